@@ -1,0 +1,165 @@
+//! The fused gradient curvature·θ − Z of losses that are linear in a Gaussian sample.
+
+use super::GaussianPopulation;
+use crate::random::{Key, Ziggurat};
+use crate::simd::{Simd, Wide, WithSimd};
+use crate::{Query, Rows};
+
+pub(super) struct Gradients<'a> {
+    pub population: &'a GaussianPopulation,
+    pub curvature: f64,
+    pub query: &'a Query<'a>,
+    /// If not empty, the columns are repeats of a scalar problem, each with its own key.
+    pub repeats: &'a [Key],
+    pub out: &'a mut [f64],
+}
+
+impl WithSimd for Gradients<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        let width =
+            if self.repeats.is_empty() { self.population.dimension } else { self.repeats.len() };
+        if self.query.batch == 1 && self.population.dimension == 1 {
+            self.draw_one_each(simd, width);
+        } else {
+            self.draw_sums(width);
+        }
+
+        let Self {
+            population: GaussianPopulation { means, slopes, deviation, .. },
+            curvature,
+            query,
+            out,
+            ..
+        } = self;
+        let (stride, first, noise_scale) =
+            (Rows::stride_for(width), query.agents.start, deviation / query.batch as f64);
+        let len = (query.agents.len() * stride).next_multiple_of(S::F64_LANES);
+        let (theta, deployed) =
+            (S::as_simd_f64s(&query.theta[..len]).0, S::as_simd_f64s(&query.deployed[..len]).0);
+        let registers = S::as_mut_simd_f64s(&mut out[..len]).0;
+        let form = Form { curvature, noise_scale };
+        if width == 1 {
+            // A lane is an agent.
+            let (means, slopes) = (
+                S::as_simd_f64s(&means[first..][..len]).0,
+                S::as_simd_f64s(&slopes[first..][..len]).0,
+            );
+            for k in 0..len / S::F64_LANES {
+                form.apply(
+                    Wide(simd, means[k]),
+                    Wide(simd, slopes[k]),
+                    theta[k],
+                    deployed[k],
+                    &mut registers[k],
+                );
+            }
+            return out[query.agents.len()..len].fill(0.0);
+        }
+        let per_row = stride / S::F64_LANES;
+        for (row, agent) in query.agents.clone().enumerate() {
+            let (mean, slope) = (Wide::splat(simd, means[agent]), Wide::splat(simd, slopes[agent]));
+            for k in row * per_row..(row + 1) * per_row {
+                form.apply(mean, slope, theta[k], deployed[k], &mut registers[k]);
+            }
+        }
+        if width < stride {
+            out.chunks_exact_mut(stride).for_each(|row| row[width..].fill(0.0));
+        }
+    }
+}
+
+struct Form {
+    curvature: f64,
+    noise_scale: f64,
+}
+
+impl Form {
+    /// Replaces the noise by the gradient.
+    #[inline(always)]
+    fn apply<S: Simd>(
+        &self,
+        mean: Wide<S>,
+        slope: Wide<S>,
+        theta: S::f64s,
+        deployed: S::f64s,
+        noise: &mut S::f64s,
+    ) {
+        let z =
+            slope.mul_add(Wide(mean.0, deployed), Wide(mean.0, *noise) * self.noise_scale + mean);
+        *noise = (Wide(mean.0, theta) * self.curvature - z).1;
+    }
+}
+
+impl Gradients<'_> {
+    /// Writes a standard normal number to each entry, from a stream of its own.
+    #[inline(always)]
+    fn draw_one_each<S: Simd>(&mut self, simd: S, width: usize) {
+        let (agents, stride) = (self.query.agents.clone(), Rows::stride_for(width));
+        let out = &mut self.out[..(agents.len() * stride).next_multiple_of(S::F64_LANES)];
+        if width == 1 {
+            let key = self.repeats.first().copied().unwrap_or(self.query.key);
+            for (k, entry) in out.iter_mut().enumerate() {
+                *entry = key.stream(agents.start + k).as_number();
+            }
+        } else {
+            for (row, agent) in out.chunks_exact_mut(stride).zip(agents) {
+                for (entry, key) in row.iter_mut().zip(self.repeats) {
+                    *entry = key.stream(agent).as_number();
+                }
+            }
+        }
+        Ziggurat::get().sample_each(simd, S::as_mut_simd_f64s(out).0);
+    }
+
+    /// Writes the sum of a batch of standard normal numbers to each entry.
+    fn draw_sums(&mut self, width: usize) {
+        let (ziggurat, query) = (Ziggurat::get(), self.query);
+        let keys = if self.repeats.is_empty() { &[query.key] } else { self.repeats };
+        query.for_each(width, self.out, |agent, _, _, row| {
+            row.fill(0.0);
+            for (sample, key) in row.chunks_exact_mut(width / keys.len()).zip(keys) {
+                let mut stream = key.stream(agent);
+                for _ in 0..query.batch {
+                    sample.iter_mut().for_each(|sum| *sum += ziggurat.sample(&mut stream));
+                }
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::random::normal;
+    use crate::{Composed, Problem, Sensitivities, SquaredDistance, on_every_simd_level};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 8, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn equals_the_plain_composition_at_every_dimension(seed: u64, agents in 1..20usize, batch in 1..4usize) {
+            let key = Key::new(seed, 0);
+            let mut stream = key.child(1).stream(0);
+            for dimension in 1..=70 {
+                let means: Vec<f64> = (0..agents).map(|_| normal(&mut stream)).collect();
+                let sensitivities = Sensitivities::spread(0.7, 0.5, agents).unwrap();
+                let population = &GaussianPopulation::new(&means, &sensitivities, 3.0, dimension).unwrap();
+                let [theta, deployed] = [(); 2].map(|()| Rows::from_fn(agents, dimension, |_, _| normal(&mut stream)));
+                let query = &Query::all(&theta, &deployed, batch, key);
+                let mut plain = theta.zeros_like();
+                Composed::new(SquaredDistance, population, dimension).sample_gradients(query, &mut vec![], plain.padded_mut());
+                on_every_simd_level!(|simd| {
+                    let mut fused = theta.zeros_like();
+                    Simd::vectorize(simd, Gradients { population, curvature: 1.0, query, repeats: &[], out: fused.padded_mut() });
+                    prop_assert!(crate::vector::squared_distance(fused.padded(), plain.padded()) < 1e-25);
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Gaussian mean estimation, the paper's first experiment.
+
+use std::ops::Range;
+
+use faer::Mat;
+
+use super::GaussianPopulation;
+use super::kernel::Gradients;
+use crate::analyzable::scalar_matrix;
+use crate::random::Key;
+use crate::vector::squared_distance;
+use crate::{
+    Affine, Analyzable, Constants, Derivatives, Expectations, KnownResponse, Loss, Population,
+    Problem, Query, SampleGradient, simd,
+};
+
+/// ℓ(θ; z) = ‖θ − z‖²/2.
+#[derive(Clone, Copy, Debug)]
+pub struct SquaredDistance;
+
+impl Loss for SquaredDistance {
+    fn value(&self, theta: &[f64], z: &[f64]) -> f64 {
+        squared_distance(theta, z) / 2.0
+    }
+
+    fn add_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]) {
+        sum.iter_mut().zip(theta.iter().zip(z)).for_each(|(sum, (theta, z))| *sum += theta - z);
+    }
+}
+
+impl SampleGradient for SquaredDistance {
+    fn add_sample_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]) {
+        self.add_gradient(z, theta, sum);
+    }
+}
+
+/// [`SquaredDistance`] on a [`GaussianPopulation`], fused. μ = L = 1 and θ_PS = mean(z̄)/(1 − ε_avg).
+#[derive(Clone, Debug, PartialEq)]
+pub struct GaussianMean {
+    population: GaussianPopulation,
+}
+
+impl GaussianMean {
+    /// The problem of estimating this population's mean.
+    pub fn new(population: GaussianPopulation) -> Self {
+        Self { population }
+    }
+
+    /// Where the samples come from.
+    pub fn population(&self) -> &GaussianPopulation {
+        &self.population
+    }
+
+    /// [`Problem::sample_gradients`] for several repeats of a scalar problem at once. Each is a column
+    /// of the query, and draws under its own one of `keys` exactly what it would draw alone.
+    pub fn sample_repeats(&self, query: &Query, keys: &[Key], out: &mut [f64]) {
+        simd::dispatch(Gradients {
+            population: &self.population,
+            curvature: 1.0,
+            query,
+            repeats: keys,
+            out,
+        });
+    }
+}
+
+impl Problem for GaussianMean {
+    fn agents(&self) -> usize {
+        self.population.agents()
+    }
+
+    fn dimension(&self) -> usize {
+        self.population.dimension
+    }
+
+    fn sample_gradients(&self, query: &Query, _: &mut Vec<f64>, out: &mut [f64]) {
+        simd::dispatch(Gradients {
+            population: &self.population,
+            curvature: 1.0,
+            query,
+            repeats: &[],
+            out,
+        });
+    }
+}
+
+impl Expectations for GaussianMean {
+    fn loss(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64]) -> f64 {
+        let variance = self.population.variance();
+        let of_coordinate = |(theta, deployed): (&f64, &f64)| {
+            self.population
+                .average(agents.clone(), |mean, slope| (theta - mean - slope * deployed).powi(2))
+        };
+        theta.iter().zip(deployed).map(|pair| (of_coordinate(pair) + variance) / 2.0).sum()
+    }
+
+    fn gradient(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
+        let (mean, slope) = self.population.mean_and_slope(agents);
+        for (k, out) in out.iter_mut().enumerate() {
+            *out = theta[k] - slope * deployed[k] - mean;
+        }
+    }
+
+    fn derivatives(&self, agents: Range<usize>, _: &[f64], _: &[f64]) -> Derivatives {
+        Derivatives::scalar(
+            self.dimension(),
+            1.0,
+            -self.population.average(agents, |_, slope| slope),
+        )
+    }
+}
+
+impl Analyzable for GaussianMean {
+    fn constants(&self, _: f64) -> Constants {
+        // Samples are unbounded, so the loss is not Lipschitz.
+        Constants { strong_convexity: 1.0, smoothness: 1.0, lipschitz: None }
+    }
+
+    fn risk_derivatives(&self, theta: &[f64]) -> (Vec<f64>, Mat<f64>) {
+        let curvature = self.population.average(0..self.agents(), |_, slope| (1.0 - slope).powi(2));
+        let pull = self.population.average(0..self.agents(), |mean, slope| (1.0 - slope) * mean);
+        (
+            theta.iter().map(|theta| curvature * theta - pull).collect(),
+            scalar_matrix(theta.len(), curvature),
+        )
+    }
+
+    fn gradient_covariance(&self, theta: &[f64], _: &[f64]) -> Mat<f64> {
+        scalar_matrix(theta.len(), self.population.variance())
+    }
+
+    fn batch_curvature(&self, _: &[f64], _: f64) -> f64 {
+        1.0
+    }
+
+    fn affine(&self) -> Option<Affine> {
+        Some(Affine {
+            hessian: 1.0,
+            feedbacks: crate::vector::scaled(-1.0, self.population.slopes()),
+        })
+    }
+}
+
+/// Aᵀ∇_zℓ = −εᵢG.
+impl KnownResponse for GaussianMean {
+    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]) {
+        self.sample_gradients(query, scratch, out);
+        query.for_each(self.dimension(), out, |agent, _, _, out| {
+            out.iter_mut().for_each(|out| *out *= 1.0 - self.population.slopes[agent])
+        });
+    }
+
+    fn risk_gradient(&self, agent: usize, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
+        self.gradient(agent..agent + 1, theta, deployed, out);
+        out.iter_mut().for_each(|out| *out *= 1.0 - self.population.slopes[agent]);
+    }
+}

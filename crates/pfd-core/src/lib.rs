@@ -1,0 +1,47 @@
+//! The mathematics of multi-agent performative prediction, without any I/O.
+//!
+//! Agent i deploys a decision θᵢ, and its [`Population`] answers with samples from Dᵢ(θᵢ), which a
+//! [`Loss`] scores. A [`Problem`] gives the stochastic gradients that methods need, and
+//! [`Composed`] makes one from any loss and population. [`Expectations`] adds the exact values
+//! that the solvers in [`solve`] need, and [`Analyzable`] what the optimum and the predictions do.
+//!
+//! ```
+//! use pfd_core::{Bounds, GaussianMean, GaussianPopulation, Sensitivities, solve};
+//!
+//! let sensitivities = Sensitivities::spread(0.9, 0.125, 25)?;
+//! let population = GaussianPopulation::new(&[10.0], &sensitivities, 50.0, 1)?;
+//! let problem = GaussianMean::new(population);
+//!
+//! let stable = solve::stable_point(&problem, Bounds::NONE)?;
+//! assert!(stable.attracts());
+//! assert!((stable.theta[0] - 10.0 / (1.0 - 0.9)).abs() < 1e-9);
+//! # Ok::<(), pfd_core::Error>(())
+//! ```
+
+mod analyzable;
+mod bounds;
+mod coin;
+mod error;
+mod expectations;
+mod gaussian;
+mod linear;
+mod problem;
+pub mod random;
+mod response;
+mod rows;
+mod sensitivity;
+pub mod simd;
+pub mod solve;
+pub mod vector;
+
+pub use analyzable::{Affine, Analyzable};
+pub use bounds::Bounds;
+pub use coin::BiasedCoin;
+pub use error::Error;
+pub use expectations::{Derivatives, Expectations};
+pub use gaussian::{GaussianMean, GaussianPopulation, NegativeRevenue, Pricing, SquaredDistance};
+pub use linear::{LinearLoss, Link};
+pub use problem::{Composed, Loss, Population, Problem, Query};
+pub use response::{KnownResponse, SampleGradient};
+pub use rows::{LANES, Rows};
+pub use sensitivity::{Certificate, Constants, Lipschitz, OptimalityBounds, Sensitivities};

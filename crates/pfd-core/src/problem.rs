@@ -1,0 +1,144 @@
+//! Losses, populations, and the stochastic gradients that they give together.
+
+use std::ops::Range;
+
+use crate::Rows;
+use crate::random::{Key, Stream};
+
+/// The loss ℓ(θ; z) of a decision θ on a sample z.
+pub trait Loss: Sync {
+    /// ℓ(θ; z).
+    fn value(&self, theta: &[f64], z: &[f64]) -> f64;
+
+    /// Adds ∇ℓ(θ; z), the gradient in θ, to `sum`.
+    fn add_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]);
+}
+
+/// The distribution maps Dᵢ: how each agent's users answer a deployed decision.
+pub trait Population: Sync {
+    /// The number of agents.
+    fn agents(&self) -> usize;
+
+    /// The length of a sample.
+    fn sample_len(&self) -> usize;
+
+    /// Draws z from Dᵢ(`deployed`), with `stream` as the only source of chance.
+    fn sample(&self, agent: usize, deployed: &[f64], stream: &mut Stream, z: &mut [f64]);
+}
+
+/// Where stochastic gradients come from. Use [`Composed`] unless a fused kernel is worth writing.
+pub trait Problem: Sync {
+    /// The number of agents.
+    fn agents(&self) -> usize;
+
+    /// The length of θ.
+    fn dimension(&self) -> usize;
+
+    /// Writes each agent's mean of ∇ℓ(θᵢ; Z) over a batch of Z ∼ Dᵢ(deployedᵢ) to `out`, which is
+    /// laid out like [`Query::theta`]. `scratch` is kept between calls, so that none allocates.
+    fn sample_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]);
+}
+
+/// A request for the gradients of consecutive agents at one iteration.
+#[derive(Clone, Debug)]
+pub struct Query<'a> {
+    /// The agents asked.
+    pub agents: Range<usize>,
+    /// Where their gradients are taken, laid out as in [`Rows::padded`].
+    pub theta: &'a [f64],
+    /// What their populations react to, in the same layout.
+    pub deployed: &'a [f64],
+    /// The samples that each agent draws.
+    pub batch: usize,
+    /// This iteration's key. Agent i draws from `key.stream(i)`.
+    pub key: Key,
+}
+
+impl<'a> Query<'a> {
+    /// The request for all agents.
+    pub fn all(theta: &'a Rows, deployed: &'a Rows, batch: usize, key: Key) -> Self {
+        Self {
+            agents: 0..theta.len(),
+            theta: theta.padded(),
+            deployed: deployed.padded(),
+            batch,
+            key,
+        }
+    }
+
+    /// Calls `visit(agent, θ, deployed, its row of out)` for each agent, without the padding.
+    pub fn for_each(
+        &self,
+        dimension: usize,
+        out: &mut [f64],
+        mut visit: impl FnMut(usize, &[f64], &[f64], &mut [f64]),
+    ) {
+        let stride = Rows::stride_for(dimension);
+        for (k, agent) in self.agents.clone().enumerate() {
+            let row = k * stride..k * stride + dimension;
+            visit(agent, &self.theta[row.clone()], &self.deployed[row.clone()], &mut out[row]);
+        }
+    }
+}
+
+/// Any loss on any population: draw a sample, differentiate, repeat.
+#[derive(Clone, Debug)]
+pub struct Composed<L, P> {
+    loss: L,
+    population: P,
+    dimension: usize,
+}
+
+impl<L: Loss, P: Population> Composed<L, P> {
+    /// The problem of learning a θ of length `dimension`.
+    pub fn new(loss: L, population: P, dimension: usize) -> Self {
+        Self { loss, population, dimension }
+    }
+}
+
+impl<L: Loss, P: Population> Problem for Composed<L, P> {
+    fn agents(&self) -> usize {
+        self.population.agents()
+    }
+
+    fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    fn sample_gradients(&self, query: &Query, z: &mut Vec<f64>, out: &mut [f64]) {
+        z.resize(self.population.sample_len(), 0.0);
+        query.for_each(self.dimension, out, |agent, theta, deployed, gradient| {
+            let mut stream = query.key.stream(agent);
+            gradient.fill(0.0);
+            for _ in 0..query.batch {
+                self.population.sample(agent, deployed, &mut stream, z);
+                self.loss.add_gradient(theta, z, gradient);
+            }
+            gradient.iter_mut().for_each(|sum| *sum /= query.batch as f64);
+        });
+    }
+}
+
+impl<L: Loss + ?Sized> Loss for &L {
+    fn value(&self, theta: &[f64], z: &[f64]) -> f64 {
+        (**self).value(theta, z)
+    }
+
+    fn add_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]) {
+        (**self).add_gradient(theta, z, sum);
+    }
+}
+
+impl<P: Population + ?Sized> Population for &P {
+    fn agents(&self) -> usize {
+        (**self).agents()
+    }
+
+    fn sample_len(&self) -> usize {
+        (**self).sample_len()
+    }
+
+    fn sample(&self, agent: usize, deployed: &[f64], stream: &mut Stream, z: &mut [f64]) {
+        (**self).sample(agent, deployed, stream, z);
+    }
+}

@@ -1,0 +1,57 @@
+//! What the fused kernels are written with: run-time dispatch, and vector arithmetic that reads
+//! like the scalar kind.
+
+mod math;
+mod wide;
+
+pub use pulp::{Simd, WithSimd};
+pub use wide::Wide;
+
+/// Runs a kernel with the widest instructions that this processor has.
+#[inline]
+pub fn dispatch<K: WithSimd>(kernel: K) -> K::Output {
+    pulp::Arch::new().dispatch(kernel)
+}
+
+/// The name of the instructions that [`dispatch`] uses.
+pub fn level() -> &'static str {
+    struct Lanes;
+    impl WithSimd for Lanes {
+        type Output = usize;
+        fn with_simd<S: Simd>(self, _: S) -> usize {
+            S::F64_LANES
+        }
+    }
+    match dispatch(Lanes) {
+        8 => "avx512",
+        4 => "avx2",
+        2 => "128-bit",
+        _ => "portable",
+    }
+}
+
+/// Evaluates a kernel under every instruction set that this processor has, the portable one
+/// first, so that a test can hold them against each other. `$simd` names the instruction set.
+#[macro_export]
+macro_rules! on_every_simd_level {
+    (|$simd:ident| $body:expr) => {{
+        let $simd = $crate::simd::pulp::Scalar;
+        $body;
+        #[cfg(target_arch = "x86_64")]
+        {
+            if let Some($simd) = $crate::simd::pulp::x86::V3::try_new() {
+                $body;
+            }
+            if let Some($simd) = $crate::simd::pulp::x86::V4::try_new() {
+                $body;
+            }
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let Some($simd) = $crate::simd::pulp::aarch64::Neon::try_new() {
+            $body;
+        }
+    }};
+}
+
+#[doc(hidden)]
+pub use pulp;

@@ -1,0 +1,102 @@
+//! One register of numbers, with operators.
+
+use std::ops::{Add, Div, Mul, Sub};
+use std::slice;
+
+use pulp::Simd;
+
+/// As many `f64` as one register of the instruction set `S` holds.
+///
+/// Every method is inlined, because only code inside [`pulp::WithSimd::with_simd`] is compiled for
+/// the wide instructions.
+#[derive(Clone, Copy, Debug)]
+pub struct Wide<S: Simd>(pub S, pub S::f64s);
+
+impl<S: Simd> Wide<S> {
+    /// `value` in every lane.
+    #[inline(always)]
+    pub fn splat(simd: S, value: f64) -> Self {
+        Self(simd, simd.splat_f64s(value))
+    }
+
+    /// The first numbers of `values`, which must fill a register.
+    #[inline(always)]
+    pub fn load(simd: S, values: &[f64]) -> Self {
+        Self(simd, bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..S::F64_LANES])))
+    }
+
+    /// Overwrites the first numbers of `values`.
+    #[inline(always)]
+    pub fn store(self, values: &mut [f64]) {
+        values[..S::F64_LANES].copy_from_slice(bytemuck::cast_slice(slice::from_ref(&self.1)));
+    }
+
+    /// self·factor + term, fused where the processor can.
+    #[inline(always)]
+    pub fn mul_add(self, factor: Self, term: Self) -> Self {
+        Self(self.0, self.0.mul_add_e_f64s(self.1, factor.1, term.1))
+    }
+
+    /// The sum of the lanes.
+    #[inline(always)]
+    pub fn sum(self) -> f64 {
+        self.0.reduce_sum_f64s(self.1)
+    }
+
+    /// Each lane kept between `lower` and `upper`.
+    #[inline(always)]
+    pub fn clamp(self, lower: f64, upper: f64) -> Self {
+        let Self(simd, value) = self;
+        Self(
+            simd,
+            simd.min_f64s(simd.max_f64s(value, simd.splat_f64s(lower)), simd.splat_f64s(upper)),
+        )
+    }
+
+    /// Changes the bits of each lane. The compiler turns the loop into integer vector
+    /// instructions, of which pulp offers too few.
+    #[inline(always)]
+    pub(crate) fn map_bits(mut self, change: impl Fn(u64) -> u64) -> Self {
+        for bits in bytemuck::cast_slice_mut::<_, u64>(slice::from_mut(&mut self.1)) {
+            *bits = change(*bits);
+        }
+        self
+    }
+
+    /// Σₖ coefficients\[k\]·selfᵏ, as two interleaved Horner chains that run side by side.
+    #[inline(always)]
+    pub(super) fn polynomial<const N: usize>(self, coefficients: [f64; N]) -> Self {
+        let square = self * self;
+        let mut chains = [Self::splat(self.0, 0.0); 2];
+        for k in (0..N).rev() {
+            let term = Self::splat(self.0, coefficients[k]);
+            chains[k % 2] = if k + 2 >= N { term } else { chains[k % 2].mul_add(square, term) };
+        }
+        chains[1].mul_add(self, chains[0])
+    }
+}
+
+macro_rules! operator {
+    ($Trait:ident, $method:ident, $instruction:ident) => {
+        impl<S: Simd> $Trait for Wide<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0, self.0.$instruction(self.1, other.1))
+            }
+        }
+
+        impl<S: Simd> $Trait<f64> for Wide<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: f64) -> Self {
+                self.$method(Self::splat(self.0, other))
+            }
+        }
+    };
+}
+
+operator!(Add, add, add_f64s);
+operator!(Sub, sub, sub_f64s);
+operator!(Mul, mul, mul_f64s);
+operator!(Div, div, div_f64s);
