@@ -1,0 +1,230 @@
+//! What can go wrong in building or describing a network.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use crate::{FileFault, Matrix, Network, Parts, Rule, Topology};
+
+/// Why a network, its weights or its spectrum cannot be had.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The name is not one of [`Topology::NAMES`].
+    #[error("unknown topology `{0}`; allowed: {allowed}", allowed = Topology::NAMES.join(", "))]
+    UnknownTopology(String),
+
+    /// The name is not one of [`Rule::NAMES`].
+    #[error("unknown weight rule `{0}`; allowed: {allowed}", allowed = Rule::NAMES.join(", "))]
+    UnknownRule(String),
+
+    /// The word is not one of [`Rule::NAMES`], and no file has that name.
+    #[error(
+        "`{0}` is neither a weight rule nor a file; the rules are {rules}",
+        rules = Rule::NAMES.join(", ")
+    )]
+    UnknownWeights(String),
+
+    /// There are no agents, or more than [`Network::MAX_AGENTS`].
+    #[error("a network must have from 1 to {max} agents, not {0}", max = Network::MAX_AGENTS)]
+    AgentCount(usize),
+
+    /// There would be more edges than [`Network::MAX_EDGES`].
+    #[error(
+        "{0} edges are more than the limit of {max}; use fewer agents or a sparser network",
+        max = Network::MAX_EDGES
+    )]
+    TooManyEdges(u64),
+
+    /// A topology cannot be built with this value.
+    #[error("{name} must be {allowed}, not {value}")]
+    Parameter {
+        /// `agents`, or one of [`Parameters::NAMES`](crate::Parameters::NAMES).
+        name: &'static str,
+        /// What it may be.
+        allowed: String,
+        /// What it is.
+        value: String,
+    },
+
+    /// A random topology is too sparse to come out connected.
+    #[error(
+        "none of {draws} random graphs on {agents} agents was connected; raise the {parameter}"
+    )]
+    NoConnectedDraw {
+        /// The parameter that is too small.
+        parameter: &'static str,
+        /// The number of agents.
+        agents: usize,
+        /// How many graphs were drawn.
+        draws: usize,
+    },
+
+    /// An edge ends outside the network.
+    #[error("an edge ends at agent {agent}, but there are {agents} agents, numbered from 0")]
+    NoSuchAgent {
+        /// The end.
+        agent: usize,
+        /// The number of agents.
+        agents: usize,
+    },
+
+    /// There is not one name for each agent.
+    #[error("there are {names} names for {agents} agents")]
+    NameCount {
+        /// The number of names.
+        names: usize,
+        /// The number of agents.
+        agents: usize,
+    },
+
+    /// Some agents cannot reach the others.
+    #[error("the network is not connected, so its agents can never agree; it has {0}")]
+    Disconnected(Parts),
+
+    /// Mixing does not shrink every disagreement.
+    #[error(
+        "this weight matrix never mixes: its SLEM is {slem}, and must be below 1; \
+         `metropolis` mixes on every connected network"
+    )]
+    NeverMixes {
+        /// The second-largest eigenvalue modulus.
+        slem: f64,
+    },
+
+    /// A rule would take too long on this network.
+    #[error(
+        "`{rule}` is limited to {most} {things}, and this network has {count}; \
+         `metropolis` works at any size"
+    )]
+    TooLargeForRule {
+        /// The rule.
+        rule: Rule,
+        /// `agents` or `edges`.
+        things: &'static str,
+        /// How many there are.
+        count: usize,
+        /// How many there may be.
+        most: usize,
+    },
+
+    /// A matrix has no rows, or more than [`Matrix::MAX_ROWS`].
+    #[error("a weight matrix must have from 1 to {max} rows, not {0}", max = Matrix::MAX_ROWS)]
+    RowCount(usize),
+
+    /// A matrix is not of its network's size.
+    #[error("the weight matrix has {rows} rows, but the network has {agents} agents")]
+    MatrixSize {
+        /// The number of rows.
+        rows: usize,
+        /// The number of agents.
+        agents: usize,
+    },
+
+    /// A row does not belong in a weight matrix.
+    #[error("row {row} of the weight matrix {fault}")]
+    Matrix {
+        /// The row, from 1.
+        row: usize,
+        /// What is wrong with it.
+        fault: MatrixFault,
+    },
+
+    /// A text cannot be read as a graph or a matrix.
+    #[error("{}{fault}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+    Text {
+        /// The line at fault, from 1, if it is any one line.
+        line: Option<usize>,
+        /// What is wrong.
+        fault: FileFault,
+    },
+
+    /// Another error arose in a file.
+    #[error("{}: {cause}", .path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The other error.
+        cause: Box<Error>,
+    },
+
+    /// A numerical solver gave up.
+    #[error("the solver for the mixing matrix or its eigenvalues did not converge")]
+    NoConvergence,
+}
+
+impl Error {
+    pub(crate) fn parameter(
+        name: &'static str,
+        allowed: impl Into<String>,
+        value: impl Display,
+    ) -> Self {
+        Self::Parameter { name, allowed: allowed.into(), value: value.to_string() }
+    }
+}
+
+/// What is wrong with one row of a [`Matrix`]. Columns count from 1.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MatrixFault {
+    /// The matrix is not square.
+    #[error("has {entries} entries, but needs one for each of the {rows} rows")]
+    Length {
+        /// The row's length.
+        entries: usize,
+        /// The number of rows.
+        rows: usize,
+    },
+
+    /// An entry is infinite, or not a number.
+    #[error("has no finite number in column {column}")]
+    NotFinite {
+        /// The entry's column.
+        column: usize,
+    },
+
+    /// The row has this sum, and not 1.
+    #[error("sums to {}, but every row must sum to 1", *.0 as f32)]
+    Sum(f64),
+
+    /// The row misses 1 by no more than rounding explains.
+    #[error(
+        "sums to {}, not 1: it seems to be rounded to {decimals} decimals; \
+         write 9 or more, or fractions such as \"1/3\"",
+        *.sum as f32
+    )]
+    Rounded {
+        /// The row's sum.
+        sum: f64,
+        /// How many decimals its entries have.
+        decimals: i32,
+    },
+
+    /// An entry differs from its mirror image.
+    #[error(
+        "has {entry} in column {column}, and its mirror image in row {column} is {mirror}; \
+         the matrix must be symmetric"
+    )]
+    Asymmetric {
+        /// The entry's column.
+        column: usize,
+        /// The entry.
+        entry: f64,
+        /// The entry across the diagonal.
+        mirror: f64,
+    },
+
+    /// There is a weight where the network has no edge.
+    #[error(
+        "has {entry} in column {column}, but the network has no edge between {} and {}; \
+         without a topology or a graph file, the matrix defines the network",
+        .ends[0], .ends[1]
+    )]
+    OffTheEdges {
+        /// The entry's column.
+        column: usize,
+        /// The entry.
+        entry: f64,
+        /// The names of the two agents.
+        ends: [String; 2],
+    },
+}

@@ -1,0 +1,72 @@
+//! What GraphML and GML share: nodes are declared with ids and labels, and edges refer to the ids.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use super::fault::excerpt;
+use super::{FileFault, line_at};
+use crate::{Error, Network};
+
+/// The nodes and edges of a text. Each comes with its offset there, for messages.
+pub(super) struct Declared<'a> {
+    text: &'a str,
+    labels: IndexMap<&'a str, Option<String>>,
+    edges: Vec<([&'a str; 2], usize)>,
+}
+
+impl<'a> Declared<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, labels: IndexMap::new(), edges: Vec::new() }
+    }
+
+    pub fn error(&self, fault: FileFault, offset: usize) -> Error {
+        fault.at(line_at(self.text, offset))
+    }
+
+    pub fn node(
+        &mut self,
+        id: Option<&'a str>,
+        label: Option<&str>,
+        offset: usize,
+    ) -> Result<(), Error> {
+        let id = id.ok_or_else(|| self.error(FileFault::Expected("an id in this node"), offset))?;
+        let label = label.map(str::trim).filter(|label| !label.is_empty());
+        if self.labels.insert(id, label.map(str::to_owned)).is_some() {
+            return Err(self.error(FileFault::RepeatedNode(excerpt(id)), offset));
+        }
+        Network::check_agent_count(self.labels.len())
+    }
+
+    pub fn edge(&mut self, ends: [Option<&'a str>; 2], offset: usize) -> Result<(), Error> {
+        let [Some(source), Some(target)] = ends else {
+            let fault = FileFault::Expected("a source and a target in this edge");
+            return Err(self.error(fault, offset));
+        };
+        Network::check_edge_count(self.edges.len() as u64 + 1)?;
+        self.edges.push(([source, target], offset));
+        Ok(())
+    }
+
+    pub fn into_network(self) -> Result<Network, Error> {
+        if self.labels.is_empty() {
+            return Err(FileFault::NoGraph.into());
+        }
+        let position = |id: &str, offset| {
+            let unknown = || self.error(FileFault::UnknownNode(excerpt(id)), offset);
+            self.labels.get_index_of(id).ok_or_else(unknown)
+        };
+        let edges = self.edges.iter().map(|&([a, b], at)| Ok((position(a, at)?, position(b, at)?)));
+        Network::from_nodes(self.names(), edges.collect::<Result<_, Error>>()?)
+    }
+
+    /// A node's label, or else its id. Nodes that share a label are told apart by their ids.
+    fn names(&self) -> Vec<String> {
+        let names = || self.labels.iter().map(|(&id, label)| (id, label.as_deref().unwrap_or(id)));
+        let mut uses = HashMap::<&str, usize>::new();
+        names().for_each(|(_, name)| *uses.entry(name).or_default() += 1);
+        names()
+            .map(|(id, name)| if uses[name] == 1 { name.into() } else { format!("{name} ({id})") })
+            .collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! Where in an edge list the edges are: below which header, and in which columns.
+
+use crate::Error;
+use crate::file::FileFault;
+use crate::file::cells::{Line, Sheet, number};
+use crate::file::fault::excerpt;
+
+/// What headers call the two ends, in lower case and without punctuation.
+const ROLES: &[[&str; 2]] = &[
+    ["source", "target"],
+    ["source", "destination"],
+    ["origin", "destination"],
+    ["src", "dst"],
+    ["src", "dest"],
+    ["from", "to"],
+    ["fromnodeid", "tonodeid"],
+];
+
+/// More such words, but ones that people also give to nodes.
+const PLACEHOLDERS: &[[&str; 2]] =
+    &[["node1", "node2"], ["nodea", "nodeb"], ["id1", "id2"], ["v1", "v2"], ["u", "v"], ["i", "j"]];
+
+/// How many lines of title may stand above a header.
+const MOST_TITLE_LINES: usize = 4;
+
+pub(super) struct Layout {
+    /// The lines that the header takes, with any title.
+    pub header_lines: usize,
+    /// Whether a header says which columns hold the ends.
+    pub is_named: bool,
+    columns: [usize; 2],
+    width: usize,
+}
+
+impl Layout {
+    pub fn of(sheet: Sheet) -> Result<Self, Error> {
+        for (line, position) in sheet.lines().take(MOST_TITLE_LINES + 1).zip(1..) {
+            if let Some(layout) = Self::under(&line, position, sheet)? {
+                return Ok(layout);
+            }
+        }
+        let header_lines = usize::from(has_words_above_numbers(sheet));
+        let width = sheet.lines().nth(header_lines).map_or(2, |first| plain_cells(&first));
+        Ok(Self { header_lines, is_named: false, columns: [0, 1], width })
+    }
+
+    /// The names at the two ends of the edge on a line.
+    pub fn ends<'a>(&self, line: &'a Line) -> Result<[&'a str; 2], FileFault> {
+        let name = |k: usize| line.cells.get(k).filter(|name| !name.is_empty());
+        let [Some(a), Some(b)] = self.columns.map(name) else {
+            return Err(FileFault::NotAnEdge(excerpt(line.text)));
+        };
+        let (width, is_number) = (plain_cells(line), |cell: &str| number(cell).is_some());
+        // `New York Boston` is not an edge from New to York, nor `0 1 2 3` one from 0 to 1.
+        let is_clear = match width {
+            ..=2 => true,
+            _ if self.is_named => !line.spaced || width <= self.width,
+            3 if is_number(&line.cells[2]) => true,
+            _ => width == self.width && (!line.spaced || is_number(a) && is_number(b)),
+        };
+        if is_clear { Ok([a, b]) } else { Err(FileFault::AmbiguousEdge(excerpt(line.text))) }
+    }
+
+    /// The layout under `line`, the `position`-th with content, if that names the ends.
+    fn under(line: &Line, position: usize, sheet: Sheet) -> Result<Option<Self>, Error> {
+        let by_role = columns_named(line, ROLES);
+        let Some(columns) = by_role.or_else(|| columns_named(line, PLACEHOLDERS)) else {
+            return Ok(None);
+        };
+        let words = columns.map(|k| &line.cells[k]);
+        let has_words = |other: Line| {
+            columns.iter().filter_map(|&k| other.cells.get(k)).any(|cell| words.contains(&cell))
+        };
+        let are_nodes = sheet.lines().filter(|other| other.number != line.number).any(has_words);
+        if are_nodes && by_role.is_some() && position == 1 {
+            return Err(FileFault::HeaderOrEdge(excerpt(line.text)).at(line.number));
+        }
+        if are_nodes || by_role.is_none() && sheet.lines().nth(position).is_none() {
+            return Ok(None);
+        }
+        // R leaves the column of row names out of its header.
+        let counts_rows = |(row, k): (Line, usize)| {
+            row.cells.len() == line.cells.len() + 1 && row.text.starts_with(&format!("\"{k}\""))
+        };
+        let shift = usize::from(sheet.lines().skip(position).zip(1..).all(counts_rows));
+        let (columns, width) = (columns.map(|k| k + shift), line.cells.len() + shift);
+        Ok(Some(Self { header_lines: position, is_named: true, columns, width }))
+    }
+}
+
+fn columns_named(line: &Line, pairs: &[[&str; 2]]) -> Option<[usize; 2]> {
+    let plain = |cell: &str| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let column = |name: &str| line.cells.iter().position(|cell| plain(cell) == name);
+    pairs.iter().find_map(|[a, b]| Some([column(a)?, column(b)?]))
+}
+
+/// Any first line of words is a header if all nodes below it are numbers.
+fn has_words_above_numbers(sheet: Sheet) -> bool {
+    let numbers = |line: &Line| line.cells.iter().take(2).filter(|c| number(c).is_some()).count();
+    let are_words =
+        |line: Line| line.cells.len() > 1 && !line.cells[0].is_empty() && numbers(&line) == 0;
+    let mut lines = sheet.lines().peekable();
+    lines.next().is_some_and(are_words)
+        && lines.peek().is_some()
+        && lines.all(|line| numbers(&line) == 2)
+}
+
+/// The number of cells before networkx's attributes, or a remark.
+fn plain_cells(line: &Line) -> usize {
+    let extras = line.cells.iter().skip(2).take_while(|cell| !cell.starts_with(['{', '#']));
+    line.cells.len().min(2) + extras.count()
+}

@@ -1,0 +1,43 @@
+//! Network topologies, mixing weights and their spectra for decentralized learning.
+//!
+//! A [`Network`] says who talks to whom. A [`Rule`] turns it into [`Weights`], a sparse,
+//! symmetric, doubly stochastic matrix W. Its [`Spectrum`] says how fast mixing brings agreement.
+//!
+//! A network comes from a [`Topology`], a [file](Network::read), a list of
+//! [edges](Network::from_edges), a [petgraph graph](Network::from_petgraph), or a [`Matrix`] of
+//! one's own weights. A [`Blueprint`] holds a user's choice among them.
+//!
+//! ```
+//! use pfd_graph::{Network, Rule, Topology, Weights};
+//!
+//! let ring = Network::new(Topology::Ring, 25)?;
+//! let weights = Weights::new(&ring, Rule::Metropolis)?;
+//! assert!((weights.spectrum()?.gap() - 0.0209446).abs() < 1e-7);
+//!
+//! // In one round, agent 0 shares what it holds equally with its two neighbours.
+//! let (mut values, mut mixed) = ([0.0; 25], [0.0; 25]);
+//! values[0] = 3.0;
+//! weights.mix(&values, 1, &mut mixed);
+//! assert_eq!([mixed[24], mixed[0], mixed[1], mixed[2]], [1.0, 1.0, 1.0, 0.0]);
+//! # Ok::<(), pfd_graph::Error>(())
+//! ```
+
+mod blueprint;
+mod error;
+mod file;
+mod matrix;
+mod network;
+mod rule;
+mod spectrum;
+mod topology;
+mod weights;
+
+pub use blueprint::{Blueprint, Links, Refusal, Weighting};
+pub use error::{Error, MatrixFault};
+pub use file::{FileFault, Format, MAX_FILE_BYTES};
+pub use matrix::Matrix;
+pub use network::{Network, Parts};
+pub use rule::Rule;
+pub use spectrum::Spectrum;
+pub use topology::{Parameters, Topology};
+pub use weights::Weights;

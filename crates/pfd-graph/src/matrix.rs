@@ -1,0 +1,146 @@
+//! A user's own weight matrix.
+
+use std::collections::HashMap;
+
+use crate::{Error, MatrixFault, Network, Weights};
+
+/// How far a row's sum may be from 1, and an entry from its mirror image. Single precision passes,
+/// and six decimals do not.
+const TOLERANCE: f64 = 5e-7;
+
+/// A dense matrix that is square and symmetric, and whose rows sum to 1. Entries may be negative.
+///
+/// ```
+/// use pfd_graph::{Matrix, Weights};
+///
+/// let matrix = Matrix::new(vec![vec![0.75, 0.25], vec![0.25, 0.75]])?;
+/// let weights = Weights::from_matrix(&matrix.network()?, &matrix)?;
+/// assert!((weights.spectrum()?.slem - 0.5).abs() < 1e-12);
+/// # Ok::<(), pfd_graph::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    rows: Vec<Vec<f64>>,
+    names: Option<Vec<String>>,
+}
+
+impl Matrix {
+    /// The most rows that a matrix may have.
+    pub const MAX_ROWS: usize = 5000;
+
+    /// Checks the rows, and names the first that is at fault.
+    pub fn new(rows: Vec<Vec<f64>>) -> Result<Self, Error> {
+        Self::check_row_count(rows.len())?;
+        let matrix = Self { rows, names: None };
+        for check in [Self::shape_fault, Self::sum_fault, Self::symmetry_fault] {
+            for row in 0..matrix.agents() {
+                if let Some(fault) = check(&matrix, row) {
+                    return Err(Error::Matrix { row: row + 1, fault });
+                }
+            }
+        }
+        Ok(matrix)
+    }
+
+    /// The number of rows.
+    pub fn agents(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The network with an edge wherever the matrix is not zero.
+    pub fn network(&self) -> Result<Network, Error> {
+        let network = Network::from_edges(self.agents(), self.links())?;
+        match &self.names {
+            Some(names) => network.with_names(names.clone()),
+            None => Ok(network),
+        }
+    }
+
+    pub(crate) fn named(self, names: Option<Vec<String>>) -> Self {
+        Self { names, ..self }
+    }
+
+    pub(crate) fn check_row_count(rows: usize) -> Result<(), Error> {
+        if (1..=Self::MAX_ROWS).contains(&rows) { Ok(()) } else { Err(Error::RowCount(rows)) }
+    }
+
+    fn links(&self) -> impl Iterator<Item = (usize, usize)> {
+        let pairs = (0..self.agents()).flat_map(|i| (i + 1..self.agents()).map(move |j| (i, j)));
+        pairs.filter(|&(i, j)| self.weight(i, j) != 0.0)
+    }
+
+    fn weight(&self, i: usize, j: usize) -> f64 {
+        self.rows[i][j].midpoint(self.rows[j][i])
+    }
+
+    /// Each agent's row: by name if the matrix and the network have the same names, else in order.
+    fn rows_of(&self, network: &Network) -> Vec<usize> {
+        let by_name = || -> Option<Vec<usize>> {
+            let mut rows: HashMap<&String, usize> = self.names.as_ref()?.iter().zip(0..).collect();
+            network.names()?.iter().map(|name| rows.remove(name)).collect()
+        };
+        by_name().unwrap_or_else(|| (0..self.agents()).collect())
+    }
+
+    fn shape_fault(&self, row: usize) -> Option<MatrixFault> {
+        let (entries, rows) = (self.rows[row].len(), self.agents());
+        if entries != rows {
+            return Some(MatrixFault::Length { entries, rows });
+        }
+        let column = self.rows[row].iter().position(|entry| !entry.is_finite())?;
+        Some(MatrixFault::NotFinite { column: column + 1 })
+    }
+
+    fn sum_fault(&self, row: usize) -> Option<MatrixFault> {
+        let entries = &self.rows[row];
+        let sum: f64 = entries.iter().sum();
+        let error = (sum - 1.0).abs();
+        if error <= TOLERANCE {
+            return None;
+        }
+        let terms = entries.iter().filter(|&&entry| entry != 0.0).count() as f64;
+        let explains = |&decimals: &i32| decimals > 1 && error < terms * 0.1_f64.powi(decimals);
+        Some(match decimals(entries).filter(explains) {
+            Some(decimals) => MatrixFault::Rounded { sum, decimals },
+            None => MatrixFault::Sum(sum),
+        })
+    }
+
+    fn symmetry_fault(&self, row: usize) -> Option<MatrixFault> {
+        (row + 1..self.agents()).find_map(|column| {
+            let (entry, mirror) = (self.rows[row][column], self.rows[column][row]);
+            let fault = MatrixFault::Asymmetric { column: column + 1, entry, mirror };
+            ((entry - mirror).abs() > TOLERANCE).then_some(fault)
+        })
+    }
+}
+
+/// The fewest decimals that write all of `entries`, if a few do.
+fn decimals(entries: &[f64]) -> Option<i32> {
+    let is_whole = |value: f64| (value - value.round()).abs() < 1e-6;
+    (0..=7).find(|&decimals| entries.iter().all(|entry| is_whole(entry * 10_f64.powi(decimals))))
+}
+
+impl Weights {
+    /// Takes the weights from a matrix, which must be zero off the network's edges.
+    ///
+    /// The diagonal is computed again from the other entries, so that rows sum to 1 in full.
+    pub fn from_matrix(network: &Network, matrix: &Matrix) -> Result<Self, Error> {
+        if matrix.agents() != network.nodes() {
+            return Err(Error::MatrixSize { rows: matrix.agents(), agents: network.nodes() });
+        }
+        let row_of = matrix.rows_of(network);
+        let ends = || network.endpoints().map(|(i, j)| (row_of[i], row_of[j]));
+        let mut is_edge = vec![vec![false; matrix.agents()]; matrix.agents()];
+        ends().for_each(|(i, j)| is_edge[i.min(j)][i.max(j)] = true);
+        if let Some((i, j)) = matrix.links().find(|&(i, j)| !is_edge[i][j]) {
+            let agent = |row| row_of.iter().position(|&other| other == row).unwrap_or(row);
+            let ends = [i, j].map(|row| network.name(agent(row)).into_owned());
+            let fault =
+                MatrixFault::OffTheEdges { column: j + 1, entry: matrix.weight(i, j), ends };
+            return Err(Error::Matrix { row: i + 1, fault });
+        }
+        let edge_weights: Vec<f64> = ends().map(|(i, j)| matrix.weight(i, j)).collect();
+        Ok(Self::from_edge_weights(network, &edge_weights))
+    }
+}

@@ -1,0 +1,47 @@
+//! Whether everybody can reach everybody.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use petgraph::unionfind::UnionFind;
+
+use super::Network;
+use crate::Error;
+
+/// How many parts, and how many names of each, a message shows.
+const SHOWN: usize = 6;
+
+/// The connected parts of a network that has several, as the names of their agents.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parts(pub Vec<Vec<String>>);
+
+impl Network {
+    /// Refuses a network in which some agents cannot reach the others, and names its parts.
+    pub fn check_connected(&self) -> Result<(), Error> {
+        let mut sets = UnionFind::new(self.nodes());
+        let merges = self.endpoints().filter(|&(i, j)| sets.union(i, j)).count();
+        if merges + 1 == self.nodes() {
+            return Ok(());
+        }
+        let mut parts = IndexMap::<usize, Vec<String>>::new();
+        for (agent, part) in sets.into_labeling().into_iter().enumerate() {
+            parts.entry(part).or_default().push(self.name(agent).into_owned());
+        }
+        Err(Error::Disconnected(Parts(parts.into_values().collect())))
+    }
+}
+
+impl fmt::Display for Parts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let part = |names: &Vec<String>| format!("{{{}}}", abridged(names, String::clone));
+        write!(f, "{} parts, {}", self.0.len(), abridged(&self.0, part))
+    }
+}
+
+fn abridged<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
+    let shown = items.iter().take(SHOWN).map(show).collect::<Vec<_>>().join(", ");
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

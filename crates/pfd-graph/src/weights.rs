@@ -1,0 +1,123 @@
+//! The sparse mixing matrix.
+
+use faer::Mat;
+use petgraph::visit::EdgeRef;
+
+use crate::{Error, Network, Rule, Spectrum, spectrum};
+
+/// A symmetric matrix W whose rows sum to 1 and that is zero off the edges of a network,
+/// in compressed sparse rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weights {
+    row_starts: Vec<usize>,
+    columns: Vec<u32>,
+    entries: Vec<f64>,
+    closed_form: Option<Spectrum>,
+}
+
+impl Weights {
+    /// Weighs the edges of a network by a rule.
+    pub fn new(network: &Network, rule: Rule) -> Result<Self, Error> {
+        Ok(Self::from_edge_weights(network, &rule.edge_weights(network)?))
+    }
+
+    pub(crate) fn from_edge_weights(network: &Network, edge_weights: &[f64]) -> Self {
+        let graph = network.graph();
+        let stored = network.nodes() + 2 * network.edges();
+        let mut row_starts = vec![0];
+        let (mut columns, mut entries) = (Vec::with_capacity(stored), Vec::with_capacity(stored));
+        let mut row = Vec::new();
+        for node in graph.node_indices() {
+            let edges = graph.edges(node);
+            row.extend(edges.map(|e| (e.target().index() as u32, edge_weights[e.id().index()])));
+            let kept = own_weight(&mut row);
+            row.push((node.index() as u32, kept));
+            row.sort_unstable_by_key(|&(column, _)| column);
+            for (column, weight) in row.drain(..) {
+                columns.push(column);
+                entries.push(weight);
+            }
+            row_starts.push(columns.len());
+        }
+        let closed_form = spectrum::closed_form(network, edge_weights);
+        Self { row_starts, columns, entries, closed_form }
+    }
+
+    /// The number of agents.
+    pub fn agents(&self) -> usize {
+        self.row_starts.len() - 1
+    }
+
+    /// The columns of one row, ascending and with the diagonal among them, and their weights.
+    ///
+    /// Agents with neighbourhoods of the same shape have the same weights, bit for bit. The
+    /// exceptions are [`Rule::Fastest`] and own matrices, which weigh each edge by itself.
+    #[inline]
+    pub fn row(&self, agent: usize) -> (&[u32], &[f64]) {
+        let span = self.row_starts[agent]..self.row_starts[agent + 1];
+        (&self.columns[span.clone()], &self.entries[span])
+    }
+
+    /// Wᵢⱼ, which is 0 off the edges.
+    pub fn get(&self, i: usize, j: usize) -> f64 {
+        let (columns, weights) = self.row(i);
+        columns.binary_search(&(j as u32)).map_or(0.0, |k| weights[k])
+    }
+
+    /// One round of mixing, outᵢ = Σⱼ Wᵢⱼ·valuesⱼ, in O(edges·width).
+    ///
+    /// # Panics
+    /// Unless both slices hold `width` numbers for each agent, agent after agent.
+    pub fn mix(&self, values: &[f64], width: usize, out: &mut [f64]) {
+        assert_eq!(values.len(), self.agents() * width, "`values` needs `width` numbers an agent");
+        assert_eq!(out.len(), values.len(), "`out` needs `width` numbers an agent");
+        for agent in 0..self.agents() {
+            let mixed = &mut out[agent * width..][..width];
+            mixed.fill(0.0);
+            let (columns, weights) = self.row(agent);
+            for (&neighbour, weight) in columns.iter().zip(weights) {
+                let theirs = &values[neighbour as usize * width..][..width];
+                for (sum, value) in mixed.iter_mut().zip(theirs) {
+                    *sum += weight * value;
+                }
+            }
+        }
+    }
+
+    /// W with its zeros written out, which takes memory quadratic in the number of agents.
+    pub fn to_dense(&self) -> Mat<f64> {
+        let mut dense = Mat::zeros(self.agents(), self.agents());
+        for agent in 0..self.agents() {
+            let (columns, weights) = self.row(agent);
+            for (&column, &weight) in columns.iter().zip(weights) {
+                dense[(agent, column as usize)] = weight;
+            }
+        }
+        dense
+    }
+
+    /// The eigenvalues that govern mixing.
+    ///
+    /// They come from a closed form where a named topology has the same weight on every edge, or
+    /// else from a dense solver up to 1000 agents. Beyond that they are
+    /// [estimated](Spectrum::estimated) with bounded work and memory linear in the agents.
+    pub fn spectrum(&self) -> Result<Spectrum, Error> {
+        spectrum::of(self, self.closed_form)
+    }
+
+    /// The number of stored entries, which is the cost of mixing one number an agent.
+    pub(crate) fn stored(&self) -> usize {
+        self.entries.len()
+    }
+}
+
+/// 1 − Σⱼ Wᵢⱼ over the neighbours, written as an even share plus what each falls short of it, so
+/// that an evenly shared row is even to the last bit.
+fn own_weight(neighbours: &mut [(u32, f64)]) -> f64 {
+    // Summing by size keeps the rounding independent of how the agents are numbered.
+    neighbours.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
+    let even_share = 1.0 / (1 + neighbours.len()) as f64;
+    let kept = even_share + neighbours.iter().map(|(_, weight)| even_share - weight).sum::<f64>();
+    // An agent that gives everything away keeps nothing, and not a rounding error of either sign.
+    if kept.abs() < 1e-14 { 0.0 } else { kept }
+}
