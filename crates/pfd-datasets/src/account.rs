@@ -1,0 +1,177 @@
+//! What became of each part of a table.
+
+use std::fmt;
+
+use crate::column::Cell;
+use crate::label::Label;
+use crate::read::Layout;
+use crate::roles::{counts_rows, is_named_like_an_id};
+use crate::{Error, Table, columns};
+
+/// How a table was read and prepared, for the user to check.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Account {
+    /// How the file is written.
+    pub layout: Layout,
+    /// The rows that have a label.
+    pub rows: usize,
+    /// The rows that were left out for having none.
+    pub unlabelled_rows: usize,
+    /// The name of the label's column.
+    pub label: String,
+    /// What is predicted.
+    pub target: Target,
+    /// Every column of the table.
+    pub columns: Vec<ColumnAccount>,
+    /// The coordinates of θ, without the intercept.
+    pub features: Vec<Feature>,
+}
+
+/// What is predicted.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// Whether a row is of one class.
+    Classes {
+        /// The label that counts as 1.
+        positive: String,
+        /// Those that count as 0.
+        negative: Vec<String>,
+        /// The rows that count as 1.
+        positives: usize,
+    },
+    /// The label itself, in its own units.
+    Number {
+        /// Over all rows.
+        mean: f64,
+        /// Likewise.
+        deviation: f64,
+    },
+}
+
+/// What became of one column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColumnAccount {
+    /// Its name, which no other column has.
+    pub name: String,
+    /// What it is used for.
+    pub role: Role,
+    /// The cells of a feature that were filled from the training rows.
+    pub missing: usize,
+    /// Whether it is used as a number, although it looks like an identifier.
+    pub may_be_identifier: bool,
+}
+
+/// What a column is used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It is predicted.
+    Label,
+    /// It is one feature.
+    Numeric,
+    /// It is one feature for each of its values.
+    Categorical,
+    /// It is not used.
+    LeftOut(LeftOut),
+}
+
+/// Why a column is not used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeftOut {
+    /// The user dropped it.
+    Dropped,
+    /// The user listed other features.
+    NotListed,
+    /// It comes first, has no name and numbers or names the rows.
+    RowNumbers,
+    /// It is named like an identifier, and no value occurs twice.
+    Identifier,
+    /// It holds dates or times.
+    Dates,
+    /// Most of its texts occur once.
+    FreeText,
+    /// Every cell is missing.
+    Empty,
+}
+
+/// One coordinate of θ.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feature {
+    /// The column's name, or `column=value` for a category.
+    pub name: String,
+    /// Its column's position in [`Account::columns`].
+    pub column: usize,
+    /// What a missing cell gets: the mean of the training rows, before standardising.
+    pub fill: f64,
+}
+
+impl Account {
+    pub(crate) fn new(table: &Table, label: Label, roles: &[Role], features: Vec<Feature>) -> Self {
+        let columns = table.columns.iter().zip(roles).map(|(column, &role)| {
+            let gaps = label.rows.iter().filter(|&&row| column.cell(row) == Cell::Missing);
+            ColumnAccount {
+                name: column.name.clone(),
+                role,
+                missing: if let Role::LeftOut(_) = role { 0 } else { gaps.count() },
+                may_be_identifier: role == Role::Numeric
+                    && (is_named_like_an_id(&column.name) || counts_rows(table, column)),
+            }
+        });
+        Self {
+            layout: table.layout().clone(),
+            rows: label.rows.len(),
+            unlabelled_rows: table.rows() - label.rows.len(),
+            label: table.columns[label.column].name.clone(),
+            columns: columns.collect(),
+            target: label.target,
+            features,
+        }
+    }
+
+    /// The cells of all features that were filled.
+    pub fn missing_cells(&self) -> usize {
+        self.columns.iter().map(|column| column.missing).sum()
+    }
+
+    /// The features that a column, counted from 0, became.
+    pub fn features_of(&self, column: usize) -> impl Iterator<Item = &Feature> {
+        self.features.iter().filter(move |feature| feature.column == column)
+    }
+
+    /// For each feature, whether it comes from one of `columns`, or by default from a numeric one.
+    pub fn movable(&self, columns: Option<&[String]>) -> Result<Vec<bool>, Error> {
+        let mut moves: Vec<bool> = self
+            .columns
+            .iter()
+            .map(|known| columns.is_none() && known.role == Role::Numeric)
+            .collect();
+        let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
+        for column in columns::select("response.movable", columns.unwrap_or_default(), &names)? {
+            if !matches!(self.columns[column].role, Role::Numeric | Role::Categorical) {
+                return Err(Error::Immovable(names[column].to_owned()));
+            }
+            moves[column] = true;
+        }
+        Ok(self.features.iter().map(|feature| moves[feature.column]).collect())
+    }
+}
+
+impl LeftOut {
+    /// Whether the column's content decided it, and not the user.
+    pub fn is_automatic(self) -> bool {
+        !matches!(self, Self::Dropped | Self::NotListed)
+    }
+}
+
+impl fmt::Display for LeftOut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Dropped => "in `drop`",
+            Self::NotListed => "not in `features`",
+            Self::RowNumbers => "an index of the rows",
+            Self::Identifier => "an identifier",
+            Self::Dates => "dates or times",
+            Self::FreeText => "text that seldom repeats",
+            Self::Empty => "no values",
+        })
+    }
+}

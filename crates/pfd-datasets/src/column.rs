@@ -1,0 +1,166 @@
+//! One column as it was recorded: numbers, words and gaps.
+
+use std::collections::HashMap;
+
+use crate::text::{excerpt, folded};
+
+/// What stands in one row of a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cell {
+    Missing,
+    Number(f64),
+    /// A position in [`Column::words`].
+    Word(usize),
+    /// Text that came after the list of words was full.
+    Unlisted,
+}
+
+/// A distinct text, as it was first spelled, and where.
+#[derive(Clone, Debug)]
+pub(crate) struct Word {
+    pub text: String,
+    pub line: usize,
+}
+
+/// Cells are stored by kind, and each vector ends at the last cell of its kind. A column of
+/// numbers thus takes no more memory than they do, and free text is not kept.
+#[derive(Clone, Debug)]
+pub(crate) struct Column {
+    pub name: String,
+    /// Whether the name is the file's own.
+    pub named: bool,
+    /// Whether the file declares that it holds categories.
+    pub nominal: bool,
+    pub words: Vec<Word>,
+    /// NaN where a cell is no number.
+    numbers: Vec<f64>,
+    /// Positions in `words`, or one of the two codes below.
+    codes: Vec<u16>,
+}
+
+const NO_WORD: u16 = u16::MAX;
+const UNLISTED: u16 = u16::MAX - 1;
+
+impl Column {
+    pub const MOST_WORDS: usize = 10_000;
+
+    pub fn new(name: &str, nominal: bool) -> Self {
+        Self { nominal, ..Self::of_numbers(name, Vec::new()) }
+    }
+
+    pub fn of_numbers(name: &str, numbers: Vec<f64>) -> Self {
+        let (name, named) = (excerpt(name), !name.is_empty());
+        Self { name, named, nominal: false, words: Vec::new(), numbers, codes: Vec::new() }
+    }
+
+    /// Rows must be set in order.
+    #[inline]
+    pub fn set(&mut self, row: usize, cell: Cell) {
+        match cell {
+            Cell::Missing => {}
+            Cell::Number(value) => put(&mut self.numbers, row, value, f64::NAN),
+            Cell::Word(code) => put(&mut self.codes, row, code as u16, NO_WORD),
+            Cell::Unlisted => put(&mut self.codes, row, UNLISTED, NO_WORD),
+        }
+    }
+
+    /// NaN if the cell is no number.
+    #[inline]
+    pub fn number(&self, row: usize) -> f64 {
+        self.numbers.get(row).copied().unwrap_or(f64::NAN)
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize) -> Cell {
+        match (self.codes.get(row).copied().unwrap_or(NO_WORD), self.number(row)) {
+            (NO_WORD, value) if value.is_nan() => Cell::Missing,
+            (NO_WORD, value) => Cell::Number(value),
+            (UNLISTED, _) => Cell::Unlisted,
+            (code, _) => Cell::Word(code.into()),
+        }
+    }
+
+    /// All its numbers, in file order.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.numbers.iter().copied().filter(|value| !value.is_nan())
+    }
+
+    /// The number of cells with text.
+    pub fn texts(&self) -> usize {
+        self.codes.iter().filter(|&&code| code != NO_WORD).count()
+    }
+
+    /// The number of different texts, if none that is unlisted occurs twice.
+    pub fn distinct_texts(&self) -> usize {
+        self.words.len() + self.codes.iter().filter(|&&code| code == UNLISTED).count()
+    }
+
+    pub fn distinct_numbers(&self) -> usize {
+        let mut numbers: Vec<f64> = self.numbers().collect();
+        numbers.sort_unstable_by(f64::total_cmp);
+        numbers.dedup();
+        numbers.len()
+    }
+
+    /// The different values in `rows`, unless there are more than `most`.
+    pub fn categories(&self, rows: &[usize], most: usize) -> Option<Categories> {
+        let mut found = HashMap::new();
+        for cell in rows.iter().map(|&row| self.cell(row)).filter(|&cell| cell != Cell::Missing) {
+            found.insert(Key::of(cell)?, cell);
+            if found.len() > most {
+                return None;
+            }
+        }
+        let (mut numbers, mut words) = (Vec::new(), Vec::new());
+        for (key, cell) in found {
+            match cell {
+                Cell::Number(value) => numbers.push((value, key)),
+                Cell::Word(code) => words.push((folded(&self.words[code].text), code, key)),
+                Cell::Missing | Cell::Unlisted => {}
+            }
+        }
+        numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        words.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
+        let numbers = numbers.into_iter().map(|(value, key)| (value.to_string(), key));
+        let words = words.into_iter().map(|(_, code, key)| (self.words[code].text.clone(), key));
+        let (names, keys): (_, Vec<_>) = numbers.chain(words).unzip();
+        Some(Categories { names, places: keys.into_iter().zip(0..).collect() })
+    }
+}
+
+#[inline]
+fn put<T: Copy>(cells: &mut Vec<T>, row: usize, value: T, gap: T) {
+    if cells.len() < row {
+        cells.resize(row, gap);
+    }
+    cells.push(value);
+}
+
+/// A column's values in order: numbers by size, then words by the alphabet.
+pub(crate) struct Categories {
+    pub names: Vec<String>,
+    places: HashMap<Key, usize>,
+}
+
+impl Categories {
+    /// The cell's position in `names`; `None` if it is missing.
+    pub fn place(&self, cell: Cell) -> Option<usize> {
+        self.places.get(&Key::of(cell)?).copied()
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Number(u64),
+    Word(usize),
+}
+
+impl Key {
+    fn of(cell: Cell) -> Option<Self> {
+        match cell {
+            Cell::Number(value) => Some(Self::Number(value.to_bits())),
+            Cell::Word(code) => Some(Self::Word(code)),
+            Cell::Missing | Cell::Unlisted => None,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What is to be predicted: two classes, or a number.
+
+use crate::column::{Categories, Cell, Column};
+use crate::content::Content;
+use crate::standardize::Scale;
+use crate::text::{folded, listed};
+use crate::{Error, Preparation, Table, Target, Task, columns, limits};
+
+/// Numbers are cut into this many groups of equal size where classes are needed.
+const QUANTILES: usize = 10;
+
+pub(crate) struct Label {
+    pub column: usize,
+    pub target: Target,
+    /// The rows that have a label, in file order.
+    pub rows: Vec<usize>,
+    /// For each row of the table: 0, 1 or the number, and NaN if there is none.
+    pub values: Vec<f64>,
+}
+
+impl Table {
+    /// The rows that have a label, and so can be used.
+    pub fn labelled_rows(&self, preparation: &Preparation) -> Result<usize, Error> {
+        Ok(Label::find(self, preparation)?.rows.len())
+    }
+}
+
+impl Label {
+    pub fn find(table: &Table, preparation: &Preparation) -> Result<Self, Error> {
+        let position = match &preparation.label {
+            Some(entry) => columns::select_one("problem.label", entry, &table.names())?,
+            None => table.columns.len().checked_sub(1).ok_or(Error::NoFeatures)?,
+        };
+        let column = &table.columns[position];
+        let declared = preparation.categorical(table)?.contains(&position);
+        let content = if declared { Content::Categories } else { Content::of(column, position)? };
+        let rows: Vec<usize> =
+            (0..table.rows()).filter(|&row| column.cell(row) != Cell::Missing).collect();
+        if rows.is_empty() {
+            return Err(Error::NoLabels(column.name.clone()));
+        }
+
+        let classes = column.categories(&rows, limits::CATEGORIES.most);
+        let has_two_values = classes.as_ref().is_some_and(|classes| classes.names.len() <= 2);
+        let predicts_numbers = preparation.positive.is_none()
+            && column.words.is_empty()
+            && match preparation.task {
+                Some(task) => task == Task::Regression,
+                None => content == Content::Numbers && !has_two_values,
+            };
+        let (target, values) = if predicts_numbers {
+            numbers(column, &rows, table.rows())
+        } else {
+            let classes = classes.ok_or_else(|| Error::NotClasses(column.name.clone()))?;
+            two_classes(column, classes, preparation.positive.as_deref(), table.rows())?
+        };
+        Ok(Self { column: position, target, rows, values })
+    }
+
+    /// Some of the rows, grouped by class or else by the size of their label, in rising order.
+    pub fn strata(&self, rows: &[usize]) -> Vec<Vec<usize>> {
+        let sorted = self.sorted(rows);
+        let classes = || sorted.chunk_by(|&a, &b| self.values[a] == self.values[b]);
+        if classes().nth(QUANTILES).is_none() {
+            classes().map(Vec::from).collect()
+        } else {
+            sorted.chunks(rows.len().div_ceil(QUANTILES)).map(Vec::from).collect()
+        }
+    }
+
+    /// Rows with the same label keep their order.
+    pub fn sorted(&self, rows: &[usize]) -> Vec<usize> {
+        let mut pairs: Vec<_> = rows.iter().map(|&row| (self.values[row], row)).collect();
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        pairs.into_iter().map(|(_, row)| row).collect()
+    }
+}
+
+fn numbers(column: &Column, labelled: &[usize], rows: usize) -> (Target, Vec<f64>) {
+    let present: Vec<f64> = labelled.iter().map(|&row| column.number(row)).collect();
+    let Scale { mean, deviation } = Scale::fit(&present);
+    (Target::Number { mean, deviation }, (0..rows).map(|row| column.number(row)).collect())
+}
+
+fn two_classes(
+    column: &Column,
+    classes: Categories,
+    positive: Option<&str>,
+    rows: usize,
+) -> Result<(Target, Vec<f64>), Error> {
+    let (name, names) = (column.name.clone(), &classes.names);
+    let chosen = match (positive, names.len()) {
+        (_, 1) => return Err(Error::OneLabel { name, value: names[0].clone() }),
+        (None, 2) => 1,
+        (None, count) => return Err(Error::ManyLabels { name, count, values: listed(names) }),
+        (Some(given), _) => {
+            names.iter().position(|value| is_same(value, given)).ok_or_else(|| {
+                Error::UnknownPositive { given: given.to_owned(), values: listed(names) }
+            })?
+        }
+    };
+    let class = |row| classes.place(column.cell(row)).map(|place| f64::from(place == chosen));
+    let values: Vec<f64> = (0..rows).map(|row| class(row).unwrap_or(f64::NAN)).collect();
+    let mut negative = classes.names;
+    let positive = negative.remove(chosen);
+    let positives = values.iter().filter(|&&value| value == 1.0).count();
+    Ok((Target::Classes { positive, negative, positives }, values))
+}
+
+/// `+1` is `1.0`, and `Yes` is `yes`.
+fn is_same(value: &str, given: &str) -> bool {
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    folded(value) == folded(given) || number(value).is_some_and(|x| Some(x) == number(given))
+}

@@ -1,0 +1,50 @@
+//! Spambase and other tables as shards of strategic users.
+//!
+//! A [`Table`] holds named columns as [`Table::read`] found them. [`Table::prepare`] picks the
+//! features, holds out the test rows, encodes, and deals the rest to the agents, giving a
+//! [`Dataset`]. [`Strategic`] is the problem of learning from those rows while they move with the
+//! model.
+//!
+//! ```
+//! use pfd_core::{Bounds, Link, Rows, Sensitivities, solve};
+//! use pfd_datasets::{Preparation, Response, Strategic, Table};
+//!
+//! let data = Table::spambase().prepare(&Preparation::default())?;
+//! let response = Response::new(Sensitivities::spread(0.01, 0.6, 25)?);
+//! let problem = Strategic::new(data, Link::Logistic, 1e-4, &response)?;
+//!
+//! let stable = solve::stable_point(&problem, Bounds::NONE)?;
+//! assert!(problem.test_accuracy(&Rows::repeat(&stable.theta, 25)) > Some(0.9));
+//! # Ok::<(), pfd_datasets::Error>(())
+//! ```
+
+pub mod limits;
+pub mod log;
+pub mod read;
+
+mod account;
+mod column;
+mod columns;
+mod content;
+mod encode;
+mod error;
+mod examples;
+mod label;
+mod partition;
+mod prepare;
+mod roles;
+mod spambase;
+mod split;
+mod standardize;
+mod strategic;
+mod table;
+mod text;
+
+pub use account::{Account, ColumnAccount, Feature, LeftOut, Role, Target};
+pub use error::{Error, Place};
+pub use examples::{Dataset, Examples, Shards};
+pub use partition::Partition;
+pub use prepare::{Preparation, Task};
+pub use split::Split;
+pub use strategic::{Direction, Reacting, Response, Strategic};
+pub use table::Table;

@@ -1,0 +1,47 @@
+//! How large a table may be. Each limit is checked before the memory is taken.
+
+use std::fmt;
+
+use crate::read;
+
+/// The most that there may be of something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    /// The largest count allowed.
+    pub most: usize,
+    /// What is counted.
+    pub of: &'static str,
+}
+
+/// The rows of a file.
+pub const ROWS: Limit = Limit { most: 100_000_000, of: "rows" };
+/// The columns of a file, used or not.
+pub const COLUMNS: Limit = Limit { most: 100_000, of: "columns" };
+/// Rows times columns in a file, and rows times features after encoding: 8 GB of numbers.
+pub const CELLS: Limit = Limit { most: 1_000_000_000, of: "cells" };
+/// The length of one line.
+pub const LINE: Limit = Limit { most: 10_000_000, of: "bytes in a line" };
+/// The features after encoding, without the intercept.
+pub const FEATURES: Limit = Limit { most: 5_000, of: "features" };
+/// The values of one column that is one-hot encoded.
+pub const CATEGORIES: Limit = Limit { most: 1_000, of: "categories" };
+
+impl Limit {
+    /// For a `count` that a file reaches on `line`.
+    #[inline]
+    pub(crate) fn check(self, count: usize, line: usize) -> Result<(), read::Error> {
+        if count > self.most { Err(read::Error::TooLarge(line, self)) } else { Ok(()) }
+    }
+}
+
+#[inline]
+pub(crate) fn check_size(rows: usize, columns: usize, line: usize) -> Result<(), read::Error> {
+    ROWS.check(rows, line)?;
+    CELLS.check(rows.saturating_mul(columns), line)
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.most, self.of)
+    }
+}

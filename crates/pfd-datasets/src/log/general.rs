@@ -1,0 +1,96 @@
+//! The spectral norm of an A that may be any matrix.
+
+use faer::linalg::solvers::{Svd, SvdError};
+use faer::{Mat, Scale};
+
+use super::Error;
+use super::estimate::Estimate;
+use super::history::{History, row_dot};
+use super::resample::{mean, noise_fits};
+use super::slope::Slope;
+
+/// The largest singular value of the least-squares A.
+pub fn norm(history: &History) -> Result<Estimate, Error> {
+    let fit = Fit::new(history)?;
+    let slopes: Vec<_> = (0..fit.singular_values().len()).map(|k| fit.slope(k)).collect();
+    let reach = |slope: &Estimate| slope.value + slope.margin();
+    // A lesser slope that is poorly measured may really be the largest.
+    let highest = slopes.iter().map(reach).fold(0.0, f64::max);
+    let saw_every_direction = history.directions() == history.theta.ncols();
+    Ok(Estimate {
+        excess: fit.excess().map_err(|_| history.bad_scale())?,
+        shortfall: if saw_every_direction { highest - reach(&slopes[0]) } else { f64::INFINITY },
+        ..slopes[0]
+    })
+}
+
+/// z regressed on the directions in which θ varied.
+struct Fit<'a> {
+    history: &'a History<'a>,
+    /// Of Aᵀ, with a row for each of those directions.
+    svd: Svd<f64>,
+    residuals: Mat<f64>,
+    leverages: Vec<f64>,
+    spare_rows: usize,
+}
+
+impl<'a> Fit<'a> {
+    fn new(history: &'a History) -> Result<Self, Error> {
+        let History { z, courses, .. } = history;
+        let spare_rows = history.spare_rows(history.directions())?;
+        let explained = courses.transpose() * z;
+        let svd = per_unit_theta(history, &explained).thin_svd();
+        let leverage = |t| 1.0 / history.rows() as f64 + row_dot(courses, t, courses, t);
+        Ok(Self {
+            history,
+            svd: svd.map_err(|_| history.bad_scale())?,
+            residuals: z - courses * &explained,
+            leverages: (0..history.rows()).map(leverage).collect(),
+            spare_rows,
+        })
+    }
+
+    fn singular_values(&self) -> Vec<f64> {
+        self.svd.S().column_vector().iter().copied().collect()
+    }
+
+    /// The `k`-th singular value, as if its directions in θ and z had been chosen beforehand.
+    fn slope(&self, k: usize) -> Estimate {
+        let (along_theta, along_z) = (self.svd.U().subcols(k, 1), self.svd.V().subcols(k, 1));
+        let weights = &self.history.courses * per_unit_theta(self.history, &along_theta.to_owned());
+        let slope = Slope {
+            value: self.svd.S()[k],
+            weights: &weights,
+            residuals: &(&self.residuals * along_z),
+            leverages: &self.leverages,
+            spare_rows: self.spare_rows,
+        };
+        slope.estimate(self.history)
+    }
+
+    /// How much noise adds to the norm, because the fit picks the direction where it helps most.
+    fn excess(&self) -> Result<f64, SvdError> {
+        let unabsorbed = (self.history.rows() as f64 / self.spare_rows as f64).sqrt();
+        let noise = Scale(unabsorbed) * &self.residuals;
+        let errors: Vec<_> = noise_fits(&self.history.courses, &noise)
+            .map(|fit| per_unit_theta(self.history, &fit))
+            .collect();
+        let mean_norm_around = |truth: &Mat<f64>| {
+            let norms = errors.iter().map(|error| Ok((truth + error).singular_values()?[0]));
+            norms.collect::<Result<Vec<_>, SvdError>>().map(|norms| mean(&norms))
+        };
+        // Noise adds most when singular values tie, and it also pulls ties apart. So all that are
+        // within its reach of the largest are taken to be equal.
+        let (values, left, right) = (self.singular_values(), self.svd.U(), self.svd.V());
+        let reach = mean_norm_around(&Mat::zeros(left.nrows(), right.nrows()))?;
+        let level = (values[0] - reach).max(0.0);
+        let tied = |j, k| left[(j, k)] * f64::min(values[k], level);
+        let truth = Mat::from_fn(left.nrows(), left.ncols(), tied) * right.transpose();
+        Ok((mean_norm_around(&truth)? - level).max(0.0))
+    }
+}
+
+/// Turns coefficients of the courses of θ into slopes.
+fn per_unit_theta(history: &History, fit: &Mat<f64>) -> Mat<f64> {
+    Mat::from_fn(fit.nrows(), fit.ncols(), |j, k| fit[(j, k)] / history.spreads[j])
+}

@@ -1,0 +1,164 @@
+//! Which agent gets which training rows.
+
+use std::collections::BinaryHeap;
+
+use pfd_core::random::Stream;
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rand_distr::Gamma;
+
+use crate::column::{Categories, Column};
+use crate::label::Label;
+use crate::split::{self, Purpose};
+use crate::{Error, Preparation, Table, columns};
+
+/// How the training rows are shared among the agents.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Partition {
+    /// Row k goes to agent k mod n.
+    #[default]
+    Even,
+    /// The rows are sorted by label and cut into equal shards, so most agents see one class.
+    ByLabel,
+    /// Each class is shared out in proportions drawn from a symmetric Dirichlet distribution with
+    /// this parameter. The smaller it is, the more the agents differ.
+    Dirichlet(f64),
+    /// One agent for each value of this column, in sorted order.
+    Column(String),
+}
+
+/// The rows of each agent.
+type Hands = Vec<Vec<usize>>;
+
+impl Table {
+    /// The values of a column in the labelled rows: the agents of a [`Partition::Column`].
+    pub fn groups(&self, column: &str, preparation: &Preparation) -> Result<Vec<String>, Error> {
+        Ok(groups(self, column, &Label::find(self, preparation)?)?.1.names)
+    }
+}
+
+pub(crate) fn deal(
+    table: &Table,
+    preparation: &Preparation,
+    label: &Label,
+    train: &[usize],
+) -> Result<Hands, Error> {
+    let (agents, rows) = (preparation.agents, train.len());
+    if agents == 0 {
+        return Err(Error::OutOfRange { key: "network.agents", allowed: "at least 1", value: 0.0 });
+    }
+    if agents > rows {
+        return Err(Error::TooManyAgents { agents, rows });
+    }
+    let used = || match preparation.rows_per_agent {
+        None => Ok(train.to_vec()),
+        Some(asked) if (1..=rows / agents).contains(&asked) => {
+            Ok(preparation.split.thin(train, asked * agents))
+        }
+        Some(asked) => Err(Error::ShardSize { asked, agents, rows }),
+    };
+    match &preparation.partition {
+        Partition::Even => Ok(in_turn(&used()?, agents)),
+        Partition::ByLabel => Ok(in_blocks(&label.sorted(&used()?), agents)),
+        &Partition::Dirichlet(alpha) => {
+            by_dirichlet(label.strata(&used()?), alpha, agents, preparation.seed)
+        }
+        Partition::Column(entry) => by_column(groups(table, entry, label)?, preparation, train),
+    }
+}
+
+fn in_turn(rows: &[usize], agents: usize) -> Hands {
+    (0..agents).map(|agent| rows[agent..].iter().copied().step_by(agents).collect()).collect()
+}
+
+fn in_blocks(rows: &[usize], agents: usize) -> Hands {
+    let start = |agent: usize| agent * rows.len() / agents;
+    (0..agents).map(|agent| rows[start(agent)..start(agent + 1)].to_vec()).collect()
+}
+
+fn by_dirichlet(classes: Hands, alpha: f64, agents: usize, seed: u64) -> Result<Hands, Error> {
+    let allowed = "a Dirichlet parameter from 1e-6 to 1e6";
+    let gamma = Gamma::new(alpha + 1.0, 1.0).ok().filter(|_| (1e-6..=1e6).contains(&alpha));
+    let gamma =
+        gamma.ok_or(Error::OutOfRange { key: "problem.partition", allowed, value: alpha })?;
+    // Gamma(α) is Gamma(α + 1)·U^(1/α). For a small α only its logarithm does not underflow.
+    let log_draw = |stream: &mut Stream| {
+        stream.sample(gamma).ln() + (1.0 - stream.random::<f64>()).ln() / alpha
+    };
+    let mut stream = split::stream(seed, Purpose::Partition);
+    let mut hands = vec![Vec::new(); agents];
+    for mut class in classes {
+        class.shuffle(&mut stream);
+        let logs: Vec<f64> = (0..agents).map(|_| log_draw(&mut stream)).collect();
+        let largest = logs.iter().copied().fold(f64::MIN, f64::max);
+        let weights = || logs.iter().map(|log| (log - largest).exp());
+        let (total, mut so_far, mut start) = (weights().sum::<f64>(), 0.0, 0);
+        for (hand, weight) in hands.iter_mut().zip(weights()) {
+            so_far += weight;
+            let end = (so_far / total * class.len() as f64).round() as usize;
+            hand.extend(&class[start..end]);
+            start = end;
+        }
+    }
+    fill_empty(&mut hands);
+    Ok(hands)
+}
+
+/// Every agent needs a row, which those with the most rows can spare.
+fn fill_empty(hands: &mut Hands) {
+    let mut sizes: BinaryHeap<_> = hands.iter().map(Vec::len).zip(0..).collect();
+    for agent in 0..hands.len() {
+        if hands[agent].is_empty()
+            && let Some((size, richest)) = sizes.pop()
+        {
+            hands[agent] = hands[richest].split_off(size - 1);
+            sizes.push((size - 1, richest));
+        }
+    }
+}
+
+fn groups<'a>(
+    table: &'a Table,
+    entry: &str,
+    label: &Label,
+) -> Result<(&'a Column, Categories), Error> {
+    let column = &table.columns[columns::select_one("problem.partition", entry, &table.names())?];
+    let fault = |fault: String| Error::Groups { name: column.name.clone(), fault };
+    let most = Column::MOST_WORDS;
+    let groups = column.categories(&label.rows, most);
+    let groups =
+        groups.ok_or_else(|| fault(format!("has more than the limit of {most} values")))?;
+    match label.rows.iter().filter(|&&row| groups.place(column.cell(row)).is_none()).count() {
+        0 => Ok((column, groups)),
+        gaps => Err(fault(format!("is missing in {gaps} rows, which then belong to no agent"))),
+    }
+}
+
+fn by_column(
+    (column, groups): (&Column, Categories),
+    preparation: &Preparation,
+    train: &[usize],
+) -> Result<Hands, Error> {
+    let fault = |fault: String| Error::Groups { name: column.name.clone(), fault };
+    let (count, agents) = (groups.names.len(), preparation.agents);
+    if count != agents {
+        return Err(fault(format!("has {count} values, but `network.agents` is {agents}")));
+    }
+    let mut hands = vec![Vec::new(); agents];
+    for &row in train {
+        if let Some(agent) = groups.place(column.cell(row)) {
+            hands[agent].push(row);
+        }
+    }
+    for (hand, value) in hands.iter_mut().zip(&groups.names) {
+        let (rows, needed) = (hand.len(), preparation.rows_per_agent.unwrap_or(hand.len()).max(1));
+        if rows < needed {
+            return Err(fault(format!(
+                "has {rows} training rows for `{value}`, whose agent needs {needed}; see \
+                 `problem.test_share` and `problem.rows_per_agent`"
+            )));
+        }
+        *hand = preparation.split.thin(hand, needed);
+    }
+    Ok(hands)
+}

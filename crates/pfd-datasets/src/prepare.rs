@@ -1,0 +1,114 @@
+//! From a table to the shards and the test set that a model sees.
+
+use crate::encode::Encoding;
+use crate::label::Label;
+use crate::roles::Roles;
+use crate::split::Division;
+use crate::{Account, Dataset, Error, Partition, Shards, Split, Table, Target, columns, partition};
+
+/// The choices that turn a [`Table`] into a [`Dataset`].
+///
+/// A column is given by its name or its number from 1, and in a list also by a range such as `"1-48"`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Preparation {
+    /// The column to predict; `None` is the last.
+    pub label: Option<String>,
+    /// The label that counts as 1, against all others; `None` is the one of two that sorts last.
+    pub positive: Option<String>,
+    /// `None` is regression for numbers with over two values, unless there is a `positive`.
+    pub task: Option<Task>,
+    /// The columns to use, in this order. `None` is all but the label and those that a model
+    /// cannot learn from, which [`crate::LeftOut`] lists.
+    pub features: Option<Vec<String>>,
+    /// Columns not to use.
+    pub drop: Vec<String>,
+    /// Columns to one-hot encode, whatever they hold.
+    pub categorical: Vec<String>,
+    /// Whether to scale numbers by the mean and population deviation of the agents' rows.
+    pub standardize: bool,
+    /// Whether to append a coordinate that is 1 in every row.
+    pub intercept: bool,
+    /// How the test rows are chosen.
+    pub split: Split,
+    /// The share of rows held out: at least 0, which means no test set, and below 1.
+    pub test_share: f64,
+    /// How the other rows are shared among the agents.
+    pub partition: Partition,
+    /// The size of every shard, or under [`Partition::Dirichlet`] their mean size. `None` uses
+    /// every training row.
+    pub rows_per_agent: Option<usize>,
+    /// The number of shards.
+    pub agents: usize,
+    /// Decides a shuffled split and a Dirichlet partition.
+    pub seed: u64,
+}
+
+/// What the loss expects of the labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// 0 or 1.
+    Classification,
+    /// Any number. Text, and numbers with a `positive`, still become 0 or 1.
+    Regression,
+}
+
+impl Default for Preparation {
+    fn default() -> Self {
+        Self {
+            label: None,
+            positive: None,
+            task: None,
+            features: None,
+            drop: Vec::new(),
+            categorical: Vec::new(),
+            standardize: true,
+            intercept: true,
+            split: Split::Shuffled,
+            test_share: 0.25,
+            partition: Partition::Even,
+            rows_per_agent: None,
+            agents: 25,
+            seed: 0,
+        }
+    }
+}
+
+impl Preparation {
+    pub(crate) fn categorical(&self, table: &Table) -> Result<Vec<usize>, Error> {
+        columns::select("problem.categorical", &self.categorical, &table.names())
+    }
+}
+
+impl Table {
+    /// Picks the label and the features, holds out the test rows, deals the rest to the agents,
+    /// and fills, encodes and standardises by what they get.
+    pub fn prepare(&self, preparation: &Preparation) -> Result<Dataset, Error> {
+        Ok(self.prepare_with_account(preparation)?.0)
+    }
+
+    /// [`Self::prepare`], and what became of each column.
+    pub fn prepare_with_account(
+        &self,
+        preparation: &Preparation,
+    ) -> Result<(Dataset, Account), Error> {
+        let Preparation { intercept, split, test_share, seed, .. } = *preparation;
+        let label = Label::find(self, preparation)?;
+        let roles = Roles::assign(self, preparation, &label)?;
+        let Division { train, test } = split.divide(&label, test_share, seed)?;
+        let hands = partition::deal(self, preparation, &label, &train)?;
+        let (dealt, sizes) = (hands.concat(), hands.iter().map(Vec::len).collect::<Vec<_>>());
+        if matches!(label.target, Target::Classes { .. })
+            && dealt.iter().all(|&row| label.values[row] == label.values[dealt[0]])
+        {
+            return Err(Error::OneClassInTraining(dealt.len()));
+        }
+
+        let encoding = Encoding::fit(self, preparation, &roles, &label, &dealt)?;
+        let data = Dataset {
+            train: Shards::new(encoding.apply(&label, &dealt)?, &sizes)?,
+            test: encoding.apply(&label, &test)?,
+            intercept,
+        };
+        Ok((data, Account::new(self, label, &roles.each, encoding.features)))
+    }
+}

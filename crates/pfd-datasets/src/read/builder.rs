@@ -1,0 +1,100 @@
+//! From cells of text to columns, one cell at a time.
+
+use std::collections::HashMap;
+
+use super::number::{self, Notation, Number};
+use super::{Error, Layout, Reading};
+use crate::column::{Cell, Column, Word};
+use crate::text::{excerpt, folded};
+use crate::{Table, limits};
+
+/// A table that is still growing.
+pub(super) struct Builder<'a> {
+    notation: Notation,
+    /// The user's own markers of a missing value, and those of them that are numbers.
+    missing_words: &'a [String],
+    missing_numbers: Vec<f64>,
+    columns: Vec<Growing>,
+    rows: usize,
+}
+
+struct Growing {
+    column: Column,
+    /// The code of each word, under its folded form and under each spelling seen.
+    codes: HashMap<String, usize>,
+    /// The currency or percent sign of the numbers, once there is one that is not 0.
+    unit: Option<Option<char>>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(notation: Notation, reading: &'a Reading) -> Self {
+        let numbers = reading.missing.iter().filter_map(|marker| notation.read(marker));
+        Self {
+            notation,
+            missing_words: &reading.missing,
+            missing_numbers: numbers.map(|number| number.value).collect(),
+            columns: Vec::new(),
+            rows: 0,
+        }
+    }
+
+    pub fn add_column(&mut self, name: &str, nominal: bool) {
+        let column = Column::new(name, nominal);
+        self.columns.push(Growing { column, codes: HashMap::new(), unit: None });
+    }
+
+    pub fn add_row<'c>(
+        &mut self,
+        line: usize,
+        cells: impl Iterator<Item = &'c str>,
+    ) -> Result<(), Error> {
+        limits::check_size(self.rows + 1, self.columns.len(), line)?;
+        for (growing, text) in self.columns.iter_mut().zip(cells) {
+            let cell = match self.notation.read(text) {
+                Some(number) if self.missing_numbers.contains(&number.value) => Cell::Missing,
+                Some(number) if growing.takes(number) => Cell::Number(number.value),
+                _ if number::is_missing(text) => Cell::Missing,
+                _ if self.missing_words.iter().any(|word| word.eq_ignore_ascii_case(text)) => {
+                    Cell::Missing
+                }
+                _ => growing.word(text, line),
+            };
+            growing.column.set(self.rows, cell);
+        }
+        self.rows += 1;
+        Ok(())
+    }
+
+    pub fn into_columns(self) -> Vec<Column> {
+        self.columns.into_iter().map(|growing| growing.column).collect()
+    }
+
+    pub fn finish(self, layout: Layout) -> Table {
+        let rows = self.rows;
+        Table::assemble(self.into_columns(), rows, layout)
+    }
+}
+
+impl Growing {
+    /// Dollars among euros, or 12 among percentages, are not numbers of the same column.
+    #[inline]
+    fn takes(&mut self, number: Number) -> bool {
+        number.value == 0.0 || *self.unit.get_or_insert(number.unit) == number.unit
+    }
+
+    fn word(&mut self, text: &str, line: usize) -> Cell {
+        if let Some(&code) = self.codes.get(text) {
+            return Cell::Word(code);
+        }
+        let words = &mut self.column.words;
+        if words.len() == Column::MOST_WORDS {
+            return Cell::Unlisted;
+        }
+        let code = *self.codes.entry(folded(text)).or_insert(words.len());
+        if code == words.len() {
+            words.push(Word { text: excerpt(text), line });
+        }
+        self.codes.insert(text.to_owned(), code);
+        Cell::Word(code)
+    }
+}

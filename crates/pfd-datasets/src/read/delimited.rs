@@ -1,0 +1,101 @@
+//! Delimited text: CSV, TSV and their kin.
+
+use super::builder::Builder;
+use super::header::{Head, Start};
+use super::lines::Lines;
+use super::number::{Notation, is_number};
+use super::records::{Record, Records};
+use super::{Delimiter, Error, Format, Layout, Reading, Skip, dialect, totals};
+use crate::{Table, limits};
+
+pub(super) fn read(lines: Lines, head: &str, reading: &Reading) -> Result<Table, Error> {
+    let mut sheet = Sheet::open(lines, head, reading)?;
+    let mut builder = Builder::new(sheet.notation, reading);
+    sheet.names.iter().for_each(|name| builder.add_column(name, false));
+    let (mut row, mut last_line) = (Record::default(), 0);
+    while sheet.read(&mut row)? {
+        builder.add_row(row.line, row.cells())?;
+        last_line = row.line;
+    }
+    let table = builder.finish(sheet.layout);
+    // A list of lines is the user's last word on which rows belong.
+    if !matches!(reading.skip_rows, Some(Skip::Lines(_))) && totals::ends(&table) {
+        return Err(Error::Totals(last_line));
+    }
+    Ok(table)
+}
+
+/// The rows of data in delimited text, all equally long.
+pub(crate) struct Sheet<'a> {
+    /// One for each column; empty where the file gives none.
+    pub names: Vec<String>,
+    pub notation: Notation,
+    layout: Layout,
+    delimiter: Delimiter,
+    records: Records<'a>,
+    first_data_line: usize,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn open(lines: Lines<'a>, head: &str, reading: &Reading) -> Result<Self, Error> {
+        let delimiter = reading.delimiter.map_or_else(|| dialect::delimiter(head), Ok)?;
+        let mut sample = Records::sample(head, delimiter);
+        let mut records = Records::new(lines, delimiter);
+        let width = dialect::width(&sample);
+        sample.retain(|row| !row.is_comment(width));
+        if width < 2 || sample.is_empty() {
+            // A quote that never closes cuts the sample short, and is then the real fault.
+            while records.read(&mut Record::default())? {}
+            return Err(if sample.is_empty() { Error::Empty } else { Error::OneColumn });
+        }
+        limits::COLUMNS.check(width, sample[0].line)?;
+
+        let Start { line, names } = Head::new(&sample, width).start(reading)?;
+        let first_data_line = line + usize::from(names.is_some());
+        sample.retain(|row| row.line >= first_data_line);
+        let notation =
+            reading.decimal.map_or_else(|| dialect::notation(&sample, delimiter), Notation::Known);
+        let layout = Layout {
+            format: Format::Csv,
+            delimiter: Some(delimiter),
+            decimal: notation.decimal(),
+            header: names.is_some(),
+            lines_above: line.saturating_sub(1),
+            comment_lines: 0,
+        };
+        let names = names.unwrap_or_else(|| vec![String::new(); width]);
+        Ok(Self { names, notation, layout, delimiter, records, first_data_line })
+    }
+
+    /// Overwrites `row` with the next row, if there is one.
+    pub fn read(&mut self, row: &mut Record) -> Result<bool, Error> {
+        let width = self.names.len();
+        while self.records.read(row)? {
+            if row.line < self.first_data_line {
+                continue;
+            } else if row.is_comment(width) {
+                self.layout.comment_lines += 1;
+            } else if row.spans_lines && self.swallows_a_row(row) {
+                return Err(Error::OpenQuote(row.line));
+            } else if row.fits(width) {
+                return Ok(true);
+            } else {
+                return Err(Error::RowLength { line: row.line, expected: width, found: row.len() });
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a line inside a quoted cell is shaped like the row around it: two stray quotes
+    /// have then made one cell of the rows between them.
+    fn swallows_a_row(&self, row: &Record) -> bool {
+        let is_like_row = |line: &str| {
+            let cells: Vec<&str> = line.split(char::from(self.delimiter.byte())).collect();
+            let numbers = || row.cells().zip(&cells).filter(|(own, _)| is_number(own));
+            cells.len() == self.names.len()
+                && numbers().next().is_some()
+                && numbers().all(|(_, inner)| is_number(inner.trim()))
+        };
+        row.cells().any(|cell| cell.lines().skip(1).any(is_like_row))
+    }
+}

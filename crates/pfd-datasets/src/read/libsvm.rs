@@ -1,0 +1,74 @@
+//! LIBSVM's format: a label, then `index:value` for each feature that is not 0.
+
+use std::iter;
+
+use super::builder::Builder;
+use super::lines::Lines;
+use super::number::{self, Notation};
+use super::{Error, Format, Layout, Reading};
+use crate::column::Column;
+use crate::{Table, limits};
+
+/// Whether most lines that have more than a label go on with pairs.
+pub(super) fn recognises(head: &str) -> bool {
+    let is_pair = |token: &str| {
+        token.split_once(':').is_some_and(|(index, value)| {
+            (index == "qid" || index.bytes().all(|byte| byte.is_ascii_digit()))
+                && value.parse::<f64>().is_ok()
+        })
+    };
+    let after_labels = head.lines().map(|line| tokens(line).skip(1));
+    let (paired, other): (Vec<_>, Vec<_>) = after_labels
+        .filter(|rest| rest.clone().next().is_some())
+        .partition(|rest| rest.clone().all(is_pair));
+    !paired.is_empty() && paired.len() >= other.len()
+}
+
+fn tokens(line: &str) -> impl Iterator<Item = &str> + Clone {
+    line.split_once('#').map_or(line, |(data, _comment)| data).split_ascii_whitespace()
+}
+
+/// The label becomes the last column, so that index k is column k, if indices start at 1.
+pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Table, Error> {
+    let mut labels = Builder::new(Notation::Plain, reading);
+    labels.add_column("label", false);
+    let (mut features, mut rows) = (Vec::<Vec<f64>>::new(), 0);
+    while let Some((line, text)) = lines.next_line()? {
+        let mut tokens = tokens(text).peekable();
+        if tokens.peek().is_none() || text.starts_with("```") {
+            continue;
+        }
+        let label = tokens.next_if(|token| !token.contains(':'));
+        labels.add_row(line, iter::once(label.unwrap_or_default()))?;
+        for token in tokens.filter(|token| !token.starts_with("qid:")) {
+            let (index, value) = pair(token, reading)
+                .ok_or_else(|| Error::syntax(line, "index:value, with a finite value", token))?;
+            limits::COLUMNS.check(index, line)?;
+            features.resize(features.len().max(index + 1), Vec::new());
+            limits::check_size(rows + 1, features.len(), line)?;
+            if features[index].len() > rows {
+                return Err(Error::syntax(line, "each index once", token));
+            }
+            features[index].resize(rows, 0.0);
+            features[index].push(value);
+        }
+        rows += 1;
+        limits::check_size(rows, features.len(), line)?;
+    }
+    let first_index = usize::from(features.first().is_some_and(Vec::is_empty));
+    let column = |(index, mut values): (usize, Vec<f64>)| {
+        values.resize(rows, 0.0);
+        Column::of_numbers(&format!("x{index}"), values)
+    };
+    let columns = features.into_iter().enumerate().skip(first_index).map(column);
+    let layout = Layout { format: Format::Libsvm, ..Layout::default() };
+    Ok(Table::assemble(columns.chain(labels.into_columns()).collect(), rows, layout))
+}
+
+/// A missing value is NaN.
+fn pair(token: &str, reading: &Reading) -> Option<(usize, f64)> {
+    let (index, value) = token.split_once(':').filter(|(_, value)| !value.is_empty())?;
+    let is_missing = number::is_missing(value) || reading.missing.iter().any(|own| own == value);
+    let value = if is_missing { f64::NAN } else { Notation::Plain.read(value)?.value };
+    Some((index.parse().ok()?, value))
+}

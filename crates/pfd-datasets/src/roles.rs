@@ -1,0 +1,115 @@
+//! Which columns become features, and why the others do not.
+
+use crate::column::Column;
+use crate::content::Content;
+use crate::label::Label;
+use crate::text::folded;
+use crate::{Error, LeftOut, Preparation, Role, Table, columns};
+
+/// In fewer rows than this, a first column without a header may count 1, 2, 3 by chance.
+const ROWS_THAT_SHOW_COUNTING: usize = 5;
+
+pub(crate) struct Roles {
+    /// One for each column of the table.
+    pub each: Vec<Role>,
+    /// The columns that become features, in the model's order.
+    pub features: Vec<usize>,
+}
+
+impl Roles {
+    pub fn assign(table: &Table, preparation: &Preparation, label: &Label) -> Result<Self, Error> {
+        let names = table.names();
+        let select = |key, entries| match columns::select(key, entries, &names)? {
+            picked if picked.contains(&label.column) => {
+                Err(Error::LabelListed { key, name: names[label.column].to_owned() })
+            }
+            picked => Ok(picked),
+        };
+        let listed = preparation.features.as_deref();
+        let mut features = match listed {
+            Some(entries) => select("problem.features", entries)?,
+            None => (0..names.len()).filter(|&column| column != label.column).collect(),
+        };
+        let mut each = vec![Role::LeftOut(LeftOut::NotListed); names.len()];
+        each[label.column] = Role::Label;
+        for column in select("problem.drop", &preparation.drop)? {
+            each[column] = Role::LeftOut(LeftOut::Dropped);
+        }
+        features.retain(|&column| each[column] != Role::LeftOut(LeftOut::Dropped));
+
+        let categorical = preparation.categorical(table)?;
+        for &column in &features {
+            each[column] = match listed {
+                _ if categorical.contains(&column) => Role::Categorical,
+                Some(_) => role_when_listed(Content::of(&table.columns[column], column)?),
+                None => role_by_default(table, column)?,
+            };
+        }
+        features.retain(|&column| !matches!(each[column], Role::LeftOut(_)));
+        if features.is_empty() { Err(Error::NoFeatures) } else { Ok(Self { each, features }) }
+    }
+}
+
+/// What the user asks for is used, if there is anything to use.
+fn role_when_listed(content: Content) -> Role {
+    match content {
+        Content::Empty => Role::LeftOut(LeftOut::Empty),
+        Content::Numbers => Role::Numeric,
+        Content::Categories | Content::Dates | Content::FreeText => Role::Categorical,
+    }
+}
+
+fn role_by_default(table: &Table, position: usize) -> Result<Role, Error> {
+    let column = &table.columns[position];
+    if position == 0 && is_index(table, column) {
+        return Ok(Role::LeftOut(LeftOut::RowNumbers));
+    }
+    if is_named_like_an_id(&column.name) && is_whole(column) && is_all_distinct(column) {
+        return Ok(Role::LeftOut(LeftOut::Identifier));
+    }
+    Ok(match Content::of(column, position)? {
+        Content::Dates => Role::LeftOut(LeftOut::Dates),
+        Content::FreeText => Role::LeftOut(LeftOut::FreeText),
+        content => role_when_listed(content),
+    })
+}
+
+/// Whether a first column is the index that pandas and R write, in any order, or counts the rows.
+fn is_index(table: &Table, column: &Column) -> bool {
+    if table.layout().header {
+        let names_rows =
+            if column.texts() == 0 { is_whole(column) } else { is_all_distinct(column) };
+        (!column.named || column.name == "Unnamed: 0") && names_rows
+    } else {
+        !column.named && counts_rows(table, column)
+    }
+}
+
+/// Whether a column goes 0, 1, 2, … or 1, 2, 3, … to the last row.
+pub(crate) fn counts_rows(table: &Table, column: &Column) -> bool {
+    let first = column.number(0);
+    table.rows() >= ROWS_THAT_SHOW_COUNTING
+        && (first == 0.0 || first == 1.0)
+        && (0..table.rows()).all(|row| column.number(row) == first + row as f64)
+}
+
+/// `id`, `loan_id`, `PassengerId`, `index` and the like.
+pub(crate) fn is_named_like_an_id(name: &str) -> bool {
+    let lower = folded(name);
+    let mut words = lower.split([' ', '_', '-', '.']).filter(|word| !word.is_empty());
+    let in_camel_case =
+        |end| name.strip_suffix(end).is_some_and(|s| s.ends_with(char::is_lowercase));
+    ["index", "rownames", "row.names", "rownumber", "no", "no.", "#"].contains(&lower.as_str())
+        || words.any(|word| word == "id")
+        || in_camel_case("Id")
+        || in_camel_case("ID")
+}
+
+fn is_whole(column: &Column) -> bool {
+    column.numbers().all(|value| value.fract() == 0.0)
+}
+
+fn is_all_distinct(column: &Column) -> bool {
+    let filled = column.numbers().count() + column.texts();
+    filled > 0 && column.distinct_numbers() + column.distinct_texts() == filled
+}

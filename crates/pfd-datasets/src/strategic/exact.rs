@@ -1,0 +1,128 @@
+//! Exact expectations over the training rows.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, Par};
+use pfd_core::vector::{add_scaled, dot};
+use pfd_core::{Derivatives, Expectations};
+
+use super::Strategic;
+
+/// A training row under one decision and one deployment.
+pub(super) struct Term<'a> {
+    pub x: &'a [f64],
+    pub y: f64,
+    /// Its share of the mean: every agent weighs the same, however many rows it has.
+    pub weight: f64,
+    /// The signed ε of this user; 0 if the user does not react.
+    pub reach: f64,
+    /// ⟨x + reach·shift, θ⟩.
+    pub score: f64,
+}
+
+impl Strategic {
+    pub(super) fn terms<'a>(
+        &'a self,
+        agents: Range<usize>,
+        theta: &'a [f64],
+        shift: &[f64],
+    ) -> impl Iterator<Item = Term<'a>> + use<'a> {
+        let (examples, count, gain) = (self.data.train.examples(), agents.len(), dot(shift, theta));
+        agents.flat_map(move |agent| {
+            let shard = self.data.train.of(agent);
+            let weight = 1.0 / (count * shard.len()) as f64;
+            shard.map(move |row| {
+                let (x, y) = (&examples.features()[row], examples.labels()[row]);
+                let reach = self.reach[agent] * self.reacting.share(y);
+                Term { x, y, weight, reach, score: dot(x, theta) + reach * gain }
+            })
+        })
+    }
+
+    /// Σ weight·ℓ″·uuᵀ + diag β over the moved rows u = x + reach·`shift`.
+    pub(super) fn curvature<'a>(
+        &self,
+        terms: impl Iterator<Item = Term<'a>>,
+        shift: &[f64],
+    ) -> Mat<f64> {
+        let mut sum =
+            second_moment(terms, shift, |term| self.loss.link().curvature(term.score, term.y));
+        (0..shift.len()).for_each(|k| sum[(k, k)] += self.penalty[0][k]);
+        sum
+    }
+}
+
+/// Σ weight·factor·uuᵀ over the moved rows u = x + reach·`shift`, for a factor that is not negative.
+pub(super) fn second_moment<'a>(
+    terms: impl Iterator<Item = Term<'a>>,
+    shift: &[f64],
+    factor: impl Fn(&Term) -> f64,
+) -> Mat<f64> {
+    const BLOCK: usize = 128;
+    let mut terms = terms.peekable();
+    let (mut sum, mut block) =
+        (Mat::zeros(shift.len(), shift.len()), Mat::zeros(shift.len(), BLOCK));
+    while terms.peek().is_some() {
+        let mut filled = 0;
+        for term in terms.by_ref().take(BLOCK) {
+            let root = (term.weight * factor(&term)).sqrt();
+            for ((moved, x), shift) in
+                block.col_as_slice_mut(filled).iter_mut().zip(term.x).zip(shift)
+            {
+                *moved = root * (x + term.reach * shift);
+            }
+            filled += 1;
+        }
+        let columns = block.subcols(0, filled);
+        matmul(&mut sum, Accum::Add, columns, columns.transpose(), 1.0, Par::Seq);
+    }
+    sum
+}
+
+impl Expectations for Strategic {
+    fn loss(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64]) -> f64 {
+        let penalty: f64 = theta
+            .iter()
+            .zip(&self.penalty[0])
+            .map(|(theta, beta)| beta * theta * theta / 2.0)
+            .sum();
+        let terms = self.terms(agents, theta, &self.moving(deployed));
+        penalty
+            + terms
+                .map(|term| term.weight * self.loss.link().value(term.score, term.y))
+                .sum::<f64>()
+    }
+
+    fn gradient(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
+        let shift = self.moving(deployed);
+        let mut pull = 0.0;
+        for (k, out) in out.iter_mut().enumerate() {
+            *out = self.penalty[0][k] * theta[k];
+        }
+        for term in self.terms(agents, theta, &shift) {
+            let slope = term.weight * self.loss.link().slope(term.score, term.y);
+            add_scaled(out, slope, term.x);
+            pull += slope * term.reach;
+        }
+        add_scaled(out, pull, &shift);
+    }
+
+    fn derivatives(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64]) -> Derivatives {
+        let (link, shift, moving) = (self.loss.link(), self.moving(deployed), self.moving(theta));
+        // A deployment changes each row's score, which gives lever·movingᵀ, and the row, which gives the diagonal.
+        let (mut lever, mut lever_along_shift, mut pull) = (vec![0.0; theta.len()], 0.0, 0.0);
+        let terms = self.terms(agents, theta, &shift).inspect(|term| {
+            let bend = term.weight * link.curvature(term.score, term.y) * term.reach;
+            add_scaled(&mut lever, bend, term.x);
+            lever_along_shift += bend * term.reach;
+            pull += term.weight * link.slope(term.score, term.y) * term.reach;
+        });
+        let hessian = self.curvature(terms, &shift);
+        add_scaled(&mut lever, lever_along_shift, &shift);
+        let diagonal = |i: usize, j: usize| if i == j { pull * self.movable[0][i] } else { 0.0 };
+        let feedback =
+            Mat::from_fn(theta.len(), theta.len(), |i, j| lever[i] * moving[j] + diagonal(i, j));
+        Derivatives { hessian, feedback }
+    }
+}

@@ -1,0 +1,208 @@
+//! Strategic users: each keeps the label, and moves the features along the deployed model.
+
+mod analyzable;
+mod exact;
+mod kernel;
+mod response;
+mod score;
+mod shape;
+
+use std::sync::Arc;
+
+use pfd_core::random::{self, Stream};
+use pfd_core::{Composed, LinearLoss, Link, Population, Problem, Query, Rows, Sensitivities, simd};
+
+use crate::{Dataset, Error};
+
+/// Which way users move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    /// x + εᵢθ, as in the paper.
+    #[default]
+    RaiseScore,
+    /// x − εᵢθ, as in Perdomo and others.
+    LowerScore,
+}
+
+/// Which users move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reacting {
+    /// All of them.
+    #[default]
+    Everyone,
+    /// Those labelled 1, as when only spammers adapt.
+    Positives,
+    /// Those labelled 0.
+    Negatives,
+}
+
+impl Reacting {
+    /// 1 if a user with label `y` moves, and otherwise 0.
+    #[inline(always)]
+    fn share(self, y: f64) -> f64 {
+        match self {
+            Self::Everyone => 1.0,
+            Self::Positives => y,
+            Self::Negatives => 1.0 - y,
+        }
+    }
+}
+
+/// How users answer a deployed model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Response {
+    /// How far each agent's users move.
+    pub sensitivities: Sensitivities,
+    /// Which way.
+    pub direction: Direction,
+    /// Which of them.
+    pub reacting: Reacting,
+    /// For each feature, whether users can change it; `None` for all. An intercept is no feature.
+    pub movable: Option<Vec<bool>>,
+}
+
+impl Response {
+    /// The paper's response: everyone raises the score, by every feature.
+    pub fn new(sensitivities: Sensitivities) -> Self {
+        Self {
+            sensitivities,
+            direction: Direction::RaiseScore,
+            reacting: Reacting::Everyone,
+            movable: None,
+        }
+    }
+}
+
+/// A linear model on the rows of strategic users, fused. It is also their [`Population`].
+#[derive(Clone, Debug)]
+pub struct Strategic {
+    data: Arc<Dataset>,
+    loss: LinearLoss,
+    /// εᵢ, negative where users lower their score.
+    reach: Vec<f64>,
+    reacting: Reacting,
+    /// One row: 1 where a coordinate moves, and otherwise 0.
+    movable: Rows,
+    /// One row: each coordinate's β.
+    penalty: Rows,
+}
+
+impl Strategic {
+    /// The problem with the loss link(⟨x, θ⟩, y) + (`l2`/2)‖θ‖².
+    pub fn new(
+        data: impl Into<Arc<Dataset>>,
+        link: Link,
+        l2: f64,
+        response: &Response,
+    ) -> Result<Self, Error> {
+        let data: Arc<Dataset> = data.into();
+        let dimension = data.train.examples().features().width();
+        let features = dimension.saturating_sub(usize::from(data.intercept));
+        let movable = response.movable.clone().unwrap_or_else(|| vec![true; features]);
+        pfd_core::Error::check(
+            "the number of features",
+            dimension as f64,
+            dimension > 0,
+            "at least 1",
+        )?;
+        pfd_core::Error::check_length("movable", movable.len(), features)?;
+        pfd_core::Error::check_length("a test row", data.test.features().width(), dimension)?;
+        pfd_core::Error::check_length(
+            "sensitivity",
+            response.sensitivities.each().len(),
+            data.train.agents(),
+        )?;
+        if link != Link::Squared || response.reacting != Reacting::Everyone {
+            for &y in data.train.examples().labels().iter().chain(data.test.labels()) {
+                pfd_core::Error::check("a class label", y, y == 0.0 || y == 1.0, "0 or 1")?;
+            }
+        }
+        let loss = LinearLoss::new(link, l2, data.intercept)?;
+        let sign = if response.direction == Direction::RaiseScore { 1.0 } else { -1.0 };
+        Ok(Self {
+            reach: pfd_core::vector::scaled(sign, response.sensitivities.each()),
+            reacting: response.reacting,
+            movable: Rows::from_fn(1, dimension, |_, k| f64::from(movable.get(k) == Some(&true))),
+            penalty: Rows::from_fn(1, dimension, |_, k| loss.penalty(k, dimension)),
+            loss,
+            data,
+        })
+    }
+
+    /// The rows, before anybody reacts.
+    pub fn data(&self) -> &Dataset {
+        &self.data
+    }
+
+    /// 1 for each coordinate that users can change, and otherwise 0.
+    pub fn movable(&self) -> &[f64] {
+        &self.movable[0]
+    }
+
+    /// The loss of one sample.
+    pub fn sample_loss(&self) -> &LinearLoss {
+        &self.loss
+    }
+
+    /// Whether every row of an agent moves by the same vector, whatever its label.
+    pub fn is_shift(&self) -> bool {
+        self.reacting == Reacting::Everyone
+    }
+
+    /// Whether every score moves alike, so that the intercept can undo it. θ_PS then keeps the
+    /// static weights at any sensitivity.
+    pub fn intercept_absorbs_response(&self) -> bool {
+        let alike = self.reach.iter().all(|&reach| reach == self.reach[0] && reach != 0.0);
+        self.data.intercept && alike && self.reacting == Reacting::Everyone
+    }
+
+    /// θ with zeros where users cannot move: a user's shift for a unit of ε.
+    fn moving(&self, theta: &[f64]) -> Vec<f64> {
+        theta.iter().zip(&self.movable[0]).map(|(theta, movable)| theta * movable).collect()
+    }
+}
+
+impl Population for Strategic {
+    fn agents(&self) -> usize {
+        self.reach.len()
+    }
+
+    fn sample_len(&self) -> usize {
+        self.dimension() + 1
+    }
+
+    fn sample(&self, agent: usize, deployed: &[f64], stream: &mut Stream, z: &mut [f64]) {
+        let (shard, examples) = (self.data.train.of(agent), self.data.train.examples());
+        let row = shard.start + random::index(stream, shard.len());
+        let (x, y, movable) = (&examples.features()[row], examples.labels()[row], &self.movable[0]);
+        let reach = self.reach[agent] * self.reacting.share(y);
+        for k in 0..x.len() {
+            z[k] = x[k] + reach * movable[k] * deployed[k];
+        }
+        z[x.len()] = y;
+    }
+}
+
+impl Problem for Strategic {
+    fn agents(&self) -> usize {
+        self.reach.len()
+    }
+
+    fn dimension(&self) -> usize {
+        self.movable.width()
+    }
+
+    fn sample_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]) {
+        match self.dimension() {
+            // The kernel works across the coordinates of a row, and one number leaves it nothing to gain.
+            1 => Composed::new(&self.loss, self, 1).sample_gradients(query, scratch, out),
+            _ => simd::dispatch(kernel::Gradients {
+                problem: self,
+                query,
+                of_risk: false,
+                scratch,
+                out,
+            }),
+        }
+    }
+}
