@@ -1,0 +1,79 @@
+//! Users who see other agents' decisions.
+
+use std::sync::Arc;
+
+use pfd_core::Rows;
+use pfd_core::vector::add_scaled;
+use pfd_graph::Weights;
+
+use super::Deployment;
+use crate::{Error, Round};
+
+/// Population i reacts to Σⱼ Cᵢⱼθⱼ, where each row of C is an average. Agents who agree do not
+/// notice it; independent ones then play a game.
+#[derive(Clone, Debug)]
+pub struct Exposure {
+    /// `None` if all entries are 1/n.
+    rows: Option<Arc<[SparseRow]>>,
+    agents: usize,
+}
+
+/// The entries (j, Cᵢⱼ) that are not 0.
+type SparseRow = Vec<(usize, f64)>;
+
+impl Exposure {
+    /// One population for all, which reacts to θ̄ (Piliouras and Yu, 2022).
+    pub fn everyone(agents: usize) -> Self {
+        Self { rows: None, agents }
+    }
+
+    /// Each population reacts to the plain mean over its agent and that agent's neighbours.
+    pub fn neighbours(weights: &Weights) -> Self {
+        let row = |(columns, _): (&[u32], _)| {
+            columns.iter().map(|&j| (j as usize, 1.0 / columns.len() as f64)).collect()
+        };
+        Self {
+            agents: weights.agents(),
+            rows: Some((0..weights.agents()).map(|agent| row(weights.row(agent))).collect()),
+        }
+    }
+
+    /// Any square C whose rows are not negative and sum to 1 (Narang and others, 2022).
+    pub fn matrix(rows: &[Vec<f64>]) -> Result<Self, Error> {
+        for row in rows {
+            pfd_core::Error::check_length("each row of the matrix", row.len(), rows.len())?;
+            row.iter().try_for_each(|&entry| {
+                pfd_core::Error::check("each entry", entry, entry >= 0.0, "at least 0").map(drop)
+            })?;
+            let sum: f64 = row.iter().sum();
+            pfd_core::Error::check("the sum of each row", sum, (sum - 1.0).abs() < 1e-9, "1")?;
+        }
+        let nonzero = |row: &Vec<f64>| {
+            row.iter().copied().enumerate().filter(|&(_, entry)| entry > 0.0).collect()
+        };
+        Ok(Self { agents: rows.len(), rows: Some(rows.iter().map(nonzero).collect()) })
+    }
+
+    /// seen ← C·offered.
+    pub(crate) fn apply(&self, offered: &Rows, seen: &mut Rows) {
+        let Some(rows) = &self.rows else {
+            let mean = offered.mean();
+            return seen.iter_mut().for_each(|seen| seen.copy_from_slice(&mean));
+        };
+        for (seen, row) in seen.iter_mut().zip(rows.iter()) {
+            seen.fill(0.0);
+            row.iter().for_each(|&(j, share)| add_scaled(seen, share, &offered[j]));
+        }
+    }
+}
+
+impl Deployment for Exposure {
+    fn show(&mut self, _: Round, offered: &Rows, seen: &mut Rows) -> bool {
+        self.apply(offered, seen);
+        true
+    }
+
+    fn agents(&self) -> Option<usize> {
+        Some(self.agents)
+    }
+}

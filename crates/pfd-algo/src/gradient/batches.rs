@@ -1,0 +1,63 @@
+//! Asking a problem for every agent's batch.
+
+use std::ops::Range;
+
+use pfd_core::{Query, Rows};
+use rayon::prelude::*;
+
+use crate::Round;
+use crate::blocks::Blocks;
+
+/// The numbers that a kernel is asked for at once.
+const PIECE: usize = 32_768;
+
+/// A batch size, and scratch space for each block of agents.
+pub(super) struct Batches {
+    pub size: usize,
+    scratch: Vec<Vec<f64>>,
+}
+
+impl Batches {
+    pub fn new(size: usize) -> Result<Self, crate::Error> {
+        Ok(Self { size: super::checked_batch(size)?, scratch: vec![Vec::new()] })
+    }
+
+    #[inline]
+    pub fn fill(
+        &mut self,
+        round: Round,
+        theta: &Rows,
+        deployed: &Rows,
+        out: &mut Rows,
+        sample: impl Fn(&Query, &mut Vec<f64>, &mut [f64]) + Sync,
+    ) {
+        let batch = self.size;
+        let query = |rows: Range<usize>| Query {
+            agents: round.first_agent + rows.start..round.first_agent + rows.end,
+            theta: &theta.padded()[rows.start * theta.stride()..],
+            deployed: &deployed.padded()[rows.start * theta.stride()..],
+            batch,
+            key: round.key,
+        };
+        // A kernel may pass over its output more than once, so it gets pieces that stay in the cache.
+        let in_pieces = |rows: Range<usize>, scratch: &mut Vec<f64>, out: &mut [f64]| {
+            if out.len() <= PIECE {
+                return sample(&query(rows), scratch, out);
+            }
+            let each = PIECE.div_ceil(theta.stride());
+            for (first, out) in
+                rows.clone().step_by(each).zip(out.chunks_mut(each * theta.stride()))
+            {
+                sample(&query(first..rows.end.min(first + each)), scratch, out);
+            }
+        };
+        let Some(blocks) = Blocks::of(out, round.threads, batch) else {
+            return in_pieces(0..theta.len(), &mut self.scratch[0], out.padded_mut());
+        };
+        self.scratch.resize_with(blocks.count(), Vec::new);
+        blocks
+            .of_mut(out)
+            .zip(&mut self.scratch)
+            .for_each(|((rows, out), scratch)| in_pieces(rows, scratch, out));
+    }
+}

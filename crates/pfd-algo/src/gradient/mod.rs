@@ -1,0 +1,70 @@
+//! How each agent finds its gradient G.
+
+mod abreast;
+mod batches;
+mod derivative_free;
+mod exact;
+mod learned;
+mod performative;
+mod probe;
+mod sampled;
+
+pub use abreast::Abreast;
+pub use derivative_free::DerivativeFree;
+pub use exact::Exact;
+pub use learned::LearnedResponse;
+pub use performative::Performative;
+use pfd_core::Rows;
+pub use probe::Probe;
+pub use sampled::Sampled;
+
+use crate::{Error, Round};
+
+/// A source of every agent's gradient.
+pub trait Estimator {
+    /// The number of agents.
+    fn agents(&self) -> usize;
+
+    /// The length of θ.
+    fn dimension(&self) -> usize;
+
+    /// What one agent spends on one gradient.
+    fn effort(&self) -> Effort;
+
+    /// What it remembers between rounds, at the start, with a row for each of `agents`.
+    fn memory(&self, _agents: usize) -> Vec<Rows> {
+        Vec::new()
+    }
+
+    /// Writes the gradients at `theta`, while the populations react to `deployed`, to `out`.
+    /// Its padding is zero, and the rest of it holds anything.
+    fn estimate(
+        &mut self,
+        round: Round,
+        theta: &Rows,
+        deployed: &Rows,
+        memory: &mut [Rows],
+        out: &mut Rows,
+    ) -> Result<(), Error>;
+}
+
+/// What one agent spends on one gradient.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effort {
+    /// The samples that it draws.
+    pub samples: u64,
+    /// The decisions that it draws them under.
+    pub deployments: u64,
+}
+
+impl Effort {
+    /// One batch under one deployment.
+    pub fn of(batch: usize) -> Self {
+        Self { samples: batch as u64, deployments: 1 }
+    }
+}
+
+fn checked_batch(batch: usize) -> Result<usize, Error> {
+    pfd_core::Error::check("batch", batch as f64, batch > 0, "at least 1")?;
+    Ok(batch)
+}

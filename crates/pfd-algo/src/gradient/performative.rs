@@ -1,0 +1,58 @@
+//! The gradient of the performative risk, where the response is known.
+
+use pfd_core::{KnownResponse, Rows};
+
+use super::batches::Batches;
+use super::{Effort, Estimator};
+use crate::{Error, Round};
+
+/// G plus the effect of θ on the distribution, so that the method seeks θ_PO (Izzo and others, 2021).
+pub struct Performative<'a> {
+    problem: &'a dyn KnownResponse,
+    batches: Option<Batches>,
+}
+
+impl<'a> Performative<'a> {
+    /// From `batch` samples for each agent, or exact if that is `None`.
+    pub fn new(problem: &'a dyn KnownResponse, batch: Option<usize>) -> Result<Self, Error> {
+        Ok(Self { problem, batches: batch.map(Batches::new).transpose()? })
+    }
+}
+
+impl Estimator for Performative<'_> {
+    fn agents(&self) -> usize {
+        self.problem.agents()
+    }
+
+    fn dimension(&self) -> usize {
+        self.problem.dimension()
+    }
+
+    fn effort(&self) -> Effort {
+        Effort::of(self.batches.as_ref().map_or(0, |batches| batches.size))
+    }
+
+    fn estimate(
+        &mut self,
+        round: Round,
+        theta: &Rows,
+        deployed: &Rows,
+        _: &mut [Rows],
+        out: &mut Rows,
+    ) -> Result<(), Error> {
+        match &mut self.batches {
+            Some(batches) => batches.fill(round, theta, deployed, out, |query, scratch, out| {
+                self.problem.sample_risk_gradients(query, scratch, out)
+            }),
+            None => out.iter_mut().enumerate().for_each(|(row, out)| {
+                self.problem.risk_gradient(
+                    round.first_agent + row,
+                    &theta[row],
+                    &deployed[row],
+                    out,
+                )
+            }),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! The mean gradient of a batch.
+
+use pfd_core::{Problem, Rows};
+
+use super::batches::Batches;
+use super::{Effort, Estimator};
+use crate::{Error, Round};
+
+/// The mean of ∇ℓ(θᵢ; Z) over a batch drawn with replacement.
+pub struct Sampled<'a> {
+    problem: &'a dyn Problem,
+    batches: Batches,
+}
+
+impl<'a> Sampled<'a> {
+    /// Each agent draws `batch` samples an iteration.
+    pub fn new(problem: &'a dyn Problem, batch: usize) -> Result<Self, Error> {
+        Ok(Self { problem, batches: Batches::new(batch)? })
+    }
+}
+
+impl Estimator for Sampled<'_> {
+    fn agents(&self) -> usize {
+        self.problem.agents()
+    }
+
+    fn dimension(&self) -> usize {
+        self.problem.dimension()
+    }
+
+    fn effort(&self) -> Effort {
+        Effort::of(self.batches.size)
+    }
+
+    fn estimate(
+        &mut self,
+        round: Round,
+        theta: &Rows,
+        deployed: &Rows,
+        _: &mut [Rows],
+        out: &mut Rows,
+    ) -> Result<(), Error> {
+        self.batches.fill(round, theta, deployed, out, |query, scratch, out| {
+            self.problem.sample_gradients(query, scratch, out)
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,268 @@
+//! Mixing with one sparse W.
+//!
+//! Consecutive agents whose neighbours lie at the same offsets, with the same weights, form a
+//! stencil. Over a stencil, mixing is a weighted sum of shifted slices, whatever the dimension. A
+//! ring is three stencils; on an irregular graph each agent is its own.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use pfd_core::Rows;
+use pfd_core::simd::{self, Simd, Wide, WithSimd};
+use pfd_graph::Weights;
+use rayon::iter::ParallelIterator;
+
+use super::{Courier, Mixer, Partial, Remote, share};
+use crate::Round;
+use crate::blocks::Blocks;
+
+/// The same W in every round, at a cost of O(edges·d). Clones share the weights.
+#[derive(Clone, Debug)]
+pub struct Fixed {
+    stencils: Arc<Vec<Stencil>>,
+    taps: Arc<Vec<Tap>>,
+    messages: u64,
+    threads: usize,
+}
+
+#[derive(Clone, Debug)]
+struct Stencil {
+    rows: Range<usize>,
+    taps: Range<usize>,
+}
+
+/// Row i takes `weight` of row i + `offset`, of the own values or of the ghosts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Tap {
+    offset: i32,
+    is_ghost: bool,
+    weight: f64,
+}
+
+impl Fixed {
+    /// Lays `weights` out for mixing.
+    pub fn new(weights: &Weights) -> Self {
+        Self::of_part(weights, 0..weights.agents(), &[])
+    }
+
+    /// The part of it that the courier's process holds.
+    pub fn remote<'a>(weights: &Weights, courier: &'a dyn Courier) -> Remote<'a, Self> {
+        let (part, parts) = courier.place();
+        let own = share(weights.agents(), part, parts);
+        let links =
+            own.clone().flat_map(|i| weights.row(i).0.iter().map(move |&j| (i, j as usize)));
+        Remote::new(weights.agents(), courier, links.filter(|(_, j)| !own.contains(j)), |ghosts| {
+            Self::of_part(weights, own.clone(), ghosts)
+        })
+    }
+
+    fn of_part(weights: &Weights, own: Range<usize>, ghosts: &[usize]) -> Self {
+        let (mut stencils, mut taps, mut messages) = (Vec::<Stencil>::new(), Vec::new(), 0);
+        for (row, agent) in own.clone().enumerate() {
+            let (columns, values) = weights.row(agent);
+            let tap = |(&j, &weight): (&u32, &f64)| {
+                let (j, is_ghost) = (j as usize, !own.contains(&(j as usize)));
+                let source = if is_ghost {
+                    ghosts.partition_point(|&ghost| ghost < j)
+                } else {
+                    j - own.start
+                };
+                Tap { offset: source as i32 - row as i32, is_ghost, weight }
+            };
+            let own_taps = columns.iter().zip(values).map(tap);
+            match stencils.last_mut() {
+                Some(last) if own_taps.clone().eq(taps[last.taps.clone()].iter().copied()) => {
+                    last.rows.end += 1
+                }
+                _ => {
+                    stencils.push(Stencil {
+                        rows: row..row + 1,
+                        taps: taps.len()..taps.len() + columns.len(),
+                    });
+                    taps.extend(own_taps);
+                }
+            }
+            messages += columns.len() as u64 - 1;
+        }
+        Self { stencils: stencils.into(), taps: taps.into(), messages, threads: 1 }
+    }
+}
+
+impl Mixer for Fixed {
+    fn agents(&self) -> usize {
+        self.stencils.last().map_or(0, |last| last.rows.end)
+    }
+
+    fn begin(&mut self, round: Round) {
+        self.threads = round.threads;
+    }
+
+    fn messages(&self) -> u64 {
+        self.messages
+    }
+
+    fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
+        self.mix_part(values, values, step, out);
+    }
+}
+
+impl Partial for Fixed {
+    #[inline]
+    fn mix_part(&mut self, values: &Rows, ghosts: &Rows, step: f64, out: &mut Rows) {
+        let (mixer, sources) = (&*self, [values, ghosts]);
+        match Blocks::of(out, self.threads, 1) {
+            None => simd::dispatch(Mix {
+                mixer,
+                sources,
+                step,
+                rows: 0..values.len(),
+                out: out.padded_mut(),
+            }),
+            Some(blocks) => blocks
+                .of_mut(out)
+                .for_each(|(rows, out)| simd::dispatch(Mix { mixer, sources, step, rows, out })),
+        }
+    }
+}
+
+struct Mix<'a> {
+    mixer: &'a Fixed,
+    /// The own values, and the ghosts.
+    sources: [&'a Rows; 2],
+    step: f64,
+    rows: Range<usize>,
+    /// The numbers of `rows` alone.
+    out: &'a mut [f64],
+}
+
+impl WithSimd for Mix<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { mixer, sources, step, rows, out } = self;
+        let (stride, sources) = (sources[0].stride(), sources.map(Rows::padded));
+        let first = if rows.start == 0 {
+            0
+        } else {
+            mixer.stencils.partition_point(|stencil| stencil.rows.end <= rows.start)
+        };
+        for stencil in
+            mixer.stencils[first..].iter().take_while(|stencil| stencil.rows.start < rows.end)
+        {
+            let start = stencil.rows.start.max(rows.start) * stride;
+            let len = stencil.rows.end.min(rows.end) * stride - start;
+            let term = |tap: &Tap| {
+                let from = start.wrapping_add_signed(tap.offset as isize * stride as isize);
+                (&sources[usize::from(tap.is_ghost)][from..][..len], tap.weight)
+            };
+            let out = &mut out[start - rows.start * stride..][..len];
+            match &mixer.taps[stencil.taps.clone()] {
+                // With a known number of taps, their slices and weights stay in registers.
+                [a, b, c] => sum(simd, [term(a), term(b), term(c)].iter().copied(), step, out),
+                [a, b, c, d, e] => sum(
+                    simd,
+                    [term(a), term(b), term(c), term(d), term(e)].iter().copied(),
+                    step,
+                    out,
+                ),
+                taps => sum(simd, taps.iter().map(term), step, out),
+            }
+        }
+    }
+}
+
+/// out ← Σ weight·values − step·out over the `terms`, with the same bits at any length.
+#[inline(always)]
+fn sum<'a, S: Simd>(
+    simd: S,
+    terms: impl Iterator<Item = (&'a [f64], f64)> + Clone,
+    step: f64,
+    out: &mut [f64],
+) {
+    let Some(last) = out.len().checked_sub(S::F64_LANES) else {
+        for (at, out) in out.iter_mut().enumerate() {
+            *out *= -step;
+            for (values, weight) in terms.clone() {
+                *out = values[at].mul_add(weight, *out);
+            }
+        }
+        return;
+    };
+    // The last register may overlap the one before it, so it is read before that is overwritten.
+    let end = register(simd, terms.clone(), step, out, last);
+    let mut at = 0;
+    while at < last {
+        register(simd, terms.clone(), step, out, at).store(&mut out[at..]);
+        at += S::F64_LANES;
+    }
+    end.store(&mut out[last..]);
+}
+
+#[inline(always)]
+fn register<'a, S: Simd>(
+    simd: S,
+    terms: impl Iterator<Item = (&'a [f64], f64)>,
+    step: f64,
+    out: &[f64],
+    at: usize,
+) -> Wide<S> {
+    let mut sum = Wide::load(simd, &out[at..]) * -step;
+    for (values, weight) in terms {
+        sum = Wide::load(simd, &values[at..]).mul_add(Wide::splat(simd, weight), sum);
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use pfd_core::on_every_simd_level;
+    use pfd_core::random::{Key, normal};
+    use pfd_graph::{Network, Rule, Topology};
+
+    use super::*;
+
+    #[test]
+    fn equals_the_dense_product_at_every_dimension() {
+        let mut stream = Key::new(1, 0).stream(0);
+        let topologies = [
+            Topology::Ring,
+            Topology::Path,
+            Topology::Star,
+            Topology::Complete,
+            Topology::Grid,
+            Topology::Torus,
+        ];
+        for (topology, agents) in
+            topologies.into_iter().flat_map(|topology| [1, 4, 25, 144].map(|n| (topology, n)))
+        {
+            let weights =
+                Weights::new(&Network::new(topology, agents).unwrap(), Rule::Metropolis).unwrap();
+            let (mixer, dense) = (&Fixed::new(&weights), weights.to_dense());
+            for d in if agents < 100 { 1..=70 } else { 1..=2 } {
+                let [values, direction] =
+                    &[(); 2].map(|()| Rows::from_fn(agents, d, |_, _| normal(&mut stream)));
+                let expected = Rows::from_fn(agents, d, |i, k| {
+                    (0..agents).map(|j| dense[(i, j)] * values[j][k]).sum::<f64>()
+                        - 0.3 * direction[i][k]
+                });
+                on_every_simd_level!(|simd| {
+                    let mut out = direction.clone();
+                    Simd::vectorize(
+                        simd,
+                        Mix {
+                            mixer,
+                            sources: [values; 2],
+                            step: 0.3,
+                            rows: 0..agents,
+                            out: out.padded_mut(),
+                        },
+                    );
+                    assert!(
+                        pfd_core::vector::squared_distance(out.padded(), expected.padded()) < 1e-26
+                    );
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! How agents hear their neighbours.
+
+mod changing;
+mod fixed;
+mod remote;
+mod server;
+
+use std::ops::Range;
+
+pub use changing::{Changing, Faults, Outage};
+pub use fixed::Fixed;
+use pfd_core::Rows;
+pub use remote::{Courier, Parcel, Partial, Remote, share};
+pub use server::Server;
+
+use crate::Round;
+use crate::blocks::combine;
+
+/// An averaging matrix W, which may be sparse, changing or remote.
+pub trait Mixer {
+    /// The number of agents.
+    fn agents(&self) -> usize;
+
+    /// The agents whose rows this process holds.
+    fn own(&self) -> Range<usize> {
+        0..self.agents()
+    }
+
+    /// Whether `here` is true in any process that holds some of the agents.
+    fn anywhere(&self, here: bool) -> bool {
+        here
+    }
+
+    /// Chooses this round's W and who is awake, from `round` alone, so that checkpoints need neither.
+    fn begin(&mut self, _round: Round) {}
+
+    /// The factor on each agent's gradient in this round, 0 for one who sleeps; `None` if all are 1.
+    fn activity(&self) -> Option<&[f64]> {
+        None
+    }
+
+    /// The vectors that one [`Self::mix`] sends in this round.
+    fn messages(&self) -> u64;
+
+    /// out ← W·values − step·out, in one pass. Working in place keeps a third matrix out of the cache.
+    fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows);
+}
+
+/// W = I for this many independent agents.
+#[derive(Clone, Copy, Debug)]
+pub struct Alone(pub usize);
+
+impl Mixer for Alone {
+    fn agents(&self) -> usize {
+        self.0
+    }
+
+    fn messages(&self) -> u64 {
+        0
+    }
+
+    fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
+        combine(out, values, 1, |direction, value| value - step * direction);
+    }
+}

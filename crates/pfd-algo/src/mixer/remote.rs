@@ -1,0 +1,142 @@
+//! Mixing when the agents are spread over processes.
+//!
+//! Each process holds a run of consecutive agents. Before each mix it swaps the rows at its boundary
+//! with the processes next to it, and then sums exactly what a single process would, in the same order.
+
+use std::ops::Range;
+
+use pfd_core::Rows;
+
+use super::Mixer;
+use crate::Round;
+
+/// What a process needs of its connection to the others, all of which make the same calls in the same order.
+pub trait Courier {
+    /// This process's number from 0, and the number of processes.
+    fn place(&self) -> (usize, usize);
+
+    /// Sends each parcel's `outgoing` to its peer, and fills its `incoming` from that peer.
+    fn swap(&self, parcels: &mut [Parcel]);
+
+    /// Whether `here` is true in any process.
+    fn any(&self, here: bool) -> bool;
+}
+
+/// The numbers that two processes swap.
+#[derive(Clone, Debug)]
+pub struct Parcel {
+    /// The other process.
+    pub peer: usize,
+    /// What it gets.
+    pub outgoing: Vec<f64>,
+    /// Room for exactly what it sends.
+    pub incoming: Vec<f64>,
+}
+
+/// The agents of process `part` out of `parts`. None is left without if `parts` ≤ `agents`.
+pub fn share(agents: usize, part: usize, parts: usize) -> Range<usize> {
+    agents * part / parts..agents * (part + 1) / parts
+}
+
+/// A mixer for some agents, which reads the others' rows from `ghosts`.
+pub trait Partial: Mixer {
+    /// [`Mixer::mix`], with a row in `ghosts` for each outside neighbour, in the order of their numbers.
+    fn mix_part(&mut self, values: &Rows, ghosts: &Rows, step: f64, out: &mut Rows);
+}
+
+/// One process's part of a mixer; see [`super::Fixed::remote`] and [`super::Changing::remote`].
+pub struct Remote<'a, M> {
+    local: M,
+    courier: &'a dyn Courier,
+    agents: usize,
+    own: Range<usize>,
+    /// For each parcel, the own rows that it carries and the number of ghosts that it brings.
+    routes: Vec<(Vec<usize>, usize)>,
+    parcels: Vec<Parcel>,
+    ghosts: Rows,
+}
+
+impl<'a, M: Partial> Remote<'a, M> {
+    /// `crossings` are the links from an own agent to another's. `local` is given the sorted outside ends.
+    pub(super) fn new(
+        agents: usize,
+        courier: &'a dyn Courier,
+        crossings: impl Iterator<Item = (usize, usize)>,
+        local: impl FnOnce(&[usize]) -> M,
+    ) -> Self {
+        let (part, parts) = courier.place();
+        let own = share(agents, part, parts);
+        let owner = |agent: usize| ((agent + 1) * parts - 1) / agents;
+        let distinct = |mut numbers: Vec<usize>| {
+            numbers.sort_unstable();
+            numbers.dedup();
+            numbers
+        };
+        let mut crossings: Vec<(usize, usize)> = crossings.collect();
+        crossings.sort_unstable_by_key(|&(_, outside)| outside);
+        let (mut ghosts, mut routes, mut parcels) = (Vec::new(), Vec::new(), Vec::new());
+        for links in crossings.chunk_by(|a, b| owner(a.1) == owner(b.1)) {
+            let (inside, outside): (Vec<usize>, Vec<usize>) =
+                links.iter().map(|&(inside, outside)| (inside - own.start, outside)).unzip();
+            let outside = distinct(outside);
+            parcels.push(Parcel {
+                peer: owner(outside[0]),
+                outgoing: Vec::new(),
+                incoming: Vec::new(),
+            });
+            routes.push((distinct(inside), outside.len()));
+            ghosts.extend(outside);
+        }
+        Self {
+            local: local(&ghosts),
+            courier,
+            agents,
+            own,
+            routes,
+            parcels,
+            ghosts: Rows::zeros(ghosts.len(), 0),
+        }
+    }
+}
+
+impl<M: Partial> Mixer for Remote<'_, M> {
+    fn agents(&self) -> usize {
+        self.agents
+    }
+
+    fn own(&self) -> Range<usize> {
+        self.own.clone()
+    }
+
+    fn anywhere(&self, here: bool) -> bool {
+        self.courier.any(here)
+    }
+
+    fn begin(&mut self, round: Round) {
+        self.local.begin(round);
+    }
+
+    fn activity(&self) -> Option<&[f64]> {
+        self.local.activity()
+    }
+
+    fn messages(&self) -> u64 {
+        self.local.messages()
+    }
+
+    fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
+        let width = values.width();
+        if self.ghosts.width() != width {
+            self.ghosts = Rows::zeros(self.ghosts.len(), width);
+        }
+        for (parcel, (rows, ghosts)) in self.parcels.iter_mut().zip(&self.routes) {
+            parcel.outgoing.clear();
+            rows.iter().for_each(|&row| parcel.outgoing.extend(&values[row]));
+            parcel.incoming.resize(ghosts * width, 0.0);
+        }
+        self.courier.swap(&mut self.parcels);
+        let arrived = self.parcels.iter().flat_map(|parcel| parcel.incoming.chunks_exact(width));
+        self.ghosts.iter_mut().zip(arrived).for_each(|(ghost, row)| ghost.copy_from_slice(row));
+        self.local.mix_part(values, &self.ghosts, step, out);
+    }
+}

@@ -1,0 +1,90 @@
+//! Averaging through a server (McMahan and others, 2017).
+
+use pfd_core::Rows;
+use pfd_core::random::index;
+use pfd_core::vector::add_scaled;
+
+use super::{Alone, Mixer};
+use crate::{Error, Round};
+
+/// After every `local_steps` iterations, all agents get the mean over those who took part.
+#[derive(Clone, Debug)]
+pub struct Server {
+    local_steps: u64,
+    participants: usize,
+    /// 1 for this round's participants, and 0 for the others.
+    activity: Vec<f64>,
+    /// The round that `activity` is for.
+    drawn: Option<u64>,
+    averages: bool,
+    mean: Vec<f64>,
+}
+
+impl Server {
+    /// Each round, a share `participation` of the agents, and at least one, is drawn to take part.
+    /// With 1 for both numbers, the agents act as one.
+    pub fn new(agents: usize, local_steps: u64, participation: f64) -> Result<Self, Error> {
+        pfd_core::Error::check("local_steps", local_steps as f64, local_steps > 0, "at least 1")?;
+        pfd_core::Error::check(
+            "participation",
+            participation,
+            participation > 0.0 && participation <= 1.0,
+            "above 0 and at most 1",
+        )?;
+        let participants = ((participation * agents as f64).round() as usize).max(1);
+        Ok(Self {
+            local_steps,
+            participants,
+            activity: vec![1.0; agents],
+            drawn: None,
+            averages: false,
+            mean: Vec::new(),
+        })
+    }
+}
+
+impl Mixer for Server {
+    fn agents(&self) -> usize {
+        self.activity.len()
+    }
+
+    fn begin(&mut self, round: Round) {
+        self.averages = round.iteration.is_multiple_of(self.local_steps);
+        let period = (round.iteration - 1) / self.local_steps;
+        if self.participants < self.agents() && self.drawn.replace(period) != Some(period) {
+            let (mut stream, mut places, agents) =
+                (round.network_key.child(period).stream(0), self.participants, self.agents());
+            for (agent, activity) in self.activity.iter_mut().enumerate() {
+                let chosen = index(&mut stream, agents - agent) < places;
+                (*activity, places) = (f64::from(chosen), places - usize::from(chosen));
+            }
+        }
+    }
+
+    fn activity(&self) -> Option<&[f64]> {
+        (self.participants < self.agents()).then_some(&self.activity)
+    }
+
+    /// Each participant fetches the model and returns its own.
+    fn messages(&self) -> u64 {
+        2 * self.participants as u64 * u64::from(self.averages)
+    }
+
+    fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
+        if !self.averages {
+            return Alone(self.agents()).mix(values, step, out);
+        }
+        self.mean.clear();
+        self.mean.resize(values.width(), 0.0);
+        values
+            .iter()
+            .zip(&self.activity)
+            .for_each(|(row, &activity)| add_scaled(&mut self.mean, activity, row));
+        self.mean.iter_mut().for_each(|sum| *sum /= self.participants as f64);
+        for row in out.iter_mut() {
+            row.iter_mut()
+                .zip(&self.mean)
+                .for_each(|(direction, mean)| *direction = mean - step * *direction);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The driver.
+
+use pfd_core::Rows;
+use pfd_core::simd::{self, Simd, WithSimd};
+use rayon::iter::ParallelIterator;
+
+use crate::blocks::Blocks;
+use crate::{Costs, Error};
+
+/// A rule that takes the agents' decisions from one iteration to the next.
+pub trait Method {
+    /// Does iteration t, for t from 1, and says what it cost.
+    fn step(&mut self, iteration: u64) -> Result<Costs, Error>;
+
+    /// Every agent's θᵢ.
+    fn decisions(&self) -> &Rows;
+
+    /// All that later iterations depend on, the decisions first, each with one row an agent.
+    fn state(&mut self) -> Vec<&mut Rows>;
+
+    /// Allows an iteration this many of rayon's threads, which must change no result.
+    fn use_threads(&mut self, _threads: usize) {}
+
+    /// Whether `here` is true in any process that holds some of the agents.
+    fn anywhere(&self, here: bool) -> bool {
+        here
+    }
+}
+
+/// Advances any method, and stops it when it diverges.
+pub struct Simulation<'a> {
+    method: Box<dyn Method + 'a>,
+    iteration: u64,
+    costs: Costs,
+    diverged: bool,
+    threads: usize,
+}
+
+impl<'a> Simulation<'a> {
+    /// A run has diverged once a coordinate passes this.
+    pub const LIMIT: f64 = 1e100;
+
+    /// Stands before the method's first iteration.
+    pub fn new(method: impl Method + 'a) -> Self {
+        Self {
+            method: Box::new(method),
+            iteration: 0,
+            costs: Costs::default(),
+            diverged: false,
+            threads: 1,
+        }
+    }
+
+    /// Lets each iteration use all threads of the current rayon pool, where it is large enough to
+    /// gain by them. The results stay the same, bit for bit.
+    pub fn parallel(mut self) -> Self {
+        self.threads = rayon::current_num_threads();
+        self.method.use_threads(self.threads);
+        self
+    }
+
+    fn is_past_limit(&self) -> bool {
+        let (decisions, past) =
+            (self.decisions(), |numbers: &[f64]| simd::dispatch(PastLimit(numbers)));
+        self.method.anywhere(match Blocks::of(decisions, self.threads, 1) {
+            None => past(decisions.padded()),
+            Some(blocks) => blocks.numbers(decisions).any(past),
+        })
+    }
+
+    /// Runs until `iteration` is done or the method diverges. How a run is cut into calls changes
+    /// nothing in it.
+    pub fn advance_to(&mut self, iteration: u64) -> Result<(), Error> {
+        while self.iteration < iteration && !self.diverged {
+            self.costs += self.method.step(self.iteration + 1)?;
+            self.iteration += 1;
+            self.diverged = self.is_past_limit();
+        }
+        Ok(())
+    }
+
+    /// Advances `repeats`, which stand at one iteration, as the columns of this simulation; see
+    /// [`crate::gradient::Abreast`]. All of them stop when the first diverges.
+    pub fn advance_abreast(
+        &mut self,
+        repeats: &mut [&mut Simulation],
+        iteration: u64,
+    ) -> Result<(), Error> {
+        let columns: Vec<Vec<f64>> = repeats.iter_mut().map(|repeat| repeat.save()).collect();
+        let rows = (0..columns.iter().map(Vec::len).min().unwrap_or(0))
+            .flat_map(|row| columns.iter().map(move |column| column[row]));
+        let (done, costs) =
+            repeats.first().map(|first| (first.iteration, first.costs)).unwrap_or_default();
+        self.restore(done, costs, &rows.collect::<Vec<_>>())?;
+        self.advance_to(iteration)?;
+        let rows = self.save();
+        for (column, repeat) in repeats.iter_mut().enumerate() {
+            repeat.restore(
+                self.iteration,
+                self.costs,
+                &rows.iter().skip(column).step_by(columns.len()).copied().collect::<Vec<_>>(),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The iterations done.
+    pub fn iteration(&self) -> u64 {
+        self.iteration
+    }
+
+    /// What they cost.
+    pub fn costs(&self) -> Costs {
+        self.costs
+    }
+
+    /// Whether a coordinate has passed [`Self::LIMIT`].
+    pub fn diverged(&self) -> bool {
+        self.diverged
+    }
+
+    /// Every agent's θᵢ.
+    pub fn decisions(&self) -> &Rows {
+        self.method.decisions()
+    }
+
+    /// The numbers from which [`Self::restore`] continues this run exactly.
+    pub fn save(&mut self) -> Vec<f64> {
+        let mut numbers = Vec::new();
+        self.method.state().iter().flat_map(|rows| rows.iter()).for_each(|row| numbers.extend(row));
+        numbers
+    }
+
+    /// The widths of the matrices that [`Self::save`] gives in turn, each with one row an agent.
+    pub fn state_widths(&mut self) -> Vec<usize> {
+        self.method.state().iter().map(|rows| rows.width()).collect()
+    }
+
+    /// Returns to what [`Self::save`] gave at `iteration` and `costs`, in a simulation built the same way.
+    pub fn restore(
+        &mut self,
+        iteration: u64,
+        costs: Costs,
+        mut numbers: &[f64],
+    ) -> Result<(), Error> {
+        let state = self.method.state();
+        let expected = state.iter().map(|rows| rows.len() * rows.width()).sum();
+        pfd_core::Error::check_length("the saved state", numbers.len(), expected)?;
+        for row in state.into_iter().flat_map(Rows::iter_mut) {
+            let (saved, rest) = numbers.split_at(row.len());
+            row.copy_from_slice(saved);
+            numbers = rest;
+        }
+        (self.iteration, self.costs) = (iteration, costs);
+        self.diverged = self.is_past_limit();
+        Ok(())
+    }
+}
+
+struct PastLimit<'a>(&'a [f64]);
+
+impl WithSimd for PastLimit<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> bool {
+        // Magnitudes, NaN among them, order like their bits: one past the limit sets the sign of a difference.
+        let limit = simd.splat_u64s(Simulation::LIMIT.to_bits());
+        let mut signs = simd.splat_u64s(0);
+        for &values in S::as_simd_f64s(self.0).0 {
+            signs = simd.or_u64s(
+                signs,
+                simd.sub_u64s(limit, simd.transmute_u64s_f64s(simd.abs_f64s(values))),
+            );
+        }
+        simd.first_true_m64s(
+            simd.less_than_i64s(simd.transmute_i64s_u64s(signs), simd.splat_i64s(0)),
+        ) < S::F64_LANES
+    }
+}

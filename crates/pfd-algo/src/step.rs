@@ -1,0 +1,60 @@
+//! Step sizes, and what else changes from one iteration to the next.
+
+use pfd_core::random::Key;
+
+use crate::Error;
+
+/// The rule for γ_t.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(untagged))]
+pub enum Step {
+    /// The same γ throughout.
+    Constant(f64),
+    /// γ_t = a₀/(a₁ + t).
+    Decaying {
+        /// The numerator, which sets the late steps.
+        a0: f64,
+        /// The delay, which holds the early steps down.
+        a1: f64,
+    },
+}
+
+impl Step {
+    /// γ_t, for t from 1.
+    #[inline]
+    pub fn at(self, iteration: u64) -> f64 {
+        match self {
+            Self::Constant(step) => step,
+            Self::Decaying { a0, a1 } => a0 / (a1 + iteration as f64),
+        }
+    }
+
+    /// Passes the rule on if all its steps are positive and finite.
+    pub fn checked(self) -> Result<Self, Error> {
+        match self {
+            Self::Constant(step) => pfd_core::Error::check("step", step, step > 0.0, "above 0")?,
+            Self::Decaying { a0, a1 } => {
+                pfd_core::Error::check("a0", a0, a0 > 0.0, "above 0")?;
+                pfd_core::Error::check("a1", a1, a1 >= 0.0, "at least 0")?
+            }
+        };
+        Ok(self)
+    }
+}
+
+/// One iteration, as the parts of a method see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Round {
+    /// t, from 1.
+    pub iteration: u64,
+    /// γ_t.
+    pub step: f64,
+    /// The key of this iteration's samples.
+    pub key: Key,
+    /// The key of the network's chances, which is the same in every iteration.
+    pub network_key: Key,
+    /// The agent in the first row, which is 0 unless the agents are spread over processes.
+    pub first_agent: usize,
+    /// How many of rayon's threads the iteration may use. That must change no result.
+    pub threads: usize,
+}

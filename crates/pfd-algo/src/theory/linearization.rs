@@ -1,0 +1,76 @@
+//! The noise-free dynamics near a stable point.
+
+use std::borrow::Cow;
+
+use faer::Mat;
+use pfd_core::Analyzable;
+use pfd_core::solve::StablePoint;
+use pfd_core::vector::scaled;
+
+/// The most numbers kept of the agents' Jacobians. Beyond it they are computed anew at each use.
+const MOST_KEPT: usize = 8_000_000;
+
+/// Every agent's Jᵢ = Hᵢ + Bᵢ at a stable point, over the coordinates that no bound pins. Errors
+/// there evolve under W⊗I − γ·blockdiag(Jᵢ).
+pub struct Linearization<'a> {
+    pub(super) problem: &'a dyn Analyzable,
+    pub(super) point: StablePoint,
+    pub(super) deployed: Vec<f64>,
+    pub(super) jacobians: Jacobians,
+}
+
+pub(super) enum Jacobians {
+    /// Multiples of the identity, so that one coordinate stands for all.
+    Scalars(Vec<f64>),
+    Kept(Vec<Mat<f64>>),
+    Recomputed,
+}
+
+impl<'a> Linearization<'a> {
+    /// `None` unless `point` attracts and has a free coordinate.
+    pub fn new(problem: &'a dyn Analyzable, point: &StablePoint) -> Option<Self> {
+        if !point.attracts() || point.free.is_empty() {
+            return None;
+        }
+        let deployed = scaled(point.share, &point.theta);
+        let mut this =
+            Self { problem, point: point.clone(), deployed, jacobians: Jacobians::Recomputed };
+        if let Some(affine) = problem.affine() {
+            let jacobians =
+                affine.feedbacks.iter().map(|feedback| affine.hessian + point.share * feedback);
+            this.jacobians = Jacobians::Scalars(jacobians.collect());
+        } else if problem.agents() * point.free.len().pow(2) <= MOST_KEPT {
+            this.jacobians = Jacobians::Kept(
+                (0..problem.agents()).map(|agent| this.jacobian(agent).into_owned()).collect(),
+            );
+        }
+        Some(this)
+    }
+
+    /// The point that it was taken at.
+    pub fn point(&self) -> &StablePoint {
+        &self.point
+    }
+
+    /// The order of the matrix whose spectrum decides stability.
+    pub fn size(&self) -> usize {
+        self.problem.agents() * self.block()
+    }
+
+    pub(super) fn block(&self) -> usize {
+        if let Jacobians::Scalars(_) = self.jacobians { 1 } else { self.point.free.len() }
+    }
+
+    pub(super) fn jacobian(&self, agent: usize) -> Cow<'_, Mat<f64>> {
+        match &self.jacobians {
+            Jacobians::Scalars(scalars) => Cow::Owned(Mat::full(1, 1, scalars[agent])),
+            Jacobians::Kept(blocks) => Cow::Borrowed(&blocks[agent]),
+            Jacobians::Recomputed => Cow::Owned(self.mean_jacobian(agent..agent + 1)),
+        }
+    }
+
+    pub(super) fn mean_jacobian(&self, agents: std::ops::Range<usize>) -> Mat<f64> {
+        let derivatives = self.problem.derivatives(agents, &self.point.theta, &self.deployed);
+        self.point.restrict(&(derivatives.hessian + derivatives.feedback * self.point.share))
+    }
+}

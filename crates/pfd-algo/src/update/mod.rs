@@ -1,0 +1,39 @@
+//! How gradients and neighbours' values combine.
+
+mod diffusion;
+mod dsgd;
+mod step_then_mix;
+mod tracking;
+
+pub use diffusion::ExactDiffusion;
+pub use dsgd::Dsgd;
+use pfd_core::Rows;
+pub use step_then_mix::StepThenMix;
+pub use tracking::GradientTracking;
+
+use crate::Round;
+use crate::mixer::Mixer;
+
+/// A rule from θ and the gradients G to the next θ. The learner clips the result.
+pub trait Update {
+    /// What it remembers between rounds, at the start, with one row an agent.
+    fn memory(&self, _start: &Rows) -> Vec<Rows> {
+        Vec::new()
+    }
+
+    /// How often it mixes in an iteration.
+    fn mixes(&self) -> u64 {
+        1
+    }
+
+    /// Takes `theta` one iteration on, with this round's W and the `memory` that it asked for. It
+    /// may use up `gradient`.
+    fn apply(
+        &self,
+        round: Round,
+        mixer: &mut dyn Mixer,
+        gradient: &mut Rows,
+        theta: &mut Rows,
+        memory: &mut [Rows],
+    );
+}

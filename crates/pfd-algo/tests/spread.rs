@@ -1,0 +1,159 @@
+//! One run on several threads, or in several parts, is the run on one, bit for bit.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
+
+use pfd_algo::gradient::Sampled;
+use pfd_algo::mixer::{Changing, Courier, Faults, Fixed, Mixer, Outage, Parcel};
+use pfd_algo::update::{ExactDiffusion, GradientTracking};
+use pfd_algo::{Costs, Learner, Simulation, Step};
+use pfd_core::random::{Key, normal};
+use pfd_core::{GaussianMean, GaussianPopulation, Link, Problem, Rows, Sensitivities};
+use pfd_datasets::{Dataset, Examples, Response, Shards, Strategic};
+use pfd_graph::{Network, Rule, Topology, Weights};
+
+fn problems(agents: usize) -> [Box<dyn Problem>; 3] {
+    let (sensitivities, mut stream) =
+        (Sensitivities::spread(0.5, 0.6, agents).unwrap(), Key::new(0, 0).stream(0));
+    let gaussian = |dimension| {
+        Box::new(GaussianMean::new(
+            GaussianPopulation::new(&[1.0], &sensitivities, 2.0, dimension).unwrap(),
+        ))
+    };
+    let x = Rows::from_fn(3 * agents, 11, |_, _| normal(&mut stream));
+    let examples = Examples::new(x, (0..3 * agents).map(|row| (row % 2) as f64).collect()).unwrap();
+    let data = Dataset {
+        train: Shards::new(examples.clone(), &vec![3; agents]).unwrap(),
+        test: examples,
+        intercept: false,
+    };
+    [
+        gaussian(1),
+        gaussian(3),
+        Box::new(
+            Strategic::new(data, Link::Logistic, 0.01, &Response::new(sensitivities.clone()))
+                .unwrap(),
+        ),
+    ]
+}
+
+fn simulation<'a>(
+    problem: &'a dyn Problem,
+    mixer: impl Mixer + 'a,
+    method: usize,
+) -> Simulation<'a> {
+    let learner =
+        Learner::new(Sampled::new(problem, 1 + method).unwrap(), mixer, Step::Constant(0.05));
+    let learner = match method {
+        0 => learner,
+        1 => learner.update(GradientTracking),
+        _ => learner.update(ExactDiffusion),
+    };
+    Simulation::new(learner.build().unwrap())
+}
+
+fn outcome(mut simulation: Simulation, iterations: u64) -> (Vec<f64>, Costs) {
+    simulation.advance_to(iterations).unwrap();
+    (simulation.decisions().iter().flatten().copied().collect(), simulation.costs())
+}
+
+#[test]
+fn threads_change_no_bit() {
+    let weights =
+        Weights::new(&Network::new(Topology::Grid, 199 * 201).unwrap(), Rule::Metropolis).unwrap();
+    for problem in problems(weights.agents()) {
+        for method in 0..3 {
+            let [one, three, eight] = [1, 3, 8].map(|threads| {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                pool.install(|| {
+                    outcome(simulation(&*problem, Fixed::new(&weights), method).parallel(), 5)
+                })
+            });
+            assert!(one == three && one == eight);
+        }
+    }
+}
+
+/// Threads that stand in for processes.
+struct Channels {
+    part: usize,
+    to: Vec<Sender<Vec<f64>>>,
+    from: Vec<Receiver<Vec<f64>>>,
+}
+
+impl Channels {
+    fn connect(parts: usize) -> Vec<Self> {
+        let mut all: Vec<Self> =
+            (0..parts).map(|part| Self { part, to: vec![], from: vec![] }).collect();
+        for (from, to) in (0..parts).flat_map(|from| (0..parts).map(move |to| (from, to))) {
+            let (sender, receiver) = channel();
+            all[from].to.push(sender);
+            all[to].from.push(receiver);
+        }
+        all
+    }
+}
+
+impl Courier for Channels {
+    fn place(&self) -> (usize, usize) {
+        (self.part, self.to.len())
+    }
+
+    fn swap(&self, parcels: &mut [Parcel]) {
+        parcels
+            .iter()
+            .for_each(|parcel| self.to[parcel.peer].send(parcel.outgoing.clone()).unwrap());
+        parcels.iter_mut().for_each(|parcel| {
+            parcel.incoming.copy_from_slice(&self.from[parcel.peer].recv().unwrap())
+        });
+    }
+
+    fn any(&self, here: bool) -> bool {
+        self.to.iter().for_each(|to| to.send(vec![f64::from(here)]).unwrap());
+        self.from.iter().map(|from| from.recv().unwrap()[0]).sum::<f64>() > 0.0
+    }
+}
+
+fn in_parts(
+    parts: usize,
+    run: impl Fn(&Channels) -> (Vec<f64>, Costs) + Sync,
+) -> (Vec<f64>, Costs) {
+    let (run, mut whole) = (&run, (Vec::new(), Costs::default()));
+    thread::scope(|scope| {
+        let threads: Vec<_> = Channels::connect(parts)
+            .into_iter()
+            .map(|courier| scope.spawn(move || run(&courier)))
+            .collect();
+        for (decisions, costs) in threads.into_iter().map(|thread| thread.join().unwrap()) {
+            whole.0.extend(decisions);
+            whole.1 += costs;
+        }
+    });
+    whole
+}
+
+#[test]
+fn parts_change_no_bit_down_to_one_agent_each() {
+    let outages = vec![Outage { agents: vec![0, 5], iterations: 3..=6, asleep: true }];
+    for (topology, agents) in [(Topology::Ring, 7), (Topology::Star, 7), (Topology::Torus, 144)] {
+        let weights =
+            Weights::new(&Network::new(topology, agents).unwrap(), Rule::Metropolis).unwrap();
+        let faulty = Changing::sequence(
+            &[&weights],
+            Faults { link_failure: 0.3, sleep: 0.1, outages: outages.clone() },
+        )
+        .unwrap();
+        for problem in problems(agents) {
+            for (method, parts) in [(0, 1), (0, 2), (1, 3), (2, 4), (0, 7)] {
+                let steady = in_parts(parts, |courier| {
+                    outcome(simulation(&*problem, Fixed::remote(&weights, courier), method), 10)
+                });
+                assert!(steady == outcome(simulation(&*problem, Fixed::new(&weights), method), 10));
+                let changing = in_parts(parts, |courier| {
+                    outcome(simulation(&*problem, faulty.remote(courier).unwrap(), method), 10)
+                });
+                assert!(changing == outcome(simulation(&*problem, faulty.clone(), method), 10));
+            }
+        }
+    }
+}
