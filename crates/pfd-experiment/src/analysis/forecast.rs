@@ -1,0 +1,94 @@
+//! The verdict on one algorithm.
+
+use pfd_algo::Step;
+use serde::{Deserialize, Serialize};
+
+/// What one algorithm of the experiment will do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Forecast {
+    /// The algorithm's name.
+    pub algorithm: String,
+    /// Whether it settles; `None` if theory cannot say.
+    pub expected_to_settle: Option<bool>,
+    /// Where, if it does.
+    pub limit: Limit,
+    /// Its step; `None` for retraining.
+    pub step: Option<Step>,
+    /// Whether the step was chosen automatically.
+    pub step_is_automatic: bool,
+    /// About the iteration from which noise, and no longer the network, dominates the gap.
+    pub network_dominates_until: Option<f64>,
+    /// What is wrong with the step.
+    pub warnings: Vec<Warning>,
+    /// What the verdict does not cover.
+    pub caveats: Vec<Caveat>,
+    /// Where each of the first thousand independent agents settles, in every coordinate.
+    pub equilibrium: Option<Vec<f64>>,
+    /// The spectral radius of retraining, with its damping and the users' inertia.
+    pub retraining_radius: Option<f64>,
+}
+
+/// The point that an algorithm seeks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    /// θ_PS.
+    #[default]
+    StablePoint,
+    /// M(0).
+    StaticPoint,
+    /// A local minimum of the performative risk, which is θ_PO if there is only one.
+    Optimum,
+    /// A point of its own for each agent.
+    Equilibrium,
+}
+
+/// A fault of a step.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub enum Warning {
+    /// The first step is past the critical one.
+    PastCriticalStep {
+        /// The critical step.
+        critical_step: f64,
+    },
+    /// The first step is past a safe bound, and the critical step is not known.
+    PastSafeStep {
+        /// The bound.
+        safe_step: f64,
+    },
+    /// The first step can overshoot on single batches, whose gradients are unbounded.
+    PastNoiseLimit {
+        /// The step that the batches bear.
+        noise_limit: f64,
+    },
+    /// All the run's steps together are too short to get from the start to the limit.
+    TooShort {
+        /// About the share of the distance that is left at the end.
+        share_left: f64,
+    },
+    /// a₀·flow_margin ≤ ½, so the gap falls more slowly than 1/t.
+    TooSmallForRate {
+        /// The a₀ that must be exceeded.
+        least_a0: f64,
+    },
+}
+
+/// What the verdict does not cover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Caveat {
+    /// The critical step of this method in this setting is not worked out.
+    NoCriticalStep,
+    /// The method does not use the network, so the network's changes leave it alone.
+    IgnoresNetwork,
+    /// Where these independent agents settle is not worked out.
+    UnsolvedGame,
+    /// Some agents are cut off for good, so there is no common limit.
+    LastingOutage,
+    /// An agent who is cut off for a while may explode alone.
+    RiskyOutage,
+    /// The noise of probes has no bound, since θ has none.
+    UnboundedProbes,
+}

@@ -1,0 +1,111 @@
+//! What will happen in a case, worked out without simulating it.
+
+mod forecast;
+mod limits;
+mod outlook;
+mod points;
+mod predict;
+
+pub use forecast::{Caveat, Forecast, Limit, Warning};
+use pfd_algo::Step;
+use serde::{Deserialize, Serialize};
+
+use crate::Case;
+
+/// How much time an analysis may take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Depth {
+    /// Only what is cheap beside a run.
+    BeforeRun,
+    /// Everything.
+    Full,
+}
+
+/// The verdicts on one case. A value that does not exist, or was not worked out, is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Analysis {
+    /// The swept values.
+    pub case: Case,
+    /// Whether everything was worked out. The analysis before a run leaves out the costly parts.
+    pub complete: bool,
+    /// Whether the verdicts on convergence hold only near the stable point.
+    pub local: bool,
+
+    /// Whether an intercept undoes the users' whole reaction, because it is the same for all of them.
+    pub intercept_absorbs_response: bool,
+
+    /// Whether test accuracy and error are estimated from a hundred of the agents.
+    pub test_metrics_are_estimates: bool,
+    /// Whether θ has bounds.
+    pub bounded: bool,
+    /// Whether links or agents come and go. The spectral gap is then that of all links together.
+    pub network_changes: bool,
+    /// The users' inertia δ.
+    pub inertia: f64,
+
+    /// θ_PS, if one attracts.
+    pub stable_point: Option<Vec<f64>>,
+    /// A root of g that repels, if no other was found. Nothing converges to it.
+    pub repelling_point: Option<Vec<f64>>,
+    /// M(0), the model trained as if nobody reacted.
+    pub static_point: Option<Vec<f64>>,
+    /// θ_PO, the best of the local minima of the risk that were found.
+    pub optimum: Option<Vec<f64>>,
+    /// f(θ_PS; θ_PS).
+    pub risk_at_stable_point: Option<f64>,
+    /// f(θ_PO; θ_PO).
+    pub risk_at_optimum: Option<f64>,
+    /// ‖θ_PO − θ_PS‖.
+    pub distance_to_optimum: Option<f64>,
+    /// Perdomo's bound on that distance.
+    pub distance_bound: Option<f64>,
+    /// Perdomo's bound on the difference of the two risks.
+    pub risk_bound: Option<f64>,
+
+    /// ε_avg.
+    pub sensitivity: f64,
+    /// μ.
+    pub strong_convexity: f64,
+    /// L.
+    pub smoothness: Option<f64>,
+    /// The radius of the ball of θ over which L and Perdomo's constants hold, where they need one.
+    pub constants_radius: Option<f64>,
+    /// Whether ε_avg < μ/L. If not, the case may converge all the same.
+    pub certified: bool,
+    /// How many agents have εᵢ ≥ μ/L.
+    pub uncertified_alone_count: usize,
+    /// The first thousand of them.
+    pub uncertified_alone: Vec<usize>,
+    /// Whether Σεᵢ² < μ²/L², which competing players need.
+    pub certified_as_competitors: bool,
+
+    /// The spectral radius of H⁻¹B, or of retraining with the users' inertia; `None` also where H is singular.
+    pub retraining_radius: Option<f64>,
+    /// Whether repeated retraining converges.
+    pub retraining_converges: Option<bool>,
+    /// The ε_avg at which it stops converging; not worked out under inertia.
+    pub critical_sensitivity: Option<f64>,
+    /// The least real part of the eigenvalues of H + B; `None` also where bounds pin all of θ.
+    pub flow_margin: Option<f64>,
+    /// Whether greedy deployment with small steps converges.
+    pub greedy_converges: Option<bool>,
+    /// The least constant step at which DSGD-GD on this network leaves the stable point; not
+    /// worked out for a network that changes, or under inertia or exposure.
+    pub critical_step: Option<f64>,
+    /// Whether `critical_step` is only a safe lower bound.
+    pub critical_step_is_bound: bool,
+    /// ρ = 1 − SLEM.
+    pub spectral_gap: f64,
+    /// Whether `spectral_gap` is an estimate.
+    pub spectral_gap_is_estimate: bool,
+    /// What `step = "auto"` gives DSGD-GD at the first algorithm's batch.
+    pub suggested_step: Option<Step>,
+
+    /// The verdict on each algorithm of the experiment.
+    pub algorithms: Vec<Forecast>,
+}
+
+fn finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}

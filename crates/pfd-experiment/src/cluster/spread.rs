@@ -1,0 +1,141 @@
+//! A plan that several ranks carry out together.
+
+use std::path::{self, PathBuf};
+use std::time::Duration;
+use std::{panic, thread};
+
+use pfd_algo::mixer::share;
+
+use super::allotment::Allotment;
+use super::partition::Partition;
+use super::{Cluster, agree, broadcast, gather};
+use crate::analysis::Depth;
+use crate::folder::Folder;
+use crate::harvest::Harvest;
+use crate::runner::Execution;
+use crate::{Control, Error, Experiment, Plan, Results};
+
+/// How often ranks that work apart tell each other whether they are done or have failed.
+const HEARTBEAT: Duration = Duration::from_millis(20);
+
+/// One rank's copy of a [`Plan`]. Its results are those of one process, bit for bit.
+///
+/// With at least as many runs as ranks, the runs are shared out. With fewer, each network is
+/// partitioned if its method allows. Every rank must make the same calls, and all fail together.
+pub struct SpreadPlan<'a> {
+    plan: Plan,
+    cluster: &'a dyn Cluster,
+    /// Rank 0's threads.
+    threads: usize,
+}
+
+impl<'a> SpreadPlan<'a> {
+    /// Checks that all ranks have this experiment. Rank 0 analyses it for all.
+    pub fn new(experiment: &Experiment, cluster: &'a dyn Cluster) -> Result<Self, Error> {
+        let located = |error| experiment.located(error);
+        let mut plan = agree(cluster, Plan::unanalysed(experiment).map_err(located))?;
+        check_same(&plan, cluster)?;
+        let analysed = if cluster.leads() { plan.analyse(Depth::BeforeRun) } else { Ok(()) };
+        agree(cluster, analysed.map_err(located))?;
+        let (analyses, threads) =
+            broadcast(cluster, &(plan.analyses.clone(), rayon::current_num_threads()))?;
+        plan.analyses = analyses;
+        Ok(Self { plan, cluster, threads })
+    }
+
+    /// The whole plan.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// For each rank, the most agents that it holds in any run.
+    pub fn agents_per_rank(&self) -> Vec<usize> {
+        self.allotment().agents_per_rank()
+    }
+
+    /// Lets rank 0 take a folder with `claim`; see [`Plan::claim`]. The others join it there.
+    pub fn claim(
+        &self,
+        claim: impl FnOnce(&Plan) -> Result<Folder, Error>,
+    ) -> Result<Folder, Error> {
+        let cluster = self.cluster;
+        let claimed = agree(cluster, cluster.leads().then(|| claim(&self.plan)).transpose())?;
+        // Absolute, since the ranks may have been started in different folders.
+        let path = claimed.as_ref().and_then(|folder| path::absolute(folder.path()).ok());
+        let path = broadcast(cluster, &path.unwrap_or_default().into_os_string())?;
+        let join = || Folder::join(&PathBuf::from(path), self.plan.fingerprint());
+        agree(cluster, claimed.map_or_else(join, Ok))
+    }
+
+    /// [`Plan::run_in`] on all ranks. Only rank 0 saves the results and gets them.
+    pub fn run_in(mut self, folder: &Folder, control: &Control) -> Result<Option<Results>, Error> {
+        let whole = self.run_whole(folder, control)?;
+        self.drop_others_rows()?;
+        let harvest = whole.merge(self.run_partitioned(folder, control)?);
+        let results = self.cluster.leads().then(|| self.plan.results(harvest));
+        let saved = results.iter().try_for_each(|all| folder.save(all, self.plan.iterations()));
+        agree(self.cluster, saved.map(|()| results))
+    }
+
+    fn allotment(&self) -> Allotment<'_> {
+        Allotment::new(&self.plan, self.cluster.place().1, self.threads)
+    }
+
+    /// Runs the jobs that are this rank's alone. Rank 0 gets what all ranks have produced.
+    fn run_whole(&self, folder: &Folder, control: &Control) -> Result<Harvest, Error> {
+        let (cluster, allotment) = (self.cluster, self.allotment());
+        let rank = cluster.place().0;
+        let (jobs, predicted) =
+            (&allotment.whole[rank], Vec::from_iter(allotment.reported_by(rank)));
+        let execution = Execution::new(control, Some(folder), jobs.len());
+        let harvest = thread::scope(|scope| {
+            let worker = scope.spawn(|| execution.perform(jobs, &predicted));
+            // Sleeping between exchanges leaves the core to the worker; waiting inside one would not.
+            while cluster.any(!worker.is_finished()) {
+                if cluster.any(execution.should_stop()) {
+                    control.stop();
+                }
+                thread::sleep(HEARTBEAT);
+            }
+            worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+        });
+        let harvest = agree(cluster, harvest.ok_or_else(|| execution.into_error()))?;
+        let (kept, sent) = if cluster.leads() {
+            (harvest, Harvest::default())
+        } else {
+            (Harvest::default(), harvest)
+        };
+        Ok(agree(cluster, gather(cluster, &sent))?.into_iter().fold(kept, Harvest::merge))
+    }
+
+    /// Rank 0 keeps whole tables, since it measures the risk on all rows.
+    fn drop_others_rows(&mut self) -> Result<(), Error> {
+        if self.allotment().partitioned.is_empty() {
+            return Ok(());
+        }
+        let (rank, ranks) = self.cluster.place();
+        let dropped = self.plan.systems.iter_mut().filter(|_| rank > 0).try_for_each(|system| {
+            system.keep_rows_of(share(system.mixing.weights.agents(), rank, ranks))
+        });
+        agree(self.cluster, dropped)
+    }
+
+    fn run_partitioned(&self, folder: &Folder, control: &Control) -> Result<Harvest, Error> {
+        let execution = Execution::new(control, Some(folder), 1);
+        self.allotment().partitioned.iter().try_fold(Harvest::default(), |harvest, job| {
+            let problem = job.system.model.problem();
+            let crew = Partition::new(self.cluster, problem.agents(), problem.dimension());
+            Ok(harvest.merge(Harvest::of_runs(job.place, job.run(&execution, &crew)?)))
+        })
+    }
+}
+
+fn check_same(plan: &Plan, cluster: &dyn Cluster) -> Result<(), Error> {
+    // The fingerprint leaves out `iterations`, so that a folder can be continued.
+    let iterations = Vec::from_iter(plan.systems.iter().map(|system| system.settings.iterations));
+    let own = (env!("CARGO_PKG_VERSION").to_owned(), plan.fingerprint().to_owned(), iterations);
+    let complaint = "its experiment is not that of rank 0; give every rank the same settings, \
+                     the same data and the same version of pfd";
+    let same = broadcast(cluster, &own)? == own;
+    agree(cluster, if same { Ok(()) } else { Err(Error::Input(complaint.into())) })
+}

@@ -1,0 +1,171 @@
+//! Reading a results folder back.
+
+use std::fs;
+use std::path::Path;
+
+use pfd_algo::Step;
+use pfd_core::Rows;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::tables::Analyses;
+use super::{FORMAT, MANIFEST, Manifest};
+use crate::{CaseResults, Error, Metric, Record, Results, Run, Status};
+
+#[derive(Deserialize)]
+struct Summary {
+    runs: Vec<SummaryRun>,
+}
+
+#[derive(Deserialize)]
+struct SummaryRun {
+    algorithm: String,
+    repeat: u64,
+    status: Status,
+    expected_to_settle: Option<bool>,
+    step: Option<Step>,
+    iterations: u64,
+    theta: Vec<Option<f64>>,
+}
+
+impl Results {
+    /// The results that a finished run saved in `folder`.
+    pub fn load(folder: &Path) -> Result<Self, Error> {
+        let name = manifest(folder)?.name;
+        if !folder.join("summary.json").exists() {
+            let hint = "it holds no finished `run`; repeat the command that wrote it";
+            return Err(Error::reading(folder, hint));
+        }
+        let experiment = folder.join("experiment.toml");
+        let experiment =
+            fs::read_to_string(&experiment).map_err(|cause| Error::reading(&experiment, cause))?;
+        let summary: Summary = json(&folder.join("summary.json"))?;
+        let Analyses { cases, details, networks, .. } = json(&folder.join("analysis.json"))?;
+        let disagree = || {
+            Error::reading(
+                folder,
+                "its files do not agree with each other; repeat the `run` that wrote it",
+            )
+        };
+
+        let mut trajectories = trajectories(&folder.join("trajectories.csv"))?.into_iter();
+        let mut decisions = decisions(&folder.join("decisions.csv"))?.into_iter();
+        let mut runs = summary.runs.into_iter().map(|run| {
+            let SummaryRun {
+                algorithm,
+                repeat,
+                status,
+                expected_to_settle,
+                step,
+                iterations,
+                theta,
+            } = run;
+            let records = trajectories.next().filter(|records| {
+                records.last().is_some_and(|last| last.iteration == iterations)
+            })?;
+            let (theta, agents): (Vec<f64>, Vec<Vec<f64>>) =
+                (theta.iter().map(|value| value.unwrap_or(f64::NAN)).collect(), decisions.next()?);
+            let decisions = Rows::from_fn(agents.len(), theta.len(), |i, k| {
+                agents[i].get(k).copied().unwrap_or(f64::NAN)
+            });
+            Some(Run {
+                algorithm,
+                repeat,
+                status,
+                expected_to_settle,
+                step,
+                iterations,
+                theta,
+                decisions,
+                records,
+            })
+        });
+        let cases = cases.into_iter().zip(details).map(|(analysis, details)| {
+            let runs = (0..details.runs).map(|_| runs.next().flatten()).collect::<Option<_>>()?;
+            Some(CaseResults {
+                case: analysis.case.clone(),
+                analysis,
+                runs,
+                expected: details.expected,
+                agent_names: details.agent_names,
+            })
+        });
+        Ok(Self {
+            name,
+            experiment,
+            networks,
+            cases: cases.collect::<Option<_>>().ok_or_else(disagree)?,
+        })
+    }
+}
+
+pub(super) fn manifest(folder: &Path) -> Result<Manifest, Error> {
+    Manifest::read(folder)?.ok_or_else(|| {
+        Error::reading(folder, format!("it is no results folder, since it has no {MANIFEST}"))
+    })
+}
+
+/// Looks at the format number first, so that a newer file is called newer rather than damaged.
+pub(super) fn json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    let bytes = fs::read(path).map_err(|cause| Error::reading(path, cause))?;
+    let value: Value = serde_json::from_slice(&bytes)
+        .map_err(|cause| Error::reading(path, format!("it is damaged ({cause})")))?;
+    if value["format"] != FORMAT {
+        return Err(Error::reading(
+            path,
+            format!(
+                "it has format {}, and this version of pfd reads format {FORMAT}",
+                value["format"]
+            ),
+        ));
+    }
+    serde_json::from_value(value)
+        .map_err(|cause| Error::reading(path, format!("it is damaged ({cause})")))
+}
+
+/// Reads each row from its `index` column on. A run's rows end where the index stops growing.
+fn rows_by_run<T>(
+    path: &Path,
+    index: &str,
+    read: impl Fn(u64, &[&str], &[&str]) -> T,
+) -> Result<Vec<Vec<T>>, Error> {
+    let damaged = |cause: csv::Error| Error::reading(path, cause);
+    let mut reader = csv::Reader::from_path(path).map_err(damaged)?;
+    let header = reader.headers().map_err(damaged)?.clone();
+    let names: Vec<&str> = header.iter().collect();
+    let column = names
+        .iter()
+        .position(|name| *name == index)
+        .ok_or_else(|| Error::reading(path, format!("it has no column `{index}`")))?;
+    let (mut runs, mut previous) = (Vec::<Vec<T>>::new(), u64::MAX);
+    for row in reader.records() {
+        let row = row.map_err(damaged)?;
+        let cells: Vec<&str> = row.iter().skip(column).collect();
+        let position: u64 = cells[0]
+            .parse()
+            .map_err(|_| Error::reading(path, format!("`{}` is no {index}", cells[0])))?;
+        let value = read(position, &names[column..], &cells);
+        match runs.last_mut() {
+            Some(run) if position > previous => run.push(value),
+            _ => runs.push(vec![value]),
+        }
+        previous = position;
+    }
+    Ok(runs)
+}
+
+fn trajectories(path: &Path) -> Result<Vec<Vec<Record>>, Error> {
+    rows_by_run(path, "iteration", |iteration, names, cells| {
+        Record::new(iteration, |metric: Metric| {
+            cells[names.iter().position(|name| *name == metric.name())?].parse().ok()
+        })
+    })
+}
+
+fn decisions(path: &Path) -> Result<Vec<Vec<Vec<f64>>>, Error> {
+    rows_by_run(path, "agent", |_, names, cells| {
+        let coordinates = names.iter().zip(cells).filter(|(name, _)| name.starts_with("theta_"));
+        coordinates.map(|(_, cell)| cell.parse().unwrap_or(f64::NAN)).collect()
+    })
+}

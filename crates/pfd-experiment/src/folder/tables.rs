@@ -1,0 +1,128 @@
+//! Results as JSON and CSV. They hold no times or paths, so equal runs give equal bytes.
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::FORMAT;
+use crate::{Analysis, CaseResults, Expected, Metric, NetworkView, Results, Run};
+
+/// The content of `summary.json`.
+pub fn summary(results: &Results) -> Value {
+    let describe = |(case, run): (&CaseResults, &Run)| {
+        let last = |metric| run.records.last().and_then(|record| record.get(metric));
+        json!({
+            "case": case.case,
+            "algorithm": run.algorithm,
+            "repeat": run.repeat,
+            "status": run.status,
+            "expected_to_settle": run.expected_to_settle,
+            "step": run.step,
+            "iterations": run.iterations,
+            "theta": run.theta,
+            "test_metrics_are_estimates": case.analysis.test_metrics_are_estimates,
+            "metrics": Metric::ALL.iter().map(|&metric| (metric.name().into(), json!(last(metric)))).collect::<Map<_, _>>(),
+        })
+    };
+    json!({ "format": FORMAT, "runs": runs(results).map(describe).collect::<Vec<_>>() })
+}
+
+/// The content of `analysis.json`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Analyses {
+    format: u32,
+    pub cases: Vec<Analysis>,
+    pub details: Vec<Details>,
+    pub networks: Vec<NetworkView>,
+}
+
+/// The rest of what is known of a case.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Details {
+    pub runs: usize,
+    pub expected: Vec<Expected>,
+    pub agent_names: Vec<String>,
+}
+
+impl Analyses {
+    pub fn of(results: &Results) -> Self {
+        let details = |case: &CaseResults| Details {
+            runs: case.runs.len(),
+            expected: case.expected.clone(),
+            agent_names: case.agent_names.clone(),
+        };
+        let (cases, details) =
+            results.cases.iter().map(|case| (case.analysis.clone(), details(case))).unzip();
+        Self { format: FORMAT, cases, details, networks: results.networks.clone() }
+    }
+}
+
+pub(super) fn trajectories(results: &Results, file: &mut dyn Write) -> io::Result<()> {
+    let mut csv = header(
+        results,
+        file,
+        "iteration",
+        Metric::ALL.iter().map(|metric| metric.name().to_owned()),
+    )?;
+    for (case, run) in runs(results) {
+        let labels = labels(case, run);
+        for record in &run.records {
+            csv.serialize((
+                &labels,
+                record.iteration,
+                Metric::ALL.map(|metric| record.get(metric)),
+            ))?;
+        }
+    }
+    csv.flush()
+}
+
+pub(super) fn decisions(results: &Results, file: &mut dyn Write) -> io::Result<()> {
+    let width = runs(results).map(|(_, run)| run.decisions.width()).max().unwrap_or(0);
+    let mut cells = Vec::new();
+    let named = results.cases.iter().any(|case| !case.agent_names.is_empty());
+    let columns =
+        (0..width).map(|k| format!("theta_{k}")).chain(named.then(|| "agent_name".to_owned()));
+    let mut csv = header(results, file, "agent", columns)?;
+    for (case, run) in runs(results) {
+        let labels = labels(case, run);
+        for (agent, theta) in run.decisions.iter().enumerate() {
+            cells.clear();
+            cells.extend((0..width).map(|k| theta.get(k).filter(|value| value.is_finite())));
+            let name = named.then(|| case.agent_names.get(agent).map(|name| csv_text(name)));
+            csv.serialize((&labels, agent, &cells, name.as_slice()))?;
+        }
+    }
+    csv.flush()
+}
+
+fn runs(results: &Results) -> impl Iterator<Item = (&CaseResults, &Run)> {
+    results.cases.iter().flat_map(|case| case.runs.iter().map(move |run| (case, run)))
+}
+
+fn header<'a>(
+    results: &Results,
+    file: &'a mut dyn Write,
+    index: &str,
+    values: impl Iterator<Item = String>,
+) -> io::Result<csv::Writer<&'a mut dyn Write>> {
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(file);
+    let swept = results.cases.iter().take(1).flat_map(|case| case.case.keys().cloned());
+    csv.write_record(swept.chain(["algorithm", "repeat", index].map(String::from)).chain(values))?;
+    Ok(csv)
+}
+
+/// The cells that tell one run's rows from another's.
+fn labels(case: &CaseResults, run: &Run) -> Vec<String> {
+    let swept =
+        case.case.values().map(|value| value.as_str().map_or_else(|| value.to_string(), csv_text));
+    swept.chain([csv_text(&run.algorithm), run.repeat.to_string()]).collect()
+}
+
+/// Text as a CSV cell that a spreadsheet will not take for a formula.
+pub fn csv_text(text: &str) -> String {
+    let formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    if formula { format!("'{text}") } else { text.to_owned() }
+}

@@ -1,0 +1,49 @@
+//! From an experiment file to its results.
+//!
+//! Data goes one way: an [`Experiment`] is the file with any overrides, a [`Plan`] is its checked
+//! cases, and running the plan gives [`Results`].
+//!
+//! ```
+//! use pfd_experiment::{Control, Experiment, Metric};
+//!
+//! let mut experiment = Experiment::preset("gaussian")?;
+//! experiment.set("iterations=100_000")?;
+//! let results = experiment.plan()?.run(&Control::default())?;
+//!
+//! let last = results.cases[0].runs[0].records.last().unwrap();
+//! assert!(last.get(Metric::Gap).unwrap() < 0.1);
+//! # Ok::<(), pfd_experiment::Error>(())
+//! ```
+
+mod analysis;
+pub mod cluster;
+mod control;
+mod crew;
+mod error;
+mod expected;
+mod experiment;
+mod fingerprint;
+pub mod folder;
+mod harvest;
+mod init;
+mod measure;
+mod memory;
+pub mod paper;
+mod paths;
+mod plan;
+mod results;
+mod runner;
+mod settings;
+mod survey;
+mod sweep;
+mod system;
+
+pub use analysis::{Analysis, Caveat, Forecast, Limit, Warning};
+pub use control::Control;
+pub use error::Error;
+pub use experiment::Experiment;
+pub use init::init;
+pub use pfd_algo::Step;
+pub use plan::Plan;
+pub use results::*;
+pub use survey::Survey;

@@ -1,0 +1,167 @@
+//! `[network]`.
+
+use std::path::PathBuf;
+
+use pfd_graph::{Blueprint, Links, Matrix, Parameters, Topology, Weighting};
+use toml::{Table, Value};
+
+use super::MOST_AGENTS;
+use super::changes::Changes;
+use super::rule::{self, Rule};
+use super::section::Section;
+use crate::Error;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NetworkSettings {
+    pub blueprint: Blueprint,
+    pub changes: Changes,
+}
+
+impl NetworkSettings {
+    pub(super) fn read(section: &mut Section, seed: u64) -> Result<Self, Error> {
+        let file = section.optional("file", rule::text("the path of a graph file"))?;
+        let topology = section.optional("topology", rule::named(Topology::NAMES))?;
+        let agents = section.optional("agents", rule::count(MOST_AGENTS))?;
+        let weighting = section
+            .or("weights", "metropolis", weighting())?
+            .map_err(|cause| section.error("weights", format!("is refused: {cause}")))?;
+
+        let blueprint = match (file, topology) {
+            (Some(_), _) if topology.is_some() || agents.is_some() => {
+                let complaint = "gives the whole network, so `network.topology` and \
+                                 `network.agents` must be left out";
+                return Err(section.error("file", complaint));
+            }
+            (Some(path), _) => {
+                Blueprint { links: Some(Links::File(PathBuf::from(path))), agents, weighting }
+            }
+            (None, None) if !matches!(weighting, Weighting::Rule(_)) => {
+                Blueprint { links: None, agents, weighting }
+            }
+            (None, topology) => {
+                let topology = topology.map_or_else(
+                    || section.or("topology", "ring", rule::named(Topology::NAMES)),
+                    Ok,
+                )?;
+                let agents = agents.map_or_else(|| default_agents(section, &weighting), Ok)?;
+                let parameters = parameters(section, topology, agents, seed)?;
+                let links = Some(Links::Topology(topology, parameters));
+                Blueprint { links, agents: Some(agents), weighting }
+            }
+        };
+        Ok(Self { blueprint, changes: Changes::read(section)? })
+    }
+
+    /// Refuses a parameter that no case reads. In a sweep over topologies, each reads its own.
+    pub fn check_parameters(file: &Table) -> Result<(), Error> {
+        let unread = |name: &&&str| is_stated(file, name) && !is_read(file, name);
+        let Some(name) = Parameters::NAMES.iter().find(unread) else { return Ok(()) };
+        let readers = Topology::ALL.iter().filter(|topology| topology.parameters().contains(name));
+        let readers: Vec<String> = readers.map(|topology| format!("\"{topology}\"")).collect();
+        let complaint = format!("applies only to the topology {}", readers.join(" or "));
+        Err(Error::key(format!("network.{name}"), complaint))
+    }
+
+    /// Removes the keys that the override of `key` has left without meaning, so that one override
+    /// can put another network in place of the file's. What was `overridden` before stays.
+    pub fn make_way(file: &mut Table, key: &str, overridden: &[String]) {
+        let rivals: &[&str] = match key.trim_start_matches("sweep.") {
+            "network.file" => &["topology", "agents"],
+            "network.topology" => &["file"],
+            _ => return,
+        };
+        let remove = |file: &mut Table, name: &str| {
+            let dotted = format!("network.{name}");
+            if !overridden.iter().any(|key| key.trim_start_matches("sweep.") == dotted) {
+                for (section, key) in [("network", name), ("sweep", &dotted)] {
+                    file.get_mut(section)
+                        .and_then(Value::as_table_mut)
+                        .map(|keys| keys.remove(key));
+                }
+            }
+        };
+        rivals.iter().for_each(|name| remove(file, name));
+        for name in Parameters::NAMES {
+            if !is_read(file, name) {
+                remove(file, name);
+            }
+        }
+    }
+}
+
+/// As many as an own matrix has rows.
+fn default_agents(section: &mut Section, weighting: &Weighting) -> Result<usize, Error> {
+    let default = match weighting {
+        Weighting::Rule(_) => Blueprint::DEFAULT_AGENTS,
+        Weighting::Matrix(matrix) => matrix.agents(),
+        Weighting::File(path) => Matrix::read(path)
+            .map_err(|cause| section.error("weights", format!("is refused: {cause}")))?
+            .agents(),
+    };
+    section.or("agents", default as i64, rule::count(MOST_AGENTS))
+}
+
+fn parameters(
+    section: &mut Section,
+    topology: Topology,
+    agents: usize,
+    seed: u64,
+) -> Result<Parameters, Error> {
+    let chance = || rule::number("from 0 to 1", |value| (0.0..=1.0).contains(&value));
+    let degree = rule::whole(0, MOST_AGENTS as u64).map(|degree| degree as f64);
+    let mut read = |key, default: Value, rule: Rule<f64>| {
+        if topology.parameters().contains(&key) {
+            section.or(key, default, rule)
+        } else {
+            // It may be meant for another topology of a sweep, and must stay in the filled file.
+            section.optional(key, rule).map(|_| 0.0)
+        }
+    };
+    let defaults = Parameters::for_agents(agents);
+    Ok(Parameters {
+        probability: read("probability", defaults.probability.into(), chance())?,
+        radius: read("radius", defaults.radius.into(), rule::positive())?,
+        degree: read("degree", (defaults.degree as i64).into(), degree)? as usize,
+        rewiring: read("rewiring", defaults.rewiring.into(), chance())?,
+        // Cases that differ only in their seeds share a network that does not depend on it.
+        seed: if topology.is_random() { seed } else { 0 },
+    })
+}
+
+/// A value of the right form may still be an unknown rule, or a matrix that is not fit.
+fn weighting() -> Rule<Result<Weighting, pfd_graph::Error>> {
+    let allowed = format!(
+        "a rule ({}), the path of a matrix file, or a list of rows of numbers",
+        pfd_graph::Rule::NAMES.join(", ")
+    );
+    Rule::new(allowed, |value| match value {
+        Value::String(rule_or_path) => Some(rule_or_path.parse()),
+        Value::Array(rows) => {
+            let entry =
+                |entry: &Value| rule::float(entry).or_else(|| Matrix::parse_entry(entry.as_str()?));
+            let rows = rows.iter().map(|row| row.as_array()?.iter().map(entry).collect());
+            Some(Matrix::new(rows.collect::<Option<_>>()?).map(Weighting::Matrix))
+        }
+        _ => None,
+    })
+}
+
+/// The values that a key of `[network]` takes over all cases.
+fn values<'a>(file: &'a Table, name: &str) -> &'a [Value] {
+    let swept =
+        file.get("sweep").and_then(|sweep| sweep.get(format!("network.{name}"))?.as_array());
+    let stated = || file.get("network")?.get(name).map(std::slice::from_ref);
+    swept.map(Vec::as_slice).or_else(stated).unwrap_or_default()
+}
+
+fn is_stated(file: &Table, name: &str) -> bool {
+    !values(file, name).is_empty()
+}
+
+/// A misspelt topology counts as reading everything, so that the error is about the spelling.
+fn is_read(file: &Table, parameter: &str) -> bool {
+    values(file, "topology").iter().any(|value| {
+        let topology = value.as_str().and_then(|name| name.parse::<Topology>().ok());
+        topology.is_none_or(|topology| topology.parameters().contains(&parameter))
+    })
+}

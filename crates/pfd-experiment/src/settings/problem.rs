@@ -1,0 +1,148 @@
+//! `[problem]` and `[response]`.
+
+use pfd_core::Bounds;
+use pfd_datasets::Direction;
+
+use super::MOST_FEATURES;
+use super::rule::{self, Rule, choice, non_negative, number};
+use super::section::Section;
+use super::table::{Movers, TableSettings};
+use crate::Error;
+
+#[derive(Clone, Debug)]
+pub(crate) enum ProblemSettings {
+    GaussianMean(GaussianSettings),
+    Pricing(GaussianSettings),
+    BiasedCoin { bias: f64 },
+    Table(Box<TableSettings>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct GaussianSettings {
+    /// One z̄ for all agents, or one for each.
+    pub means: Vec<f64>,
+    pub variance: f64,
+    pub dimension: usize,
+}
+
+impl ProblemSettings {
+    pub(super) fn read(section: &mut Section) -> Result<(Self, Bounds), Error> {
+        let kind = section.or(
+            "kind",
+            "table",
+            rule::word(&["table", "gaussian-mean", "biased-coin", "pricing"]),
+        )?;
+        let problem = match kind {
+            "gaussian-mean" => Self::GaussianMean(GaussianSettings::read(section)?),
+            "pricing" => Self::Pricing(GaussianSettings::read(section)?),
+            "biased-coin" => Self::BiasedCoin {
+                bias: section.or(
+                    "bias",
+                    0.2,
+                    number("from -0.5 to 0.5", |bias| bias.abs() <= 0.5),
+                )?,
+            },
+            _ => Self::Table(TableSettings::read(section)?.into()),
+        };
+        let bounds = section.optional("bounds", bounds())?.unwrap_or(Bounds::NONE);
+        if kind == "pricing" && !(bounds.upper() - bounds.lower()).is_finite() {
+            return Err(section.error(
+                "bounds",
+                "must be a finite [lower, upper] for pricing, whose loss has no minimum otherwise",
+            ));
+        }
+        section.refuse_rest(&format!("a problem of kind \"{kind}\""))?;
+        Ok((problem, bounds))
+    }
+}
+
+impl GaussianSettings {
+    fn read(section: &mut Section) -> Result<Self, Error> {
+        Ok(Self {
+            means: section.or("mean", 10, rule::moderate().or_list("one for each agent"))?,
+            variance: section.or("variance", 50, non_negative())?,
+            dimension: section.or("dimension", 1, rule::count(MOST_FEATURES))?,
+        })
+    }
+}
+
+fn bounds() -> Rule<Bounds> {
+    Rule::new("[lower, upper], with lower below upper", |value| match &value.as_array()?[..] {
+        [lower, upper] => Bounds::new(rule::float(lower)?, rule::float(upper)?).ok(),
+        _ => None,
+    })
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ResponseSettings {
+    /// ε_avg, or one εᵢ for each agent.
+    pub sensitivity: Vec<f64>,
+    pub spread: f64,
+    pub direction: Direction,
+    pub movers: Movers,
+    pub inertia: f64,
+    pub exposure: Exposed,
+}
+
+/// Whose decisions a population reacts to.
+#[derive(Clone, Debug)]
+pub(crate) enum Exposed {
+    Own,
+    Neighbours,
+    Everyone,
+    Matrix(Vec<Vec<f64>>),
+}
+
+fn exposure() -> Rule<Exposed> {
+    let matrix = Rule::new("a matrix with a row of numbers for each agent", |value| {
+        let rows =
+            value.as_array()?.iter().map(|row| row.as_array()?.iter().map(rule::float).collect());
+        rows.collect::<Option<_>>().map(Exposed::Matrix)
+    });
+    choice(&[
+        ("own", Exposed::Own),
+        ("neighbours", Exposed::Neighbours),
+        ("everyone", Exposed::Everyone),
+    ])
+    .or(matrix)
+}
+
+impl ResponseSettings {
+    pub(super) fn read(section: &mut Section, problem: &ProblemSettings) -> Result<Self, Error> {
+        let mut response = Self {
+            sensitivity: section.or(
+                "sensitivity",
+                0.1,
+                non_negative().or_list("one for each agent"),
+            )?,
+            spread: section.or(
+                "spread",
+                0,
+                number("from 0 to 1", |spread| (0.0..=1.0).contains(&spread)),
+            )?,
+            direction: Direction::default(),
+            movers: Movers::default(),
+            inertia: section.or(
+                "inertia",
+                0,
+                number("from 0 to below 1", |inertia| (0.0..1.0).contains(&inertia)),
+            )?,
+            exposure: section.or("exposure", "own", exposure())?,
+        };
+        if response.sensitivity.len() > 1 && response.spread != 0.0 {
+            return Err(
+                section.error("spread", "must be 0 when `response.sensitivity` lists every agent")
+            );
+        }
+        if let ProblemSettings::Table(_) = problem {
+            let directions = choice(&[
+                ("raise-score", Direction::RaiseScore),
+                ("lower-score", Direction::LowerScore),
+            ]);
+            response.direction = section.or("direction", "raise-score", directions)?;
+            response.movers = Movers::read(section)?;
+        }
+        section.refuse_rest("this problem, only to tables")?;
+        Ok(response)
+    }
+}

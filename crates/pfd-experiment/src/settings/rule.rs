@@ -1,0 +1,121 @@
+//! What a key's value may be, as a check and in words.
+
+use std::str::FromStr;
+
+use toml::Value;
+
+type Reader<T> = Box<dyn Fn(&Value) -> Option<T>>;
+
+pub(super) struct Rule<T> {
+    /// Completes "must be …".
+    pub allowed: String,
+    reader: Reader<T>,
+}
+
+impl<T> Rule<T> {
+    pub fn read(&self, value: &Value) -> Option<T> {
+        (self.reader)(value)
+    }
+}
+
+impl<T: 'static> Rule<T> {
+    pub fn new(allowed: impl Into<String>, reader: impl Fn(&Value) -> Option<T> + 'static) -> Self {
+        Self { allowed: allowed.into(), reader: Box::new(reader) }
+    }
+
+    pub fn map<U: 'static>(self, convert: impl Fn(T) -> U + 'static) -> Rule<U> {
+        Rule::new(self.allowed, move |value| (self.reader)(value).map(&convert))
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self::new(format!("{}, or {}", self.allowed, other.allowed), move |value| {
+            self.read(value).or_else(|| other.read(value))
+        })
+    }
+
+    /// One value, or a list of them; `list` completes "or a list with …".
+    pub fn or_list(self, list: &str) -> Rule<Vec<T>> {
+        Rule::new(format!("{}, or a list with {list}", self.allowed), move |value| match value {
+            Value::Array(values) if !values.is_empty() => {
+                values.iter().map(|value| self.read(value)).collect()
+            }
+            value => self.read(value).map(|value| vec![value]),
+        })
+    }
+}
+
+pub(super) fn float(value: &Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|value| value as f64))
+}
+
+/// A finite number that is `valid`, which `range` says in words.
+pub(super) fn number(range: &str, valid: fn(f64) -> bool) -> Rule<f64> {
+    let allowed = format!("a number {range}");
+    Rule::new(allowed.trim_end(), move |value| {
+        float(value).filter(|&value| value.is_finite() && valid(value))
+    })
+}
+
+/// A number that is small enough to be squared and summed.
+pub(super) fn moderate() -> Rule<f64> {
+    number("between -1e100 and 1e100", |value| value.abs() < 1e100)
+}
+
+pub(super) fn non_negative() -> Rule<f64> {
+    number("of at least 0 (and below 1e100)", |value| (0.0..1e100).contains(&value))
+}
+
+pub(super) fn positive() -> Rule<f64> {
+    number("above 0", |value| value > 0.0)
+}
+
+/// A whole number, which may be written like `1e6`.
+pub(super) fn whole(least: u64, most: u64) -> Rule<u64> {
+    Rule::new(format!("a whole number from {least} to {most}"), move |value| {
+        let whole = value
+            .as_integer()
+            .or(value.as_float().filter(|value| value.fract() == 0.0).map(|value| value as i64));
+        u64::try_from(whole?).ok().filter(|whole| (least..=most).contains(whole))
+    })
+}
+
+pub(super) fn count(most: usize) -> Rule<usize> {
+    whole(1, most as u64).map(|count| count as usize)
+}
+
+pub(super) fn flag() -> Rule<bool> {
+    Rule::new("true or false", Value::as_bool)
+}
+
+/// Text, which the user may have left unquoted if it looks like a number or a flag.
+pub(super) fn text(allowed: &str) -> Rule<String> {
+    Rule::new(allowed, |value| match value {
+        Value::String(text) => Some(text.clone()).filter(|text| !text.trim().is_empty()),
+        Value::Array(_) | Value::Table(_) => None,
+        other => Some(other.to_string()),
+    })
+}
+
+fn one_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<String> = names.map(|name| format!("\"{name}\"")).collect();
+    if let [name] = &names[..] { name.clone() } else { format!("one of {}", names.join(", ")) }
+}
+
+pub(super) fn choice<T: Clone + 'static>(options: &[(&'static str, T)]) -> Rule<T> {
+    let options = options.to_vec();
+    Rule::new(one_of(options.iter().map(|(name, _)| *name)), move |value| {
+        options
+            .iter()
+            .find(|(name, _)| Some(*name) == value.as_str())
+            .map(|(_, option)| option.clone())
+    })
+}
+
+/// One of the `names` that `T` parses.
+pub(super) fn named<T: FromStr + 'static>(names: &[&str]) -> Rule<T> {
+    Rule::new(one_of(names.iter().copied()), |value| value.as_str()?.parse().ok())
+}
+
+pub(super) fn word(names: &[&'static str]) -> Rule<&'static str> {
+    choice(&names.iter().map(|&name| (name, name)).collect::<Vec<_>>())
+}

@@ -1,0 +1,214 @@
+//! How a table is read, for the user to check before running anything.
+
+use std::collections::HashSet;
+use std::iter;
+use std::path::Path;
+
+use pfd_datasets::{Account, Partition, Role, Table, Target};
+use pfd_graph::Rule;
+use serde_json::{Value, json};
+
+use crate::folder::FORMAT;
+use crate::settings::{ProblemSettings, Settings, TableSettings};
+use crate::system::data::{self, Tables};
+use crate::{Error, Experiment, paths};
+
+/// As many agents as the paper has, if each then gets a fair number of rows.
+const MOST_AGENTS: usize = 25;
+const ROWS_PER_AGENT: usize = 40;
+
+/// A table as an experiment would see it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Survey {
+    /// What became of the file's rows and columns.
+    pub account: Account,
+    /// The name of the loss.
+    pub loss: &'static str,
+    /// For each feature, whether users can move it.
+    pub movable: Vec<bool>,
+    /// The training rows of each agent. Unless the overrides set a network, the agents are as
+    /// many as suit the table.
+    pub shards: Vec<usize>,
+    /// The rows that are held out.
+    pub test_rows: usize,
+    /// Those of them whose features also occur in a training row.
+    pub test_rows_in_training: usize,
+}
+
+impl Survey {
+    /// Reads a file, or `spambase`, under `KEY=VALUE` overrides as [`Experiment::set`] takes them.
+    ///
+    /// ```
+    /// let survey = pfd_experiment::Survey::of("spambase", &["problem.drop=[1, 2]".into()])?;
+    /// assert_eq!((survey.account.rows, survey.account.features.len()), (4601, 55));
+    /// # Ok::<(), pfd_experiment::Error>(())
+    /// ```
+    pub fn of(table: impl AsRef<Path>, overrides: &[String]) -> Result<Self, Error> {
+        let mut file = experiment_on(table.as_ref(), overrides)?.table;
+        file.remove("sweep");
+        let states_network = states_network(&file);
+        let (settings, _) = Settings::read(file)?;
+        let ProblemSettings::Table(table) = &settings.problem else {
+            return Err(Error::key("problem.kind", "must be \"table\" for a table"));
+        };
+        let mut tables = Tables::default();
+        let agents = match states_network {
+            true => data::agents(&settings)?,
+            false => suitable_agents(&*tables.read(&table.source)?, table)?,
+        };
+        let data::Prepared { data, account } = tables.prepare(table, agents, settings.seed)?;
+        Ok(Self {
+            loss: table.loss(&account.target).0,
+            movable: account.movable(settings.response.movers.columns.as_deref())?,
+            shards: (0..agents).map(|agent| data.train.of(agent).len()).collect(),
+            test_rows: data.test.labels().len(),
+            test_rows_in_training: data.test_rows_in_training(),
+            account: Account::clone(&account),
+        })
+    }
+
+    /// The rows that the agents learn from.
+    pub fn training_rows(&self) -> usize {
+        self.shards.iter().sum()
+    }
+
+    /// Whether users can move the features of a column, counted from 0.
+    pub fn moves(&self, column: usize) -> bool {
+        let first = self.account.features.iter().position(|feature| feature.column == column);
+        first.is_some_and(|feature| self.movable[feature])
+    }
+
+    /// What the user may not expect, in sentences.
+    pub fn notes(&self) -> Vec<String> {
+        notes(&self.account)
+    }
+
+    /// What `pfd-bench data --json` prints.
+    pub fn json(&self) -> Value {
+        let Account { layout, rows, unlabelled_rows, label, target, columns, features } =
+            &self.account;
+        let (positive, negative, positives) = match target {
+            Target::Classes { positive, negative, positives } => {
+                (Some(positive), Some(negative), Some(positives))
+            }
+            Target::Number { .. } => (None, None, None),
+        };
+        json!({
+            "format": FORMAT,
+            "file_format": layout.format.to_string(),
+            "delimiter": layout.delimiter.map(|delimiter| delimiter.to_string()),
+            "decimal": layout.decimal.map(|decimal| decimal.to_string()),
+            "header": layout.header,
+            "skip_rows": layout.lines_above,
+            "comment_lines": layout.comment_lines,
+            "rows": rows,
+            "unlabelled_rows": unlabelled_rows,
+            "features": features.len(),
+            "feature_names": features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
+            "label": label,
+            "loss": self.loss,
+            "positive": positive,
+            "negative": negative,
+            "positives": positives,
+            "missing_cells": self.account.missing_cells(),
+            "training_rows": self.training_rows(),
+            "test_rows": self.test_rows,
+            "test_rows_in_training": self.test_rows_in_training,
+            "shards": self.shards,
+            "columns": (0..columns.len()).map(|column| self.column_json(column)).collect::<Vec<_>>(),
+            "notes": self.notes(),
+        })
+    }
+
+    fn column_json(&self, position: usize) -> Value {
+        let column = &self.account.columns[position];
+        let (role, reason) = match column.role {
+            Role::Label => ("label", None),
+            Role::Numeric => ("numeric", None),
+            Role::Categorical => ("categorical", None),
+            Role::LeftOut(reason) => ("left-out", Some(reason.to_string())),
+        };
+        json!({
+            "name": column.name,
+            "role": role,
+            "reason": reason,
+            "features": self.account.features_of(position).count(),
+            "movable": self.moves(position),
+            "missing_cells": column.missing,
+        })
+    }
+}
+
+/// The experiment that has nothing but a table and the overrides, with its paths absolute.
+pub(crate) fn experiment_on(table: &Path, overrides: &[String]) -> Result<Experiment, Error> {
+    let mut experiment = Experiment::parse("table", "")?;
+    experiment.set(&format!("problem.source={}", toml::Value::from(&*table.to_string_lossy())))?;
+    overrides.iter().try_for_each(|assignment| experiment.set(assignment))?;
+    paths::resolve(&mut experiment.table, Path::new(""));
+    Ok(experiment)
+}
+
+/// Whether the file decides the number of agents.
+fn states_network(file: &toml::Table) -> bool {
+    network_key(file, "agents").is_some() || states_own_network(file)
+}
+
+/// Whether the file has a graph or a matrix of weights in place of a topology.
+pub(crate) fn states_own_network(file: &toml::Table) -> bool {
+    let is_rule =
+        |value: &toml::Value| value.as_str().is_some_and(|name| Rule::NAMES.contains(&name));
+    network_key(file, "file").is_some()
+        || network_key(file, "weights").is_some_and(|value| !is_rule(value))
+}
+
+fn network_key<'a>(file: &'a toml::Table, key: &str) -> Option<&'a toml::Value> {
+    file.get("network")?.get(key)
+}
+
+fn suitable_agents(table: &Table, settings: &TableSettings) -> Result<usize, Error> {
+    let preparation = &settings.preparation;
+    if let Partition::Column(column) = &preparation.partition {
+        return Ok(table.groups(column, preparation)?.len());
+    }
+    let rows = table.labelled_rows(preparation)?;
+    let training_rows = (rows as f64 * (1.0 - preparation.test_share)) as usize;
+    let possible = training_rows / preparation.rows_per_agent.unwrap_or(1);
+    Ok((rows / ROWS_PER_AGENT).clamp(2, MOST_AGENTS).min(possible).max(1))
+}
+
+/// Each table's label and notes, without repeats.
+pub(crate) fn notes_before_run<'a>(accounts: impl Iterator<Item = &'a Account>) -> Vec<String> {
+    let label = |Account { label, target, .. }: &Account| match target {
+        Target::Classes { positive, .. } => {
+            format!("The label is `{label}`, and `{positive}` is positive.")
+        }
+        Target::Number { .. } => format!("The label is `{label}`, a number."),
+    };
+    let mut seen = HashSet::new();
+    let all = accounts.flat_map(|account| iter::once(label(account)).chain(notes(account)));
+    all.filter(|note| seen.insert(note.clone())).collect()
+}
+
+/// What was decided about a table without the user's word.
+fn notes(account: &Account) -> Vec<String> {
+    let mut notes = Vec::new();
+    for column in &account.columns {
+        match (column.role, &column.name) {
+            (Role::LeftOut(reason), name) if reason.is_automatic() => {
+                notes.push(format!("The column `{name}` is left out: {reason}."));
+            }
+            (_, name) if column.may_be_identifier => notes.push(format!(
+                "The column `{name}` is a feature, but may be an identifier; if so, list it in `problem.drop`."
+            )),
+            _ => {}
+        }
+    }
+    let counts = [
+        (account.missing_cells(), "Missing cells filled from the training rows"),
+        (account.unlabelled_rows, "Rows left out for having no label"),
+        (account.layout.comment_lines, "Lines among the rows taken as comments"),
+    ];
+    let counts = counts.into_iter().filter(|&(count, _)| count > 0);
+    notes.extend(counts.map(|(count, what)| format!("{what}: {count}.")));
+    notes
+}

@@ -1,0 +1,120 @@
+//! A network that changes, and how much of it is there on average.
+
+use pfd_algo::mixer::{Changing, Faults, Outage};
+use pfd_graph::{Network, Rule, Weighting, Weights};
+
+use crate::Error;
+use crate::settings::{NetworkSettings, Schedule};
+
+pub(crate) struct Unsteady {
+    pub mixer: Changing,
+    /// The mean round mixes at least this share as fast as the whole network.
+    pub link_share: f64,
+    /// The mean factor on an agent's gradient.
+    pub activity: f64,
+}
+
+impl Unsteady {
+    /// `None` if nothing changes. A listed sequence replaces `weights` by those of its graphs' union.
+    pub(super) fn build(
+        settings: &NetworkSettings,
+        network: &Network,
+        weights: &mut Weights,
+    ) -> Result<Option<Self>, Error> {
+        let changes = &settings.changes;
+        let Some(key) = changes.key() else { return Ok(None) };
+        let mut faults = Faults {
+            link_failure: changes.link_failure,
+            sleep: changes.sleep,
+            outages: Vec::new(),
+        };
+        for outage in &changes.outages {
+            let agents = outage
+                .agents
+                .iter()
+                .map(|name| find(network, name, "network.outages"))
+                .collect::<Result<_, _>>()?;
+            faults.outages.push(Outage {
+                agents,
+                iterations: outage.iterations.clone(),
+                asleep: outage.asleep,
+            });
+        }
+        let refused = |cause| Error::key(key, format!("is refused: {cause}"));
+        let (mixer, link_share, activity) = match &changes.schedule {
+            Schedule::Always => (Changing::sequence(&[weights], faults), 1.0, 1.0),
+            Schedule::Gossip => (
+                Changing::gossip(weights, faults),
+                1.0 / network.edges() as f64,
+                2.0 / network.nodes() as f64,
+            ),
+            Schedule::Dealt(_) | Schedule::Listed(_) => {
+                let (graphs, union) = sequence(settings, network)?;
+                *weights = union;
+                (
+                    Changing::sequence(&graphs.iter().collect::<Vec<_>>(), faults),
+                    1.0 / graphs.len() as f64,
+                    1.0,
+                )
+            }
+        };
+        let awake = 1.0 - changes.sleep;
+        let link_share = link_share * (1.0 - changes.link_failure) * awake * awake;
+        Ok(Some(Self { mixer: mixer.map_err(refused)?, link_share, activity: activity * awake }))
+    }
+}
+
+/// The weights of each graph, and of their union, which must be connected.
+fn sequence(
+    settings: &NetworkSettings,
+    network: &Network,
+) -> Result<(Vec<Weights>, Weights), Error> {
+    const KEY: &str = "network.sequence";
+    // Other rules can make two agents swap their values for ever, or need a connected graph.
+    let Weighting::Rule(rule @ (Rule::Metropolis | Rule::LazyMetropolis)) =
+        settings.blueprint.weighting
+    else {
+        return Err(Error::key(
+            KEY,
+            "needs `network.weights` to be \"metropolis\" or \"lazy-metropolis\"",
+        ));
+    };
+    let graphs: Vec<Vec<(usize, usize)>> = match &settings.changes.schedule {
+        &Schedule::Dealt(count) => (0..count)
+            .map(|first| network.endpoints().skip(first).step_by(count).collect())
+            .collect(),
+        Schedule::Listed(graphs) => {
+            let edge =
+                |[from, to]: &[String; 2]| Ok((find(network, from, KEY)?, find(network, to, KEY)?));
+            graphs
+                .iter()
+                .map(|edges| edges.iter().map(edge).collect())
+                .collect::<Result<_, Error>>()?
+        }
+        Schedule::Always | Schedule::Gossip => vec![network.endpoints().collect()],
+    };
+    let union = Network::from_edges(network.nodes(), graphs.concat())?;
+    union.check_connected().map_err(|cause| {
+        Error::key(
+            KEY,
+            format!("must join all agents when its graphs are laid over each other: {cause}"),
+        )
+    })?;
+    let weigh = |edges: Vec<_>| Weights::new(&Network::from_edges(network.nodes(), edges)?, rule);
+    Ok((graphs.into_iter().map(weigh).collect::<Result<_, _>>()?, Weights::new(&union, rule)?))
+}
+
+/// The agent with this name in the network's file or, without a file, this number from 0.
+fn find(network: &Network, name: &str, key: &str) -> Result<usize, Error> {
+    let (found, allowed) = match network.names() {
+        Some(names) => (
+            names.iter().position(|known| known == name),
+            "a name in the network's file".to_owned(),
+        ),
+        None => (
+            name.parse().ok().filter(|&agent| agent < network.nodes()),
+            format!("a number from 0 to {}", network.nodes() - 1),
+        ),
+    };
+    found.ok_or_else(|| Error::key(key, format!("has the agent `{name}`, which must be {allowed}")))
+}

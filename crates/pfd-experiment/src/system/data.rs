@@ -1,0 +1,107 @@
+//! The table of a case.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use pfd_core::Sensitivities;
+use pfd_datasets::{Account, Dataset, Preparation, Reacting, Response, Strategic, Table, Target};
+use toml::Value;
+
+use super::{Cache, Mixing, System};
+use crate::Error;
+use crate::settings::{ProblemSettings, Settings, Source, TableSettings};
+
+/// A table made ready for learning, and what became of its columns.
+#[derive(Clone)]
+pub(crate) struct Prepared {
+    pub data: Arc<Dataset>,
+    pub account: Arc<Account>,
+}
+
+/// Reads each file once, and prepares it once for each way that some case asks for.
+#[derive(Default)]
+pub(crate) struct Tables {
+    read: Cache<Source, Table>,
+    prepared: Cache<(Source, Preparation), Prepared>,
+}
+
+impl Tables {
+    pub fn read(&mut self, source: &Source) -> Result<Arc<Table>, Error> {
+        self.read.get(source, || match source {
+            Source::Spambase => Ok(Table::spambase()),
+            Source::File(path, reading) => {
+                let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
+                Table::read(file, reading).map_err(|cause| Error::reading(path, cause))
+            }
+        })
+    }
+
+    pub fn prepare(
+        &mut self,
+        settings: &TableSettings,
+        agents: usize,
+        seed: u64,
+    ) -> Result<Prepared, Error> {
+        let table = self.read(&settings.source)?;
+        let preparation = Preparation { agents, seed, ..settings.preparation.clone() };
+        let prepared =
+            self.prepared.get(&(settings.source.clone(), preparation.clone()), || {
+                let (data, account) = table.prepare_with_account(&preparation)?;
+                Ok(Prepared { data: data.into(), account: account.into() })
+            })?;
+        Ok(Prepared::clone(&prepared))
+    }
+}
+
+impl Prepared {
+    pub(super) fn problem(
+        self,
+        table: &TableSettings,
+        settings: &Settings,
+        sensitivities: &Sensitivities,
+    ) -> Result<Strategic, Error> {
+        let (target, movers) = (&self.account.target, &settings.response.movers);
+        if movers.reacting != Reacting::Everyone && matches!(target, Target::Number { .. }) {
+            let complaint = "must be \"everyone\" in a regression, which has no classes";
+            return Err(Error::key("response.reacting", complaint));
+        }
+        let response = Response {
+            sensitivities: sensitivities.clone(),
+            direction: settings.response.direction,
+            reacting: movers.reacting,
+            movable: Some(self.account.movable(movers.columns.as_deref())?),
+        };
+        Ok(Strategic::new(self.data, table.loss(target).1, table.l2, &response)?)
+    }
+}
+
+/// The agents of the network, which a file may decide.
+pub(crate) fn agents(settings: &Settings) -> Result<usize, Error> {
+    Ok(Mixing::build(&settings.network)?.weights.agents())
+}
+
+/// Adds the defaults that depend on the table to the `filled` file, where all cases agree on them.
+pub(crate) fn fill_defaults(filled: &mut toml::Table, systems: &[System]) {
+    let swept = filled.get("sweep").cloned();
+    let Some(Value::Table(problem)) = filled.get_mut("problem") else { return };
+    let mut each = systems.iter().map(|system| system.table_defaults().unwrap_or_default());
+    let mut common = each.next().unwrap_or_default();
+    each.for_each(|defaults| common.retain(|default| defaults.contains(default)));
+    for (key, value) in common {
+        if swept.as_ref().is_none_or(|swept| swept.get(format!("problem.{key}")).is_none()) {
+            problem.entry(key).or_insert(value.into());
+        }
+    }
+}
+
+impl System {
+    fn table_defaults(&self) -> Option<Vec<(&'static str, &str)>> {
+        let ProblemSettings::Table(table) = &self.settings.problem else { return None };
+        let Account { label, target, .. } = self.account.as_deref()?;
+        let mut defaults = vec![("label", label.as_str()), ("loss", table.loss(target).0)];
+        if let Target::Classes { positive, .. } = target {
+            defaults.push(("positive", positive));
+        }
+        Some(defaults)
+    }
+}

@@ -1,0 +1,42 @@
+//! The network of a case.
+
+use pfd_algo::mixer::Fixed;
+use pfd_graph::{Refusal, Spectrum, Weights};
+
+use super::Unsteady;
+use crate::Error;
+use crate::settings::NetworkSettings;
+
+pub(crate) struct Mixing {
+    pub weights: Weights,
+    pub spectrum: Spectrum,
+    pub mixer: Fixed,
+    /// Takes the place of `mixer` if the network changes.
+    pub unsteady: Option<Unsteady>,
+    /// The nodes' names, if they came from a file.
+    pub names: Option<Vec<String>>,
+}
+
+impl Mixing {
+    pub(super) fn build(settings: &NetworkSettings) -> Result<Self, Error> {
+        let (network, mut weights) = settings
+            .blueprint
+            .build()
+            .map_err(|Refusal { setting, cause }| refusal(setting, cause))?;
+        let unsteady = Unsteady::build(settings, &network, &mut weights)?;
+        let spectrum = weights.spectrum()?;
+        spectrum.check_mixes().map_err(|cause| refusal("weights", cause))?;
+        let names = network.names().map(<[String]>::to_vec);
+        Ok(Self { unsteady, mixer: Fixed::new(&weights), weights, spectrum, names })
+    }
+}
+
+fn refusal(setting: &str, cause: pfd_graph::Error) -> Error {
+    let complaint = match cause {
+        pfd_graph::Error::Parameter { allowed, value, .. } => {
+            format!("must be {allowed}, not {value}")
+        }
+        cause => format!("is refused: {cause}"),
+    };
+    Error::key(format!("network.{setting}"), complaint)
+}
