@@ -1,0 +1,125 @@
+//! One metric against iteration, for every case and algorithm of an experiment.
+
+use pfd_experiment::{Metric, Results};
+
+use crate::figure::{Axis, Panel, Scale};
+use crate::repeats::Repeats;
+use crate::style::{Colour, Stroke, Style};
+use crate::{cases, exact, metrics};
+
+/// How many cases the legend names when there are more than the palette has colours.
+const LANDMARKS: usize = 5;
+
+/// Gives every case and algorithm a style, the same in all panels.
+///
+/// In a sweep, colour tells the case and stroke the algorithm. If only one of the two varies, it
+/// gets both.
+pub(crate) struct Curves<'a> {
+    results: &'a Results,
+    algorithms: Vec<&'a str>,
+    /// What takes the place of the iteration on the horizontal axis.
+    cost: Option<Metric>,
+}
+
+impl<'a> Curves<'a> {
+    pub fn of(results: &'a Results) -> Self {
+        let mut algorithms = Vec::new();
+        for repeats in results.cases.iter().flat_map(Repeats::of) {
+            if !algorithms.contains(&repeats.algorithm()) {
+                algorithms.push(repeats.algorithm());
+            }
+        }
+        Self { results, algorithms, cost: None }
+    }
+
+    pub fn against(self, cost: Metric) -> Self {
+        Self { cost: Some(cost), ..self }
+    }
+
+    /// Whether there are too many cases for a colour, a band, an exact curve and a line of the
+    /// legend each.
+    pub fn is_crowded(&self) -> bool {
+        self.results.cases.len() > Colour::PALETTE.len()
+    }
+
+    /// The curves of all algorithms.
+    pub fn panel(&self, metric: Metric) -> Panel {
+        self.panel_of(metric, |_| true)
+    }
+
+    /// The curves of the algorithms whose names are `wanted`.
+    pub fn panel_of(&self, metric: Metric, wanted: impl Fn(&str) -> bool) -> Panel {
+        let (mut all_series, mut cases, mut algorithms) = (Vec::new(), Vec::new(), Vec::new());
+        let mut expected = Vec::new();
+        for (case, results) in self.results.cases.iter().enumerate() {
+            for repeats in Repeats::of(results).filter(|repeats| wanted(repeats.algorithm())) {
+                let algorithm = self.algorithms.iter().position(|&a| a == repeats.algorithm());
+                let algorithm = algorithm.unwrap_or_default();
+                let style = self.style(case, algorithm);
+                let mut series = match self.cost {
+                    Some(cost) => repeats.series_against(cost, metric, style),
+                    None => repeats.series(metric, style),
+                };
+                if self.is_crowded() {
+                    series.points.iter_mut().for_each(|point| point.band = None);
+                } else if self.cost.is_none() {
+                    expected.extend(exact::series(results, repeats.algorithm(), metric, &series));
+                }
+                if !series.points.is_empty() {
+                    all_series.push(series);
+                    cases.push(case);
+                    algorithms.push(algorithm);
+                }
+            }
+        }
+        cases.dedup();
+        algorithms.sort_unstable();
+        algorithms.dedup();
+        let mut panel = Panel {
+            legend: self.legend(&cases, &algorithms),
+            ..metrics::panel(metric, all_series)
+        };
+        if let Some(cost) = self.cost {
+            panel.x = Axis::new(metrics::label(cost), Scale::Log);
+        }
+        exact::overlay(&mut panel, expected);
+        panel
+    }
+
+    fn style(&self, case: usize, algorithm: usize) -> Style {
+        match (self.results.cases.len(), self.algorithms.len()) {
+            (1, _) => Style::nth(algorithm),
+            (_, 1) if !self.is_crowded() => Style::nth(case),
+            (cases, _) => {
+                Style { colour: Colour::among(case, cases), stroke: Stroke::nth(algorithm) }
+            }
+        }
+    }
+
+    /// Explains the styles of the cases and algorithms that a panel shows.
+    fn legend(&self, cases: &[usize], algorithms: &[usize]) -> Vec<(String, Style)> {
+        let is_sweep = self.results.cases.len() > 1;
+        let mut legend = Vec::new();
+        if is_sweep {
+            let named = if self.is_crowded() { landmarks(cases) } else { cases.to_vec() };
+            let entry = |i: usize| (cases::label(&self.results.cases[i].case), self.style(i, 0));
+            legend.extend(named.into_iter().map(entry));
+        }
+        if !is_sweep || algorithms.iter().any(|&algorithm| algorithm > 0) {
+            legend.extend(algorithms.iter().map(|&algorithm| {
+                let style = self.style(0, algorithm);
+                let colour = if is_sweep { Colour::NEUTRAL } else { style.colour };
+                (self.algorithms[algorithm].to_owned(), Style { colour, ..style })
+            }));
+        }
+        legend
+    }
+}
+
+/// The first, the last and a few evenly between.
+pub(crate) fn landmarks(cases: &[usize]) -> Vec<usize> {
+    if cases.len() <= LANDMARKS {
+        return cases.to_vec();
+    }
+    (0..LANDMARKS).map(|k| cases[k * (cases.len() - 1) / (LANDMARKS - 1)]).collect()
+}

@@ -1,0 +1,39 @@
+//! The labels of an axis of categories.
+
+use super::ruler::{Ruler, Tick};
+use super::{shortened, text_width};
+
+/// With more categories than this, only every second, third, … has a label.
+const MOST_LABELS: usize = 14;
+const MOST_CHARACTERS: usize = 22;
+
+/// Labels stand level if there is room, and else slant by 45°.
+pub(super) struct Categories {
+    pub ticks: Vec<Tick>,
+    /// How much further down than level labels they reach; 0 if they are level.
+    pub depth: f64,
+}
+
+impl Categories {
+    /// `width` is that of the axis, and `left` the room to its left.
+    pub fn new(names: &[String], ruler: &Ruler, width: f64, left: f64) -> Self {
+        let stride = names.len().div_ceil(MOST_LABELS).max(1);
+        let slot = width * stride as f64 / names.len() as f64;
+        let is_level = names.iter().all(|name| text_width(name) < slot - 2.0);
+        let tick = |(index, name): (usize, &String)| {
+            let share = ruler.share(index as f64)?;
+            // A slanted label runs down to the left, and must end within the panel.
+            let fitting = ((left + share * width) / slanted("x")) as usize;
+            let label = shortened(name, fitting.min(MOST_CHARACTERS));
+            Some(Tick { share, label, exponent: String::new() })
+        };
+        let ticks: Vec<Tick> = names.iter().enumerate().step_by(stride).filter_map(tick).collect();
+        let longest = ticks.iter().map(|tick| slanted(&tick.label)).fold(0.0, f64::max);
+        Self { ticks, depth: if is_level { 0.0 } else { (0.9 * longest).ceil() } }
+    }
+}
+
+/// How far slanted text reaches, both across and down.
+fn slanted(text: &str) -> f64 {
+    text_width(text) * std::f64::consts::FRAC_1_SQRT_2
+}

@@ -1,0 +1,43 @@
+//! The final metrics for programs and spreadsheets, with every digit.
+
+use pfd_experiment::Metric;
+use pfd_experiment::folder::csv_text;
+use serde_json::Value;
+
+use super::{Estimate, Finals, Row};
+
+impl Finals<'_> {
+    /// Every metric has its columns, present or not, so that scripts can rely on them.
+    pub(super) fn csv(&self) -> Result<Vec<u8>, csv::Error> {
+        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+        let labels = self.keys().chain(["algorithm", "repeats", "diverged", "expected_to_settle"]);
+        let estimates = Metric::ALL.iter().flat_map(|metric| {
+            ["mean", "low", "high"].map(|end| format!("{}_{end}", metric.name()))
+        });
+        csv.write_record(labels.map(csv_text).chain(estimates))?;
+        for &Row { case, repeats } in &self.rows {
+            csv.serialize((
+                case.values().map(swept_cell).collect::<Vec<_>>(),
+                csv_text(repeats.algorithm()),
+                repeats.count(),
+                repeats.diverged(),
+                repeats.expected_to_settle(),
+                Metric::ALL.map(|metric| estimate_cells(repeats.final_estimate(metric))),
+            ))?;
+        }
+        Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
+    }
+}
+
+fn swept_cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => csv_text(text),
+        other => other.to_string(),
+    }
+}
+
+fn estimate_cells(estimate: Option<Estimate>) -> [Option<f64>; 3] {
+    let (low, high) = estimate.and_then(Estimate::interval).unzip();
+    [estimate.map(|estimate| estimate.mean), low, high]
+}

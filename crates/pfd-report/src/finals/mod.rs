@@ -1,0 +1,100 @@
+//! The metrics at the last iteration, summarised over repeats.
+
+mod csv;
+mod estimate;
+mod latex;
+mod plot;
+mod swept_axis;
+
+use pfd_experiment::{Case, Metric, Results};
+
+pub(crate) use self::estimate::Estimate;
+use crate::number::MISSING;
+use crate::repeats::Repeats;
+use crate::{Error, Table, cases, metrics};
+
+/// A row for each case and algorithm.
+pub(crate) struct Finals<'a> {
+    /// Those that some run has.
+    metrics: Vec<Metric>,
+    rows: Vec<Row<'a>>,
+}
+
+struct Row<'a> {
+    case: &'a Case,
+    repeats: Repeats<'a>,
+}
+
+impl<'a> Finals<'a> {
+    pub fn of(results: &'a Results) -> Self {
+        let rows = results.cases.iter().flat_map(|results| {
+            Repeats::of(results).map(|repeats| Row { case: &results.case, repeats })
+        });
+        Self { metrics: metrics::present(results).collect(), rows: rows.collect() }
+    }
+
+    /// The table for people, with each estimate as `show` writes it.
+    pub fn table(&self, show: impl Fn(Estimate) -> String) -> Table {
+        let header = self
+            .short_keys()
+            .chain(["algorithm", "status", "expected to settle"])
+            .chain(self.metrics.iter().map(|&metric| metrics::label(metric)));
+        let cells = |&Row { case, repeats }: &Row| {
+            let swept = cases::swept(case).map(|(_, value)| value);
+            let outcome = [repeats.algorithm().into(), status(repeats), expectation(repeats)];
+            let estimates = self.metrics.iter().map(|&metric| repeats.final_estimate(metric));
+            let estimates = estimates.map(|estimate| estimate.map_or(MISSING.into(), &show));
+            swept.chain(outcome).chain(estimates).collect()
+        };
+        Table {
+            header: header.map(String::from).collect(),
+            rows: self.rows.iter().map(cells).collect(),
+        }
+    }
+
+    /// What the numbers of [`Self::table`] are.
+    pub fn explanation(&self) -> String {
+        let repeats = || self.rows.iter().map(|row| row.repeats);
+        let values = if repeats().all(|repeats| repeats.count() == 1) {
+            "Each value is that of one run at its last iteration; two or more repeats give an \
+             interval."
+        } else {
+            "Each value is the mean over repeats at the last iteration, ± the half-width of its \
+             95% Student-t interval."
+        };
+        let diverged = repeats()
+            .any(|repeats| repeats.diverged() > 0)
+            .then_some("Runs that diverged are counted under “status” and left out of the values.");
+        let finished = "“Finished” means that a run did all its iterations, not that it \
+            converged; “expected to settle” is what theory predicts for the method.";
+        let saved = "The table is saved as final.csv and final.tex.";
+        [values].into_iter().chain(diverged).chain([finished, saved]).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The names and contents of the table's files.
+    pub fn files(&self) -> Result<[(String, Vec<u8>); 2], Error> {
+        Ok([("final.csv".into(), self.csv()?), ("final.tex".into(), self.latex().into_bytes())])
+    }
+
+    /// The swept keys in full.
+    fn keys(&self) -> impl Iterator<Item = &'a str> {
+        self.rows.iter().take(1).flat_map(|row| row.case.keys()).map(String::as_str)
+    }
+
+    /// The swept keys as people read them.
+    fn short_keys(&self) -> impl Iterator<Item = &'a str> {
+        self.rows.iter().take(1).flat_map(|row| cases::swept(row.case)).map(|(key, _)| key)
+    }
+}
+
+fn status(repeats: Repeats) -> String {
+    match repeats.diverged() {
+        0 => "finished".to_owned(),
+        all if all == repeats.count() => "diverged".to_owned(),
+        some => format!("{some} of {} diverged", repeats.count()),
+    }
+}
+
+fn expectation(repeats: Repeats) -> String {
+    repeats.expected_to_settle().map_or(MISSING, |yes| if yes { "yes" } else { "no" }).to_owned()
+}

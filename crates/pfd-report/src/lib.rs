@@ -1,0 +1,65 @@
+//! Figures, tables and HTML reports of performative prediction experiments.
+//!
+//! A [`Report`] is one page that works offline, with each figure also as SVG and PNG. This crate
+//! writes no files: [`Report::files`] gives their paths and bytes.
+//!
+//! ```
+//! use pfd_experiment::{Control, Experiment};
+//! use pfd_report::{Report, Table};
+//!
+//! let mut experiment = Experiment::preset("gaussian")?;
+//! experiment.set("iterations=1000")?;
+//! let results = experiment.plan()?.run(&Control::default())?;
+//!
+//! println!("{}", Table::of_results(&results));
+//! let report = Report::of(&results)?;
+//! let paths: Vec<&str> = report.files().map(|(path, _bytes)| path).collect();
+//! assert_eq!(paths[..3], ["report.html", "figures/metrics.svg", "figures/metrics.png"]);
+//! assert_eq!(paths[3..], ["figures/network.svg", "figures/network.png", "final.csv", "final.tex"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Figures are plain data, so you can draw your own in the same look:
+//!
+//! ```
+//! use pfd_report::figure::{Axis, Figure, Panel, Point, Scale, Series};
+//! use pfd_report::style::Style;
+//!
+//! let mut panel = Panel::new(Axis::new("t", Scale::Log), Axis::new("step", Scale::Log));
+//! let points = [1.0, 1e2, 1e4, 1e6].map(|t| Point::new(t, 50.0 / (1e4 + t)));
+//! panel.add("50/(10⁴ + t)", Series::new(points.into(), Style::nth(0)));
+//!
+//! let figure = Figure { name: "steps".into(), caption: String::new(), panels: vec![panel] };
+//! assert!(figure.draw()?.png.starts_with(b"\x89PNG"));
+//! # Ok::<(), pfd_report::Error>(())
+//! ```
+
+pub mod figure;
+pub mod style;
+pub mod verdict;
+
+mod cases;
+mod comparison;
+mod costs;
+mod curves;
+mod draw;
+mod error;
+mod exact;
+mod finals;
+mod metrics;
+mod network;
+mod number;
+mod outlook;
+mod page;
+mod paper;
+mod repeats;
+mod report;
+mod run;
+mod table;
+
+pub use comparison::{Comparison, Difference};
+pub use draw::Drawing;
+pub use error::Error;
+pub use number::number;
+pub use report::Report;
+pub use table::Table;

@@ -1,0 +1,83 @@
+//! The networks of an experiment, with each agent's sensitivity.
+
+mod layout;
+
+use pfd_experiment::{NetworkView, Results};
+use rayon::prelude::*;
+
+pub(crate) use self::layout::Place;
+use crate::cases;
+use crate::page::{Block, sentences};
+
+const TOO_LARGE: &str = "The network is too large to draw.";
+
+/// Beyond this many agents, their numbers would only be clutter.
+const MOST_NUMBERED: usize = 40;
+
+/// Networks side by side.
+pub(crate) struct NetworkFigure {
+    pub caption: String,
+    pub networks: Vec<Network>,
+}
+
+/// A network that has been laid out.
+pub(crate) struct Network {
+    /// The case that it is from; empty outside a sweep.
+    pub title: String,
+    pub places: Vec<Place>,
+    pub edges: Vec<(usize, usize)>,
+    pub sensitivities: Vec<f64>,
+    /// One for each agent, or none.
+    pub names: Vec<String>,
+}
+
+impl NetworkFigure {
+    /// The stem of its files.
+    pub const NAME: &str = "network";
+}
+
+/// The figure, or why there is none.
+pub(crate) fn block(results: &Results) -> Block<'static> {
+    let networks: Vec<Network> =
+        results.networks.par_iter().filter_map(|view| Network::new(view, results)).collect();
+    if networks.is_empty() {
+        return Block::Paragraph(TOO_LARGE.to_owned());
+    }
+    let caption = sentences([
+        (
+            true,
+            "Lines join the agents that mix their decisions, and colour is each \
+             agent's sensitivity εᵢ.",
+        ),
+        (
+            networks.iter().any(|network| !network.names.is_empty()),
+            "Agents are labelled where there is room.",
+        ),
+        (
+            results.cases.len() > 1,
+            "Each network is drawn once, with the sensitivities of the case named above it. Large \
+             networks, and any after the sixth, are left out.",
+        ),
+    ]);
+    Block::Networks(NetworkFigure { caption, networks })
+}
+
+impl Network {
+    /// `None` if the view does not fit the results, as in a file that was edited.
+    fn new(view: &NetworkView, results: &Results) -> Option<Self> {
+        let (case, agents) = (results.cases.get(view.case)?, view.sensitivities.len());
+        let edges = view.edges.iter().map(|&(a, b)| (a as usize, b as usize));
+        let edges: Vec<_> = edges.filter(|&(a, b)| a.max(b) < agents).collect();
+        let names = match &case.agent_names[..] {
+            [] if agents <= MOST_NUMBERED => (0..agents).map(|agent| agent.to_string()).collect(),
+            names => names.to_vec(),
+        };
+        (agents > 0).then(|| Self {
+            title: cases::label(&case.case),
+            places: layout::places(agents, &edges),
+            edges,
+            sensitivities: view.sensitivities.clone(),
+            names,
+        })
+    }
+}

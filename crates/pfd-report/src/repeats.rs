@@ -1,0 +1,114 @@
+//! Summaries over the repeats of one algorithm in one case.
+
+use pfd_experiment::{CaseResults, Metric, Run, Status};
+
+use crate::figure::{Point, Series};
+use crate::finals::Estimate;
+use crate::style::Style;
+
+/// The quantiles between which a band is shaded.
+const BAND: (f64, f64) = (0.1, 0.9);
+
+/// What the lines and bands of [`Repeats::series`] mean.
+pub(crate) const LINES_AND_BANDS: &str =
+    "Lines are means over repeats; bands run from the 10th to the 90th percentile.";
+
+/// One or more runs that differ only in their random streams.
+#[derive(Clone, Copy)]
+pub(crate) struct Repeats<'a>(&'a [Run]);
+
+impl<'a> Repeats<'a> {
+    /// The repeats of each algorithm of a case.
+    pub fn of(case: &'a CaseResults) -> impl Iterator<Item = Self> {
+        case.runs.chunk_by(|a, b| a.algorithm == b.algorithm).map(Self)
+    }
+
+    pub fn algorithm(self) -> &'a str {
+        &self.0[0].algorithm
+    }
+
+    pub fn expected_to_settle(self) -> Option<bool> {
+        self.0[0].expected_to_settle
+    }
+
+    pub fn count(self) -> usize {
+        self.0.len()
+    }
+
+    pub fn diverged(self) -> usize {
+        self.0.iter().filter(|run| run.status == Status::Diverged).count()
+    }
+
+    /// From the last values of the repeats that did not diverge, if they all have one.
+    ///
+    /// A diverged run's last value tells only when it was stopped, so it is counted instead.
+    pub fn final_estimate(self, metric: Metric) -> Option<Estimate> {
+        let finished = self.0.iter().filter(|run| run.status == Status::Finished);
+        let values = finished.map(|run| run.records.last()?.get(metric));
+        Estimate::of(&values.collect::<Option<Vec<_>>>()?)
+    }
+
+    /// The mean and band against iteration.
+    ///
+    /// It ends where the first repeat does: a mean of the survivors would look like a recovery.
+    pub fn series(self, metric: Metric, style: Style) -> Series {
+        let iterations = self.0[0].records.iter().map(|record| record.iteration);
+        // Iteration 0 has no place on a log axis.
+        let points = iterations.filter(|&t| t > 0).filter_map(|t| self.point(metric, t));
+        Series { may_overflow: self.diverged() > 0, ..Series::new(points.collect(), style) }
+    }
+
+    /// [`Self::series`] against the mean of a cost, from where that is above 0.
+    pub fn series_against(self, cost: Metric, metric: Metric, style: Style) -> Series {
+        let series = self.series(metric, style);
+        let moved =
+            |point: &Point| Some(Point { x: self.point(cost, point.x as u64)?.y, ..*point });
+        Series {
+            points: series.points.iter().filter_map(moved).filter(|point| point.x > 0.0).collect(),
+            ..series
+        }
+    }
+
+    fn point(self, metric: Metric, iteration: u64) -> Option<Point> {
+        let value = |run: &Run| {
+            let index = run.records.binary_search_by_key(&iteration, |record| record.iteration);
+            run.records[index.ok()?].get(metric)
+        };
+        let mut values = self.0.iter().map(value).collect::<Option<Vec<_>>>()?;
+        values.sort_by(f64::total_cmp);
+        let band = (quantile(&values, BAND.0), quantile(&values, BAND.1));
+        Some(Point {
+            x: iteration as f64,
+            y: mean(&values),
+            band: (values.len() > 1).then_some(band),
+        })
+    }
+}
+
+/// Divides first, since the sum of diverged values may overflow.
+pub(crate) fn mean(values: &[f64]) -> f64 {
+    values.iter().map(|value| value / values.len() as f64).sum()
+}
+
+fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let rank = share * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[rank.floor() as usize], sorted[rank.ceil() as usize]);
+    (1.0 - rank.fract()) * below + rank.fract() * above
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_interpolate() {
+        assert_eq!(quantile(&[0.0, 10.0, 30.0], 0.25), 5.0);
+        assert_eq!(quantile(&[0.0, 10.0, 30.0], 0.75), 20.0);
+        assert_eq!(quantile(&[7.0], 0.9), 7.0);
+    }
+
+    #[test]
+    fn the_mean_of_huge_values_is_finite() {
+        assert_eq!(mean(&[f64::MAX, f64::MAX]), f64::MAX);
+    }
+}

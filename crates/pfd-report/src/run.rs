@@ -1,0 +1,82 @@
+//! The report of any experiment.
+
+use pfd_experiment::{Metric, Results};
+
+use crate::curves::Curves;
+use crate::figure::{Figure, Panel};
+use crate::finals::Finals;
+use crate::page::{Block, sentences};
+use crate::repeats::LINES_AND_BANDS;
+use crate::{Error, Report, costs, exact, metrics, network, outlook};
+
+const NO_GAP: &str = "The gap is not defined in cases where no stable point attracts.";
+
+impl Report {
+    /// The verdict, the final metrics, every metric against iteration, the network, and the
+    /// experiment file.
+    pub fn of(results: &Results) -> Result<Self, Error> {
+        let finals = Finals::of(results);
+        let mut blocks = outlook::blocks(&results.cases);
+        blocks.extend(measurements(results, &finals));
+        blocks.extend([
+            Block::Heading("Experiment"),
+            Block::Listing { title: "experiment.toml", text: &results.experiment },
+        ]);
+        Ok(Self::new(&results.name, &blocks)?.with_files(finals.files()?))
+    }
+}
+
+/// The final metrics, the curves and the network.
+pub(crate) fn measurements(results: &Results, finals: &Finals) -> Vec<Block<'static>> {
+    let mut blocks = vec![
+        Block::Heading("Final metrics"),
+        Block::Numbers(finals.table(|estimate| estimate.to_string())),
+        Block::Paragraph(finals.explanation()),
+    ];
+    if results.cases.iter().any(|case| case.analysis.stable_point.is_none()) {
+        blocks.push(Block::Paragraph(NO_GAP.to_owned()));
+    }
+    blocks.extend(finals.figure().map(Block::Figure));
+    if let Some(figure) = figure(results) {
+        blocks.extend([Block::Heading("Curves"), Block::Figure(figure)]);
+    }
+    if let Some(figure) = costs::figure(results) {
+        blocks.extend([Block::Heading("Costs"), Block::Figure(figure)]);
+    }
+    blocks.extend([Block::Heading("Network"), network::block(results)]);
+    blocks
+}
+
+/// A panel for each metric, unless nothing was measured.
+fn figure(results: &Results) -> Option<Figure> {
+    let curves = Curves::of(results);
+    let present: Vec<Metric> = metrics::present(results).collect();
+    let panels: Vec<Panel> = present.iter().map(|&metric| curves.panel(metric)).collect();
+
+    let series = || panels.iter().flat_map(|panel| &panel.series);
+    let shows_exact = exact::is_in(&panels);
+    let remarks = [
+        (series().flat_map(|s| &s.points).any(|point| point.band.is_some()), LINES_AND_BANDS),
+        (shows_exact, exact::EXPLANATION),
+        (
+            shows_exact && results.cases.iter().any(exact::ends_early),
+            "They end early where the recursion would take too long or overflow.",
+        ),
+        (
+            !shows_exact && results.cases.iter().any(|case| !case.expected.is_empty()),
+            "The exact expectations are left out here; analysis.json has them.",
+        ),
+        (
+            curves.is_crowded(),
+            "Colours run from dark to light in the order of the table; the legend names a few.",
+        ),
+        (
+            series().any(|series| series.may_overflow),
+            "A curve ends where its first repeat diverged, and may leave the frame before that.",
+        ),
+        (panels.iter().any(Panel::hides_zeros), "Exact zeros are left out of log axes."),
+    ];
+    let definitions = present.into_iter().map(|metric| (true, metrics::definition(metric)));
+    let caption = sentences(definitions.chain(remarks));
+    (!panels.is_empty()).then(|| Figure { name: "metrics".to_owned(), caption, panels })
+}

@@ -1,0 +1,116 @@
+//! The sentences on one algorithm.
+
+use pfd_experiment::{Caveat, Forecast, Limit, Step, Warning};
+
+use crate::number;
+
+/// A step as it is written in an experiment file.
+pub fn step(step: Step) -> String {
+    match step {
+        Step::Constant(step) => number(step),
+        Step::Decaying { a0, a1 } => format!("{{ a0 = {}, a1 = {} }}", number(a0), number(a1)),
+    }
+}
+
+pub(super) fn verdict(forecast: &Forecast) -> String {
+    let limit = match (forecast.limit, forecast.equilibrium.as_deref()) {
+        (Limit::StablePoint, _) => "the stable point".to_owned(),
+        (Limit::StaticPoint, _) => {
+            "the static point, since it trains on users who do not react".to_owned()
+        }
+        (Limit::Optimum, _) => "the optimum, or another local minimum of the risk".to_owned(),
+        (Limit::Equilibrium, Some(points)) if points.len() <= 8 => {
+            format!(
+                "({}), one point for each agent",
+                points.iter().map(|&point| number(point)).collect::<Vec<_>>().join(", ")
+            )
+        }
+        (Limit::Equilibrium, _) => "a point of its own for each agent".to_owned(),
+    };
+    let mut sentences = vec![match (forecast.expected_to_settle, forecast.step) {
+        (Some(true), Some(Step::Constant(_))) => {
+            format!(
+                "Expected to settle, but a constant step keeps it off its aim by an amount that grows with the step. It aims at {limit}."
+            )
+        }
+        (Some(true), _) => format!("Expected to settle at {limit}."),
+        (Some(false), _) => "Not expected to settle.".to_owned(),
+        (None, _) => "The analysis cannot say whether it settles.".to_owned(),
+    }];
+    sentences.extend(
+        forecast.retraining_radius.map(|radius| format!("Its radius is {}.", number(radius))),
+    );
+    let chosen = if forecast.step_is_automatic { ", chosen automatically" } else { "" };
+    sentences.extend(forecast.step.map(|own| format!("Its step is {}{chosen}.", step(own))));
+    sentences.extend(forecast.network_dominates_until.map(|until| match until {
+        ..1.0 => "Sampling noise, not the network, dominates its error throughout.".to_owned(),
+        _ => format!("The network dominates its error until about iteration {until:.0e}, and sampling noise from then on."),
+    }));
+    sentences.extend(forecast.caveats.iter().map(|&caveat| describe(caveat).to_owned()));
+    sentences.extend(warnings(forecast));
+    sentences.join(" ")
+}
+
+fn describe(caveat: Caveat) -> &'static str {
+    match caveat {
+        Caveat::NoCriticalStep => "Its critical step in this setting is not known.",
+        Caveat::IgnoresNetwork => {
+            "It does not use the network, so the network's changes leave it alone."
+        }
+        Caveat::UnsolvedGame => {
+            "The limits of independent agents are worked out only for linear problems, and within the bounds."
+        }
+        Caveat::RiskyOutage => "An agent may be unstable alone, and explode while it is cut off.",
+        Caveat::UnboundedProbes => {
+            "Without bounds on θ, the noise of its probes can make it explode; a larger `perturbation` lessens that."
+        }
+        Caveat::LastingOutage => "Some agents are cut off for good, so there is no common limit.",
+    }
+}
+
+pub(super) fn warnings(forecast: &Forecast) -> Vec<String> {
+    let Some(own) = forecast.step else { return Vec::new() };
+    let first = number(own.at(1));
+    let (subject, until) = match own {
+        Step::Constant(_) => (format!("The step {first}"), None),
+        Step::Decaying { a0, a1 } => {
+            (format!("The first step, {first},"), Some(move |limit: f64| a0 / limit - a1))
+        }
+    };
+    let describe = |warning: &Warning| match *warning {
+        Warning::PastCriticalStep { critical_step } => {
+            let until = until
+                .map(|until| format!(" until iteration {}", number(until(critical_step).ceil())));
+            format!(
+                "{subject} is past the critical step {}, so errors grow{}.",
+                number(critical_step),
+                until.unwrap_or_default()
+            )
+        }
+        Warning::PastSafeStep { safe_step } => {
+            format!(
+                "{subject} may be past the critical step, of which only the safe bound {} is known.",
+                number(safe_step)
+            )
+        }
+        Warning::PastNoiseLimit { noise_limit } => {
+            format!(
+                "{subject} is past {}, where single batches overshoot; a larger batch raises that limit.",
+                number(noise_limit)
+            )
+        }
+        Warning::TooShort { share_left } => {
+            format!(
+                "At this step the run ends with about {:.0}% of the way to its limit still to go; it needs more `iterations`.",
+                100.0 * share_left
+            )
+        }
+        Warning::TooSmallForRate { least_a0 } => {
+            format!(
+                "The step is too small for the rate 1/t, which needs a0 above {}.",
+                number(least_a0)
+            )
+        }
+    };
+    forecast.warnings.iter().map(describe).collect()
+}

@@ -1,0 +1,206 @@
+//! The sentences on a case as a whole.
+
+use pfd_experiment::Analysis;
+
+use super::step;
+use crate::number;
+
+pub(super) const ABSORBED: &str = "The intercept absorbs the whole response: every user's score moves \
+    alike, so the stable point keeps the static weights and the sensitivity changes nothing else. To \
+    see an effect, set `response.spread` above 0, `response.reacting` to one class, or \
+    `problem.intercept = false`.";
+
+pub(super) fn answers(analysis: &Analysis) -> Vec<(&'static str, String)> {
+    let scope = analysis.local.then(|| {
+        "The verdicts on convergence and the critical values are local: they hold near the stable point.".to_owned()
+    });
+    let answers = [
+        ("Note", vec![analysis.intercept_absorbs_response.then(|| ABSORBED.to_owned())]),
+        ("Estimates", vec![analysis.test_metrics_are_estimates.then(|| "Test accuracy and error are estimated from 100 evenly spaced agents.".to_owned())]),
+        ("Greedy deployment", vec![Some(greedy(analysis))]),
+        ("Repeated retraining", vec![Some(retraining(analysis)), critical_sensitivity(analysis)]),
+        ("Step", vec![critical_step(analysis), Some(network(analysis)), suggestion(analysis)]),
+        ("Stable against optimal", vec![cost(analysis), optimality_bounds(analysis)]),
+        ("Proposition 1", vec![Some(certificate(analysis)), alone(analysis), Some(competitors(analysis))]),
+        ("Scope", vec![scope.or_else(|| Some("The problem is linear, so the verdicts hold from any start that meets no bound.".into()))]),
+    ];
+    let joined = answers.map(|(heading, sentences)| {
+        (heading, sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    });
+    joined.into_iter().filter(|(_, answer)| !answer.is_empty()).collect()
+}
+
+fn point(name: &str, theta: &[f64]) -> String {
+    match theta {
+        [only] => format!("{name} = {}", number(*only)),
+        _ => format!(
+            "‖{name}‖ = {}",
+            number(theta.iter().map(|value| value * value).sum::<f64>().sqrt())
+        ),
+    }
+}
+
+fn greedy(analysis: &Analysis) -> String {
+    match (&analysis.stable_point, analysis.flow_margin) {
+        (Some(_), _) if analysis.greedy_converges.is_none() => "Cannot be judged, since some agents are cut off for good.".to_owned(),
+        (Some(theta), Some(margin)) => {
+            format!("Converges with small steps to the stable point, {}: the flow margin {} is positive.", point("θ_PS", theta), number(margin))
+        }
+        (Some(theta), None) => format!("Converges to the stable point, {}, which lies on the bounds.", point("θ_PS", theta)),
+        (None, Some(margin)) if margin < 0.0 => {
+            format!("Does not converge: the flow margin is {}, so a root of the gradient repels.", number(margin))
+        }
+        (None, Some(_)) => "Does not converge: the flow margin is 0, so no stable point attracts.".to_owned(),
+        (None, None) => "No stable point was found, so no convergence is promised. With `problem.l2 = 0`, separable classes or collinear columns single out no model; try a small penalty.".to_owned(),
+    }
+}
+
+fn retraining(analysis: &Analysis) -> String {
+    match (analysis.retraining_converges, analysis.retraining_radius.map(number)) {
+        (Some(true), radius) => {
+            format!("Converges: the retraining radius {} is below 1.", radius.unwrap_or_default())
+        }
+        (Some(false), Some(radius)) => {
+            format!("Does not converge: the retraining radius {radius} is not below 1.")
+        }
+        (Some(false), None) => {
+            "Does not converge: the loss has no curvature, so each round jumps to an extreme."
+                .to_owned()
+        }
+        (None, _) => "Cannot be judged without a stable point.".to_owned(),
+    }
+}
+
+fn critical_sensitivity(analysis: &Analysis) -> Option<String> {
+    let within = if analysis.bounded { ", since a bound can hold it" } else { "" };
+    match analysis.critical_sensitivity {
+        _ if analysis.inertia > 0.0 => Some("That includes the users' inertia, under which the critical sensitivity is not worked out.".into()),
+        Some(critical) if analysis.bounded && analysis.retraining_converges == Some(true) && critical < analysis.sensitivity => {
+            Some("That is because a bound holds it.".into())
+        }
+        Some(critical) if analysis.retraining_radius.is_none() && critical > 0.0 => {
+            Some(format!("Only below ε_avg = {} does it stay at a bound.", number(critical)))
+        }
+        Some(critical) => Some(format!(
+            "It stops converging at ε_avg = {}; here ε_avg = {}.",
+            number(critical),
+            number(analysis.sensitivity)
+        )),
+        None if analysis.complete && analysis.retraining_converges == Some(true) => {
+            Some(format!("No sensitivity was found at which it stops converging{within}."))
+        }
+        None => None,
+    }
+}
+
+fn critical_step(analysis: &Analysis) -> Option<String> {
+    let Some(critical) = analysis.critical_step.map(number) else {
+        let unknown = "No critical step is worked out for a changing network, inertia or exposure, or where bounds pin θ.";
+        return analysis.stable_point.as_ref().map(|_| unknown.to_owned());
+    };
+    Some(match (analysis.critical_step_is_bound, analysis.complete) {
+        (false, _) => format!("The critical step of DSGD-GD on this network is {critical}."),
+        (true, true) => format!(
+            "This system is too large for the exact critical step of DSGD-GD; {critical} is a safe bound below it."
+        ),
+        (true, false) => format!(
+            "{critical} is a safe bound below the critical step of DSGD-GD on this network."
+        ),
+    })
+}
+
+fn network(analysis: &Analysis) -> String {
+    let verb = if analysis.spectral_gap_is_estimate { "is estimated at" } else { "is" };
+    let of = if analysis.network_changes { " of all links together" } else { "" };
+    format!("The spectral gap{of} {verb} {}.", number(analysis.spectral_gap))
+}
+
+fn suggestion(analysis: &Analysis) -> Option<String> {
+    analysis
+        .stable_point
+        .as_ref()
+        .and(analysis.suggested_step)
+        .map(|suggested| format!("Suggested: step = {}.", step(suggested)))
+}
+
+fn cost(analysis: &Analysis) -> Option<String> {
+    let Some((optimum, best)) = analysis.optimum.as_ref().zip(analysis.risk_at_optimum) else {
+        let next = if analysis.complete {
+            "No optimum was found."
+        } else {
+            "`pfd-bench analyze` compares it with the optimum."
+        };
+        return analysis
+            .risk_at_stable_point
+            .map(|risk| format!("The risk at the stable point is {}. {next}", number(risk)));
+    };
+    let found =
+        format!("The best model found, {}, has the risk {}.", point("θ_PO", optimum), number(best));
+    let Some((risk, distance)) = analysis.risk_at_stable_point.zip(analysis.distance_to_optimum)
+    else {
+        return Some(found);
+    };
+    // What the solvers leave of an exact 0 is no finding.
+    let tidy = |value: f64| number(if value.abs() < 1e-12 * best.abs() { 0.0 } else { value });
+    Some(format!(
+        "{found} The stable point lies {} away and has {}, so settling costs {}.",
+        tidy(distance),
+        tidy(risk),
+        tidy(risk - best)
+    ))
+}
+
+fn optimality_bounds(analysis: &Analysis) -> Option<String> {
+    analysis.distance_to_optimum?;
+    Some(match analysis.distance_bound.zip(analysis.risk_bound) {
+        Some((distance, risk)) => format!(
+            "Perdomo's bounds are {} on the distance and {} on the cost.",
+            number(distance),
+            number(risk)
+        ),
+        None => {
+            "Perdomo's bounds need a strongly convex, Lipschitz loss, which this is not.".to_owned()
+        }
+    })
+}
+
+fn certificate(analysis: &Analysis) -> String {
+    let (mu, smoothness) =
+        (analysis.strong_convexity, analysis.smoothness.unwrap_or(f64::INFINITY));
+    let ball = analysis.constants_radius.filter(|_| analysis.local);
+    let ball = ball
+        .map(|radius| format!(" over the training rows and ‖θ‖ ≤ {}", number(radius)))
+        .unwrap_or_default();
+    let (epsilon, threshold) = (number(analysis.sensitivity), number(mu / smoothness));
+    let constants =
+        format!("μ/L = {threshold} (μ = {}, L = {}{ball})", number(mu), number(smoothness));
+    if analysis.certified {
+        format!("Certified: ε_avg = {epsilon} is below {constants}, so the stable point is unique.")
+    } else {
+        format!(
+            "Not certified, which does not mean unstable: ε_avg = {epsilon} is not below {constants}."
+        )
+    }
+}
+
+fn alone(analysis: &Analysis) -> Option<String> {
+    // For a linear problem with curvature the test is sharp.
+    let fate = if analysis.local || analysis.strong_convexity == 0.0 {
+        "not be certified"
+    } else {
+        "be unstable"
+    };
+    let listed =
+        || analysis.uncertified_alone.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+    match analysis.uncertified_alone_count {
+        0 => None,
+        1 => Some(format!("Alone, agent {} would {fate}.", listed())),
+        2..=8 => Some(format!("Alone, agents {} would {fate}.", listed())),
+        count => Some(format!("Alone, {count} agents would {fate}.")),
+    }
+}
+
+fn competitors(analysis: &Analysis) -> String {
+    let outcome = if analysis.certified_as_competitors { "holds too" } else { "fails" };
+    format!("The stricter condition for competing players, Σεᵢ² < μ²/L², {outcome}.")
+}

@@ -1,0 +1,172 @@
+//! Reports of made-up results, as odd as real ones can get.
+
+use pfd_experiment::{CaseResults, Forecast, Metric, Record, Results, Run, Status};
+use pfd_report::{Report, Table};
+use proptest::prelude::*;
+
+/// A run with these values of `metric` at iterations 1, 10, 100, ….
+fn run(algorithm: &str, metric: Metric, values: &[Option<f64>]) -> Run {
+    let record = |(value, power): (&Option<f64>, u32)| Record {
+        iteration: 10_u64.pow(power),
+        metrics: value.map(|value| (metric, value)).into_iter().collect(),
+    };
+    let records: Vec<Record> = values.iter().zip(0..).map(record).collect();
+    Run {
+        algorithm: algorithm.to_owned(),
+        repeat: 0,
+        status: Status::Finished,
+        expected_to_settle: Some(true),
+        step: None,
+        iterations: records.last().map_or(0, |record| record.iteration),
+        theta: vec![0.0],
+        decisions: pfd_core::Rows::zeros(1, 1),
+        records,
+    }
+}
+
+fn gaps(values: &[f64]) -> Run {
+    run("dsgd-gd", Metric::Gap, &values.iter().copied().map(Some).collect::<Vec<_>>())
+}
+
+fn diverged(values: &[f64]) -> Run {
+    Run { status: Status::Diverged, expected_to_settle: Some(false), ..gaps(values) }
+}
+
+/// A sweep over the seed, with these runs in each case.
+fn sweep(cases: impl IntoIterator<Item = Vec<Run>>) -> Results {
+    let case = |(seed, runs): (usize, Vec<Run>)| CaseResults {
+        case: [("seed".to_owned(), seed.into())].into_iter().collect(),
+        analysis: pfd_experiment::Analysis { stable_point: Some(vec![0.0]), ..Default::default() },
+        expected: Vec::new(),
+        agent_names: Vec::new(),
+        runs,
+    };
+    let cases = cases.into_iter().enumerate().map(case).collect();
+    Results {
+        name: "made up".to_owned(),
+        experiment: "repeats = 1".to_owned(),
+        cases,
+        networks: Vec::new(),
+    }
+}
+
+fn svg(results: &Results) -> String {
+    let report = Report::of(results).unwrap();
+    let (_, bytes) = report.files().find(|(path, _)| *path == "figures/metrics.svg").unwrap();
+    String::from_utf8(bytes.to_vec()).unwrap()
+}
+
+#[test]
+fn the_table_averages_finished_repeats_and_counts_those_that_diverged() {
+    let results = sweep([
+        vec![gaps(&[9.0, 1.0]), gaps(&[9.0, 2.0])],
+        vec![diverged(&[1e200]), gaps(&[9.0, 2.0])],
+        vec![run("other", Metric::Risk, &[Some(0.25)])],
+    ]);
+    let table = Table::of_results(&results).to_string();
+    let lines: Vec<&str> = table.lines().filter(|line| !line.starts_with('─')).collect();
+    assert_eq!(
+        lines,
+        [
+            "seed  algorithm  status           expected to settle  gap  risk",
+            "0     dsgd-gd    finished         yes                 1.5  –",
+            "1     dsgd-gd    1 of 2 diverged  no                  2    –",
+            "2     other      finished         yes                 –    0.25",
+        ]
+    );
+}
+
+#[test]
+fn long_cells_wrap_and_numbers_do_not() {
+    let sentences = vec!["some words ".repeat(30), "more words ".repeat(30), "1.234e-100".into()];
+    let table = Table { header: ["a", "b", "c"].map(String::from).into(), rows: vec![sentences] };
+    assert!(table.to_string().lines().all(|line| line.chars().count() <= 100));
+
+    let wide = Table { header: vec!["x".into(); 20], rows: vec![vec!["1.234e-100".into(); 20]] };
+    assert_eq!(wide.to_string().matches("1.234e-100").count(), 20);
+}
+
+#[test]
+fn text_stays_text() {
+    let text = "<b>\"R&D\"</b>\u{1}";
+    let mut results = sweep([vec![run(text, Metric::Gap, &[Some(1.0)]), gaps(&[2.0])], vec![]]);
+    results.cases[0].case.insert(text.to_owned(), text.into());
+    let doomed = Forecast {
+        algorithm: text.to_owned(),
+        expected_to_settle: Some(false),
+        ..Forecast::default()
+    };
+    results.cases[0].analysis.algorithms.push(doomed);
+    (results.name, results.experiment) = (text.to_owned(), text.to_owned());
+    for output in [Report::of(&results).unwrap().html(), &svg(&results)] {
+        assert!(!output.contains("<b>") && !output.contains("R&D"));
+        assert!(output.contains("&#60;b&#62;"));
+    }
+}
+
+#[test]
+fn the_page_loads_nothing() {
+    let report = Report::of(&sweep([vec![gaps(&[1.0, 0.1])]])).unwrap();
+    for reference in ["<script", "<link", "src=", "href=", "url(", "@import"] {
+        assert!(!report.html().contains(reference), "{reference}");
+    }
+}
+
+#[test]
+fn a_lone_point_gets_a_marker() {
+    assert_eq!(svg(&sweep([vec![gaps(&[3.0])]])).matches("<circle").count(), 1);
+}
+
+#[test]
+fn a_zero_breaks_the_line_on_a_log_axis() {
+    let results = sweep([vec![gaps(&[4.0, 3.0, 0.0, 2.0, 1.0])]]);
+    let (pieces, legend) = (2, 1);
+    assert_eq!(svg(&results).matches("<polyline").count(), pieces + legend);
+    assert!(Report::of(&results).unwrap().html().contains("zeros are left out"));
+}
+
+#[test]
+fn a_series_of_zeros_is_drawn() {
+    let (line, legend) = (1, 1);
+    assert_eq!(svg(&sweep([vec![gaps(&[0.0, 0.0])]])).matches("<polyline").count(), line + legend);
+}
+
+#[test]
+fn a_diverged_run_sets_the_range_only_when_alone() {
+    let has_top_tick = |results| svg(&results).contains(">200</tspan>");
+    assert!(has_top_tick(sweep([vec![diverged(&[1.0, 1e200])]])));
+    assert!(!has_top_tick(sweep([vec![diverged(&[1.0, 1e200])], vec![gaps(&[1.0, 0.01])]])));
+}
+
+#[test]
+fn a_large_sweep_has_every_line_and_a_short_legend() {
+    let results = sweep((1..=300).map(|k| vec![gaps(&[1.0, 1.0 / f64::from(k)])]));
+    let svg = svg(&results);
+    assert_eq!(svg.matches(">seed ").count(), 5);
+    assert_eq!(svg.matches("<polyline").count(), 300 + 5);
+    assert!(svg.contains(">seed = 0<") && svg.contains(">seed = 299<"));
+}
+
+#[test]
+fn results_with_no_metrics_have_a_page_and_no_figure() {
+    for results in [sweep([]), sweep([vec![gaps(&[])]])] {
+        let report = Report::of(&results).unwrap();
+        let paths: Vec<&str> = report.files().map(|(path, _)| path).collect();
+        assert_eq!(paths, ["report.html", "final.csv", "final.tex"]);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(24))]
+
+    #[test]
+    fn any_values_and_names_draw(
+        metric in prop::sample::select(Metric::ALL.to_vec()),
+        name in any::<String>(),
+        repeats in prop::collection::vec(prop::collection::vec(any::<Option<f64>>(), 0..5), 1..3),
+    ) {
+        let results = sweep([repeats.iter().map(|values| run(&name, metric, values)).collect()]);
+        let report = Report::of(&results).unwrap();
+        prop_assert!(!report.html().contains("NaN") && !report.html().contains(",inf"));
+    }
+}

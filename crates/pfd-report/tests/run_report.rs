@@ -1,0 +1,88 @@
+//! The verdict and the exact curves in the reports of real runs.
+
+use pfd_experiment::{Control, Experiment, Results};
+use pfd_report::Report;
+
+const WARNINGS: &str = "class=\"warnings\"";
+const EXACT_IN_LEGEND: &str = ">exact expectation<";
+
+fn run(preset: &str, settings: &[&str]) -> Results {
+    let mut experiment = Experiment::preset(preset).unwrap();
+    for setting in ["iterations=100"].iter().chain(settings) {
+        experiment.set(setting).unwrap();
+    }
+    experiment.plan().unwrap().run(&Control::default()).unwrap()
+}
+
+fn html(results: &Results) -> String {
+    Report::of(results).unwrap().html().to_owned()
+}
+
+#[test]
+fn the_verdict_of_one_case_stands_open_above_the_curves() {
+    let page = html(&run("gaussian", &["iterations=100_000"]));
+    let (above, _) = page.split_once("<figure>").unwrap();
+    assert!(above.contains("<dt>Greedy deployment</dt>") && above.contains("3.734"));
+    assert!(!above.contains("<details>") && !above.contains(WARNINGS));
+}
+
+#[test]
+fn a_chosen_step_is_no_warning() {
+    assert!(!html(&run("coin", &[])).contains(WARNINGS));
+}
+
+#[test]
+fn a_sweep_has_a_table_and_folds_each_case() {
+    let page = html(&run("gaussian", &["sweep.response.sensitivity=[0.9, 1.1]"]));
+    assert!(page.contains("<td>0.9</td><td>converges</td><td>converges</td><td>3.734</td>"));
+    assert!(page.contains("<td>1.1</td><td>does not converge</td>"));
+    assert_eq!(page.matches("<details><summary>sensitivity = ").count(), 2);
+}
+
+#[test]
+fn a_safe_bound_is_called_one() {
+    let page = html(&run(
+        "gaussian",
+        &["iterations=1", "sweep.network.agents=[25, 200]", "algorithm.step=auto"],
+    ));
+    assert_eq!(page.matches("<td>at least ").count(), 1);
+}
+
+#[test]
+fn every_warning_of_a_long_sweep_comes_before_the_table() {
+    let steps: Vec<u32> = (4..24).collect();
+    let page = html(&run("gaussian", &[&format!("sweep.algorithm.step={steps:?}")]));
+    let (above, _) = page.split_once("<table>").unwrap();
+    assert!(above.contains(WARNINGS));
+    assert_eq!(above.matches("past the critical step").count(), steps.len());
+}
+
+#[test]
+fn exact_curves_are_named_in_every_panel_and_in_the_caption() {
+    let page = html(&run("gaussian", &[]));
+    let panels = page.matches("against iteration t").count();
+    assert!(panels > 0 && page.matches(EXACT_IN_LEGEND).count() == panels);
+    assert!(page.contains("are exact expectations") && !page.contains("end early"));
+    assert!(!html(&run("coin", &[])).contains("exact expectation"));
+}
+
+#[test]
+fn without_noise_the_exact_curve_lies_on_the_simulated_one() {
+    let page = html(&run("gaussian", &["problem.variance=0"]));
+    let lines = page.split("<polyline points=\"").skip(1);
+    let points: Vec<&str> = lines.filter_map(|line| line.split('"').next()).collect();
+    assert_eq!(points[0], points[1]);
+}
+
+#[test]
+fn the_caption_says_when_an_exact_curve_ends_early() {
+    let mut results = run("gaussian", &[]);
+    results.cases[0].expected[0].records.truncate(5);
+    assert!(html(&results).contains("end early"));
+}
+
+#[test]
+fn a_crowded_sweep_says_where_its_exact_curves_are() {
+    let page = html(&run("gaussian", &["sweep.seed=[1, 2, 3, 4, 5, 6, 7, 8]"]));
+    assert!(!page.contains(EXACT_IN_LEGEND) && page.contains("analysis.json has them"));
+}
