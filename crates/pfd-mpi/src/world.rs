@@ -1,0 +1,141 @@
+//! All ranks of this MPI job.
+
+use std::thread;
+
+use mpi::collective::SystemOperation;
+use mpi::environment::Universe;
+use mpi::topology::{Process, SimpleCommunicator};
+use mpi::traits::*;
+use mpi::{Threading, request};
+use pfd_algo::mixer::{Courier, Parcel};
+use pfd_experiment::cluster::Cluster;
+
+/// MPI counts in 32 bits, so longer messages go in pieces of this many elements.
+const PIECE: usize = 1 << 27;
+
+/// Why MPI could not be started.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A process can join only once.
+    #[error("MPI has already been started in this process")]
+    AlreadyStarted,
+    /// Runs need threads beside the one that calls MPI.
+    #[error("this MPI library allows no threads; pfd needs MPI_THREAD_FUNNELED")]
+    NoThreads,
+}
+
+/// This process's connection to all ranks. Dropping it ends MPI, which waits for the others.
+pub struct World {
+    ranks: SimpleCommunicator,
+    place: (usize, usize),
+    _universe: Universe,
+}
+
+impl World {
+    /// Starts MPI. Call it once, from the main thread.
+    pub fn join() -> Result<Self, Error> {
+        let (universe, threading) =
+            mpi::initialize_with_threading(Threading::Funneled).ok_or(Error::AlreadyStarted)?;
+        if threading == Threading::Single {
+            return Err(Error::NoThreads);
+        }
+        let ranks = universe.world();
+        let place = (ranks.rank() as usize, ranks.size() as usize);
+        Ok(Self { ranks, place, _universe: universe })
+    }
+
+    fn rank(&self, rank: usize) -> Process<'_> {
+        self.ranks.process_at_rank(rank as i32)
+    }
+
+    fn send_to_leader<T: Equivalence>(&self, values: &[T]) {
+        self.rank(0).send(&values.len());
+        values.chunks(PIECE).for_each(|piece| self.rank(0).send(piece));
+    }
+
+    /// The length of what `rank` is about to send.
+    fn announced(&self, rank: usize) -> usize {
+        self.rank(rank).receive().0
+    }
+
+    fn receive<T: Equivalence>(&self, rank: usize, values: &mut [T]) {
+        for piece in values.chunks_mut(PIECE) {
+            self.rank(rank).receive_into(piece);
+        }
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        // The other ranks would wait for this one in their next exchange, for ever.
+        if thread::panicking() {
+            self.ranks.abort(1);
+        }
+    }
+}
+
+impl Courier for World {
+    fn place(&self) -> (usize, usize) {
+        self.place
+    }
+
+    fn swap(&self, parcels: &mut [Parcel]) {
+        // Nothing is awaited until all is posted, so no order of peers can deadlock.
+        request::scope(|scope| {
+            let mut pending = Vec::with_capacity(2 * parcels.len());
+            for Parcel { peer, outgoing, incoming } in parcels {
+                let peer = self.rank(*peer);
+                for piece in incoming.chunks_mut(PIECE) {
+                    pending.push(peer.immediate_receive_into(scope, piece));
+                }
+                for piece in outgoing.chunks(PIECE) {
+                    pending.push(peer.immediate_send(scope, piece));
+                }
+            }
+            pending.into_iter().for_each(|request| request.wait_without_status());
+        });
+    }
+
+    fn any(&self, here: bool) -> bool {
+        let mut anywhere = 0;
+        self.ranks.all_reduce_into(&i32::from(here), &mut anywhere, SystemOperation::max());
+        anywhere != 0
+    }
+}
+
+impl Cluster for World {
+    fn gather(&self, bytes: &[u8]) -> Vec<Vec<u8>> {
+        if !self.leads() {
+            self.send_to_leader(bytes);
+            return Vec::new();
+        }
+        let others = (1..self.place.1).map(|rank| {
+            let mut bytes = vec![0; self.announced(rank)];
+            self.receive(rank, &mut bytes);
+            bytes
+        });
+        [bytes.to_vec()].into_iter().chain(others).collect()
+    }
+
+    fn concatenate(&self, part: &[f64], whole: &mut [f64]) {
+        if !self.leads() {
+            return self.send_to_leader(part);
+        }
+        whole[..part.len()].copy_from_slice(part);
+        let mut filled = part.len();
+        for rank in 1..self.place.1 {
+            let length = self.announced(rank);
+            self.receive(rank, &mut whole[filled..filled + length]);
+            filled += length;
+        }
+    }
+
+    fn broadcast(&self, mut bytes: Vec<u8>) -> Vec<u8> {
+        let mut length = bytes.len();
+        self.rank(0).broadcast_into(&mut length);
+        bytes.resize(length, 0);
+        bytes.chunks_mut(PIECE).for_each(|piece| self.rank(0).broadcast_into(piece));
+        bytes
+    }
+}
