@@ -1,0 +1,108 @@
+//! `pfd-bench data`.
+
+use std::path::PathBuf;
+
+use pfd_datasets::read::Layout;
+use pfd_datasets::{Account, Role, Target};
+use pfd_experiment::Survey;
+use pfd_report::{Table, number};
+
+use super::Overrides;
+use crate::failure::Failure;
+use crate::terminal::Output;
+
+/// The negative labels that are spelled out.
+const MOST_LABELS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A CSV, ARFF or LIBSVM file, or the built-in table spambase
+    table: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Arguments {
+    pub fn execute(self, output: Output) -> Result<(), Failure> {
+        let survey = Survey::of(&self.table, &self.overrides.set)?;
+        let notes = survey.notes().join("\n");
+        output.show(format!("{}\n{}\n\n{notes}", facts(&survey), columns(&survey)), &survey.json())
+    }
+}
+
+fn facts(survey: &Survey) -> String {
+    let Survey { account, loss, shards, test_rows, test_rows_in_training, movable } = survey;
+    let Account { layout, rows, label, target, features, .. } = account;
+    let (fewest, most) = (shards.iter().min().unwrap_or(&0), shards.iter().max().unwrap_or(&0));
+    let (training_rows, agents) = (survey.training_rows(), shards.len());
+    let moving = movable.iter().filter(|&&moves| moves).count();
+    let facts = [
+        ("file", file(layout)),
+        ("header", header(layout)),
+        ("rows", rows.to_string()),
+        ("features", format!("{}, of which {moving} can move", features.len())),
+        ("label", format!("{label}, with the {loss} loss")),
+        predicted(target),
+        (
+            "training",
+            format!("{training_rows} rows; among {agents} agents, {fewest} to {most} each"),
+        ),
+        (
+            "test",
+            format!("{test_rows} rows, of which {test_rows_in_training} also occur in training"),
+        ),
+    ];
+    facts.map(|(name, fact)| format!("{name:<10}{fact}\n")).concat()
+}
+
+fn file(layout: &Layout) -> String {
+    let delimiter = layout.delimiter.map(|delimiter| format!(", delimiter {delimiter}"));
+    let decimal = layout.decimal.map(|decimal| format!(", decimal {decimal}"));
+    format!("{}{}{}", layout.format, delimiter.unwrap_or_default(), decimal.unwrap_or_default())
+}
+
+fn header(layout: &Layout) -> String {
+    match (layout.header, layout.lines_above + 1) {
+        (true, 1) => "yes".into(),
+        (false, 1) => "none".into(),
+        (true, line) => format!("on line {line}; what is above it is skipped"),
+        (false, line) => format!("none; what is above line {line} is skipped"),
+    }
+}
+
+fn predicted(target: &Target) -> (&'static str, String) {
+    match target {
+        Target::Classes { positive, negative, positives } => {
+            let shown = negative[..negative.len().min(MOST_LABELS)].join(", ");
+            let more = if negative.len() > MOST_LABELS { ", …" } else { "" };
+            ("positive", format!("{positive} ({positives} rows), against {shown}{more}"))
+        }
+        &Target::Number { mean, deviation } => {
+            ("values", format!("mean {}, deviation {}", number(mean), number(deviation)))
+        }
+    }
+}
+
+fn columns(survey: &Survey) -> Table {
+    let account = &survey.account;
+    let row = |position: usize| {
+        let (column, mut features) = (&account.columns[position], account.features_of(position));
+        let (role, fill) = match column.role {
+            Role::Label => ("label".into(), None),
+            Role::Numeric => ("number".into(), features.next().map(|only| number(only.fill))),
+            Role::Categorical => {
+                (format!("{} categories", features.count()), Some("their shares".into()))
+            }
+            Role::LeftOut(reason) => (format!("left out: {reason}"), None),
+        };
+        let moves = fill.as_ref().map(|_| if survey.moves(position) { "yes" } else { "no" });
+        let filled = fill.filter(|_| column.missing > 0);
+        let filled = filled.map(|fill| format!("{}, with {fill}", column.missing));
+        let (number, name) = ((position + 1).to_string(), column.name.clone());
+        vec![number, name, role, moves.unwrap_or_default().into(), filled.unwrap_or_default()]
+    };
+    Table {
+        header: ["column", "name", "role", "moves", "cells filled"].map(String::from).into(),
+        rows: (0..account.columns.len()).map(row).collect(),
+    }
+}

@@ -1,0 +1,29 @@
+//! `pfd-bench init`.
+
+use std::path::PathBuf;
+
+use pfd_experiment::Experiment;
+use pfd_experiment::folder::FORMAT;
+use serde_json::json;
+
+use super::Overrides;
+use crate::failure::Failure;
+use crate::terminal::Output;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = format!(
+        "A CSV, ARFF or LIBSVM file, or a preset: {} [default: the built-in table spambase]",
+        Experiment::presets().join(", ")
+    ))]
+    table_or_preset: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Arguments {
+    pub fn execute(self, output: Output) -> Result<(), Failure> {
+        let text = pfd_experiment::init(self.table_or_preset.as_deref(), &self.overrides.set)?;
+        output.show(&text, &json!({ "format": FORMAT, "experiment": text }))
+    }
+}

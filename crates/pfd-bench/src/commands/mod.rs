@@ -1,0 +1,52 @@
+//! One module a command.
+
+pub mod analyze;
+pub mod data;
+pub mod graph;
+pub mod init;
+pub mod report;
+pub mod reproduce;
+pub mod run;
+pub mod sensitivity;
+
+use std::path::PathBuf;
+
+use pfd_experiment::folder::Folder;
+use pfd_experiment::{Error, Experiment};
+use pfd_report::Report;
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+struct ExperimentArguments {
+    #[arg(help = format!("A TOML file, or a preset: {}", Experiment::presets().join(", ")))]
+    experiment: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl ExperimentArguments {
+    fn open(&self) -> Result<Experiment, Error> {
+        self.overrides.apply(Experiment::open(&self.experiment)?)
+    }
+}
+
+#[derive(clap::Args)]
+struct Overrides {
+    /// Change a key, such as response.sensitivity=0.5; VALUE is TOML, or else a bare string
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Overrides {
+    fn apply(&self, mut experiment: Experiment) -> Result<Experiment, Error> {
+        self.set.iter().try_for_each(|assignment| experiment.set(assignment))?;
+        Ok(experiment)
+    }
+}
+
+fn save_report(report: &Report, folder: &Folder) -> Result<(), Failure> {
+    report.files().try_for_each(|(name, bytes)| folder.write(name, bytes))?;
+    eprintln!("Report: {}", folder.path().join("report.html").display());
+    Ok(())
+}

@@ -1,0 +1,43 @@
+//! `pfd-bench reproduce`.
+
+use std::path::PathBuf;
+
+use pfd_experiment::folder::{FORMAT, Folder};
+use pfd_experiment::paper;
+use pfd_report::{Report, Table};
+use serde_json::json;
+
+use super::save_report;
+use crate::failure::Failure;
+use crate::terminal::{Output, with_progress};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder for the report and its figures [default: results/paper, or results/paper-quick]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Take seconds instead of minutes, and judge only the claims that short runs can
+    #[arg(long)]
+    quick: bool,
+}
+
+impl Arguments {
+    pub fn execute(self, output: Output) -> Result<(), Failure> {
+        let path = self.out.unwrap_or_else(|| {
+            if self.quick { "results/paper-quick" } else { "results/paper" }.into()
+        });
+        let folder =
+            Folder::claim(&path, "paper", if self.quick { "paper-quick" } else { "paper" })?;
+        let reproduction = with_progress(|control| paper::reproduce(self.quick, control))?;
+        let claims = json!({ "format": FORMAT, "passed": reproduction.passed(), "claims": reproduction.claims });
+        folder.write_json("claims.json", &claims)?;
+        save_report(&Report::of_paper(&reproduction)?, &folder)?;
+        let table = Table::of_claims(&reproduction.claims);
+        output.show(format!("{table}\n\n{}", reproduction.tally()), &claims)?;
+        if reproduction.passed() {
+            Ok(())
+        } else {
+            Err(Failure::other("a claim that should hold does not"))
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! `pfd-bench run`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+#[cfg(feature = "mpi")]
+use pfd_experiment::cluster::{Cluster, SpreadPlan, agree};
+use pfd_experiment::folder::{self, Folder};
+use pfd_experiment::{Error, Plan, Results};
+use pfd_report::{Report, Table, verdict};
+use serde_json::json;
+
+use super::{ExperimentArguments, save_report};
+use crate::failure::Failure;
+use crate::terminal::{Output, with_progress};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    experiment: ExperimentArguments,
+    /// The results folder [default: results/NAME-HASH]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub fn execute(self, output: Output) -> Result<(), Failure> {
+        let began = Instant::now();
+        let plan = self.experiment.open()?.plan()?;
+        let folder = self.claim(&plan)?;
+        show_notices(&plan);
+        let results = with_progress(|control| {
+            control.expect(plan.work());
+            plan.run_in(&folder, control)
+        })
+        .inspect_err(|error| offer_to_resume(error, &folder))?;
+        conclude(&results, &folder, began, &[plan.agents()], output)
+    }
+
+    /// [`Self::execute`] as one rank of a cluster. Only rank 0 prints.
+    #[cfg(feature = "mpi")]
+    pub fn execute_across(self, cluster: &dyn Cluster, output: Output) -> Result<(), Failure> {
+        let began = Instant::now();
+        let spread = SpreadPlan::new(&agree(cluster, self.experiment.open())?, cluster)?;
+        let folder = spread.claim(|plan| self.claim(plan))?;
+        if cluster.leads() {
+            show_notices(spread.plan());
+        }
+        let agents_per_rank = spread.agents_per_rank();
+        match crate::terminal::interruptibly(|control| spread.run_in(&folder, control)) {
+            Ok(Some(results)) => conclude(&results, &folder, began, &agents_per_rank, output),
+            Ok(None) => Ok(()),
+            Err(error) => {
+                if cluster.leads() {
+                    offer_to_resume(&error, &folder);
+                }
+                Err(error.into())
+            }
+        }
+    }
+
+    fn claim(&self, plan: &Plan) -> Result<Folder, Error> {
+        self.out.as_ref().map_or_else(|| default_folder(plan), |path| plan.claim(path))
+    }
+}
+
+fn show_notices(plan: &Plan) {
+    for notice in plan.table_notes().into_iter().chain(verdict::notices(plan.analyses())) {
+        eprintln!("{notice}");
+    }
+}
+
+fn offer_to_resume(error: &Error, folder: &Folder) {
+    if let Error::Interrupted | Error::Write { .. } = error {
+        let path = folder.path().display();
+        eprintln!("The checkpoints in {path} are kept; the same command resumes.");
+    }
+}
+
+/// Adds `execution.json` and the report to the folder, and prints the results.
+fn conclude(
+    results: &Results,
+    folder: &Folder,
+    began: Instant,
+    agents_per_rank: &[usize],
+    output: Output,
+) -> Result<(), Failure> {
+    let execution = json!({
+        "format": folder::FORMAT,
+        "version": env!("CARGO_PKG_VERSION"),
+        "seconds": began.elapsed().as_secs_f64(),
+        "threads": rayon::current_num_threads(),
+        "simd": pfd_core::simd::level(),
+        "agents_per_rank": agents_per_rank,
+    });
+    folder.write_json("execution.json", &execution)?;
+    save_report(&Report::of(results)?, folder)?;
+    output.show(Table::of_results(results), &folder::summary(results))
+}
+
+/// `results/NAME-HASH`. If that holds a longer run, this one goes beside it.
+fn default_folder(plan: &Plan) -> Result<Folder, Error> {
+    let name = plan.folder_name();
+    match plan.claim(&Path::new("results").join(&name)) {
+        Err(Error::AlreadyLonger { .. }) => {
+            plan.claim(&Path::new("results").join(format!("{name}-{}", plan.iterations())))
+        }
+        claimed => claimed,
+    }
+}

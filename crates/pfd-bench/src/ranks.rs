@@ -1,0 +1,57 @@
+//! The command line as one rank of several.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use pfd_experiment::Error;
+use pfd_experiment::cluster::{Cluster, agree};
+
+use crate::failure::Failure;
+use crate::launch::Launch;
+use crate::{Arguments, Command};
+
+/// Joins the other ranks and does this one's share of the command.
+pub fn main(launch: Launch) -> ExitCode {
+    let world = match pfd_mpi::World::join() {
+        Ok(world) => world,
+        Err(error) => return Failure::other(error).report_once(launch),
+    };
+    let cluster: &dyn Cluster = &world;
+    if launch.has_company() && cluster.place().1 == 1 {
+        let message = "the tasks cannot reach each other; start them with the mpirun of the MPI \
+                       that pfd-bench was built with, or with srun --mpi=pmix";
+        return Failure::bad_input(message).report_once(launch);
+    }
+    // The report comes before `world` is dropped: a launcher kills all ranks once one has failed.
+    match execute(cluster) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) if cluster.leads() => failure.report(),
+        Err(failure) => failure.status(),
+    }
+}
+
+fn execute(cluster: &dyn Cluster) -> Result<(), Failure> {
+    let parsed = Arguments::try_parse();
+    let mistake = parsed.as_ref().err().filter(|error| error.use_stderr());
+    agree(cluster, mistake.map_or(Ok(()), |error| Err(Error::Input(usage_message(error)))))?;
+
+    let runs = matches!(parsed, Ok(Arguments { command: Command::Run(_), .. }));
+    if cluster.any(runs) && cluster.any(!runs) {
+        return Err(Failure::bad_input("every rank must be given the same command"));
+    }
+    match parsed {
+        Ok(Arguments { command: Command::Run(arguments), options }) => {
+            let output = options.apply(1);
+            let failed = output.as_ref().err().map(|failure| Error::Input(failure.to_string()));
+            agree(cluster, failed.map_or(Ok(()), Err)).map_err(Failure::other)?;
+            arguments.execute_across(cluster, output?)
+        }
+        _ if !cluster.leads() => Ok(()),
+        Ok(arguments) => arguments.execute(1),
+        Err(help) => help.print().map_err(Failure::other),
+    }
+}
+
+fn usage_message(error: &clap::Error) -> String {
+    error.to_string().trim_start_matches("error: ").trim_end().to_owned()
+}

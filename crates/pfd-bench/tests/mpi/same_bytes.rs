@@ -1,0 +1,96 @@
+//! Any number of ranks writes the files of one process.
+
+use serde_json::{Value, json};
+
+use crate::Sandbox;
+
+const GAUSSIAN: &str = "run gaussian --set iterations=200 --set response.spread=0.5";
+
+/// Compares what `line` prints and writes, and gives `agents_per_rank` for the last of `ranks`.
+fn compare(sandbox: &Sandbox, line: &str, ranks: &[usize]) -> Value {
+    let printed = sandbox.alone(&format!("{line} --json --out alone"));
+    for &count in ranks {
+        assert_eq!(sandbox.across(count, &format!("{line} --json --out on{count}")), printed);
+        sandbox.assert_same(&format!("on{count}"), "alone");
+    }
+    sandbox.agents_per_rank(&format!("on{}", ranks[ranks.len() - 1]))
+}
+
+#[test]
+fn a_partitioned_network_with_and_without_failing_links() {
+    for kind in ["dsgd-gd", "gradient-tracking"] {
+        for failure in [0.0, 0.2] {
+            let line = format!(
+                "{GAUSSIAN} --set algorithm.kind={kind} --set network.link_failure={failure}"
+            );
+            assert_eq!(compare(&Sandbox::new(), &line, &[1, 2, 3, 4]), json!([6, 6, 6, 7]));
+        }
+    }
+}
+
+#[test]
+fn one_agent_a_rank() {
+    let line = format!("{GAUSSIAN} --set network.agents=4 --set problem.dimension=3");
+    assert_eq!(compare(&Sandbox::new(), &line, &[4]), json!([1, 1, 1, 1]));
+}
+
+#[test]
+fn a_table_of_which_ranks_keep_only_their_rows() {
+    for change in ["batch=4", "batch=full", "kind=performative-gradient", "deploy_every=7"] {
+        let line = format!("run spam --set iterations=30 --set algorithm.{change}");
+        assert_eq!(compare(&Sandbox::new(), &line, &[3]), json!([8, 8, 9]));
+    }
+}
+
+#[test]
+fn a_sweep_is_shared_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "sweep.toml",
+        r#"iterations = 400
+           repeats = 3
+           problem = { kind = "gaussian-mean", mean = 10, variance = 50 }
+           network.agents = 9
+           sweep = { "response.sensitivity" = [0.1, 0.5], "algorithm.step" = [0.01, 5] }"#,
+    );
+    assert_eq!(compare(&sandbox, "run sweep.toml", &[2, 4]), json!([9, 9, 9, 9]));
+    assert!(sandbox.alone("run sweep.toml --json --out alone").contains("diverged"));
+}
+
+#[test]
+fn a_partitioned_run_diverges_at_the_same_iteration() {
+    let (sandbox, line) = (Sandbox::new(), format!("{GAUSSIAN} --set algorithm.step=50"));
+    compare(&sandbox, &line, &[3]);
+    assert!(sandbox.alone(&format!("{line} --json --out alone")).contains("diverged"));
+}
+
+#[test]
+fn what_cannot_be_partitioned_runs_on_one_rank() {
+    for change in ["network.gossip=true", "response.exposure=neighbours"] {
+        let line = format!("{GAUSSIAN} --set {change}");
+        assert_eq!(compare(&Sandbox::new(), &line, &[2]), json!([25, 0]));
+    }
+    let line = format!("{GAUSSIAN} --set network.agents=2");
+    assert_eq!(compare(&Sandbox::new(), &line, &[3]), json!([2, 0, 0]));
+}
+
+#[test]
+fn whole_and_partitioned_runs_share_a_table() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "mixed.toml",
+        r#"iterations = 30
+           problem = { kind = "table", source = "spambase", features = ["1-5"] }
+           network.agents = 8
+           algorithm = [{ kind = "centralized" }, { kind = "dsgd-gd" }, { kind = "independent" }]"#,
+    );
+    assert_eq!(compare(&sandbox, "run mixed.toml", &[4]), json!([8, 8, 2, 2]));
+}
+
+#[test]
+fn other_commands_run_once() {
+    let sandbox = Sandbox::new();
+    for line in ["graph ring --agents 5 --json", "--version"] {
+        assert_eq!(sandbox.across(3, line), sandbox.alone(line));
+    }
+}
