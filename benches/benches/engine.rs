@@ -15,7 +15,8 @@ fn main() -> Result<()> {
     for workload in Workload::all()? {
         let (problem, batch) = workload.sampling();
         let theta = Rows::from_fn(AGENTS, problem.dimension(), |_, _| 0.1);
-        let (mut out, mut scratch, mut key) = (theta.zeros_like(), Vec::new(), Key::new(0, 0));
+        let (mut out, mut scratch, mut key) =
+            (theta.zeros_like(), Default::default(), Key::new(0, 0));
         let mut group = criterion.benchmark_group(workload.name());
         group.throughput(Throughput::Elements(AGENTS as u64)).bench_function(
             "gradients",

@@ -107,10 +107,11 @@ pub struct Learning<'a> {
 impl Method for Learning<'_> {
     fn step(&mut self, iteration: u64) -> Result<Costs, Error> {
         let Self { parts, theta, seen, estimator_memory, update_memory, gradient, .. } = self;
-        let round = Round {
+        let round = &Round {
             iteration,
             step: parts.step.at(iteration),
             key: parts.key.child(iteration),
+            next_key: parts.key.child(iteration + 1),
             network_key: parts.key.child(0),
             first_agent: self.first_agent,
             threads: self.threads,

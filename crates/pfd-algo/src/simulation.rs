@@ -1,7 +1,7 @@
 //! The driver.
 
 use pfd_core::Rows;
-use pfd_core::simd::{self, Simd, WithSimd};
+use pfd_core::simd::{self, Simd, Wide, WithSimd};
 use rayon::iter::ParallelIterator;
 
 use crate::blocks::Blocks;
@@ -162,19 +162,24 @@ struct PastLimit<'a>(&'a [f64]);
 impl WithSimd for PastLimit<'_> {
     type Output = bool;
 
+    /// A sum of squares costs one instruction a register, and nearly always clears all at once.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> bool {
-        // Magnitudes, NaN among them, order like their bits: one past the limit sets the sign of a difference.
-        let limit = simd.splat_u64s(Simulation::LIMIT.to_bits());
-        let mut signs = simd.splat_u64s(0);
-        for &values in S::as_simd_f64s(self.0).0 {
-            signs = simd.or_u64s(
-                signs,
-                simd.sub_u64s(limit, simd.transmute_u64s_f64s(simd.abs_f64s(values))),
-            );
+        let (groups, rest) = S::as_simd_f64s(self.0).0.as_chunks::<8>();
+        let mut sums = [Wide::splat(simd, 0.0); 8];
+        for group in groups {
+            for (sum, &values) in sums.iter_mut().zip(group) {
+                *sum = Wide(simd, values).mul_add(Wide(simd, values), *sum);
+            }
         }
-        simd.first_true_m64s(
-            simd.less_than_i64s(simd.transmute_i64s_u64s(signs), simd.splat_i64s(0)),
-        ) < S::F64_LANES
+        let [a, b, c, d, e, f, g, h] = sums;
+        let mut sum = Wide::splat(simd, 0.0);
+        for &values in rest {
+            sum = Wide(simd, values).mul_add(Wide(simd, values), sum);
+        }
+        let squares = (((a + b) + (c + d)) + ((e + f) + (g + h)) + sum).sum();
+        let within = squares < Simulation::LIMIT
+            || self.0.iter().all(|value| value.abs() <= Simulation::LIMIT);
+        !within
     }
 }

@@ -7,7 +7,7 @@ use faer::{Mat, mat};
 use crate::random::{Stream, uniform};
 use crate::{
     Affine, Analyzable, Bounds, Composed, Constants, Derivatives, Error, Expectations,
-    KnownResponse, Lipschitz, Loss, Population, Problem, Query, Sensitivities,
+    KnownResponse, Lipschitz, Loss, Population, Problem, Query, Scratch, Sensitivities,
 };
 
 /// X is uniform on ±1, Y ∼ Bernoulli(½ + bX + εᵢθX), and ℓ = (Y − θX − ½)², on samples (X, Y).
@@ -77,7 +77,7 @@ impl Problem for BiasedCoin {
         1
     }
 
-    fn sample_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]) {
+    fn sample_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]) {
         Composed::new(self, self, 1).sample_gradients(query, scratch, out);
     }
 }
@@ -126,7 +126,7 @@ impl Analyzable for BiasedCoin {
 
 /// The coin is no shift, so its response enters through ℓ·∇ log p.
 impl KnownResponse for BiasedCoin {
-    fn sample_risk_gradients(&self, query: &Query, _: &mut Vec<f64>, out: &mut [f64]) {
+    fn sample_risk_gradients(&self, query: &Query, _: &mut Scratch, out: &mut [f64]) {
         query.for_each(1, out, |agent, theta, deployed, out| {
             let (mut stream, mut z) = (query.key.stream(agent), [0.0; 2]);
             out[0] = 0.0;

@@ -41,7 +41,7 @@ pub use error::Error;
 pub use expectations::{Derivatives, Expectations};
 pub use gaussian::{GaussianMean, GaussianPopulation, NegativeRevenue, Pricing, SquaredDistance};
 pub use linear::{LinearLoss, Link};
-pub use problem::{Composed, Loss, Population, Problem, Query};
+pub use problem::{Composed, Loss, Population, Problem, Query, Scratch};
 pub use response::{KnownResponse, SampleGradient};
 pub use rows::{LANES, Rows};
 pub use sensitivity::{Certificate, Constants, Lipschitz, OptimalityBounds, Sensitivities};

@@ -35,8 +35,8 @@ pub trait Problem: Sync {
     fn dimension(&self) -> usize;
 
     /// Writes each agent's mean of ∇ℓ(θᵢ; Z) over a batch of Z ∼ Dᵢ(deployedᵢ) to `out`, which is
-    /// laid out like [`Query::theta`]. `scratch` is kept between calls, so that none allocates.
-    fn sample_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]);
+    /// laid out like [`Query::theta`].
+    fn sample_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]);
 }
 
 /// A request for the gradients of consecutive agents at one iteration.
@@ -52,6 +52,28 @@ pub struct Query<'a> {
     pub batch: usize,
     /// This iteration's key. Agent i draws from `key.stream(i)`.
     pub key: Key,
+    /// The key under which the same agents will be asked next, if that is known.
+    pub next_key: Option<Key>,
+}
+
+/// Room that the caller keeps between one problem's queries, so that none allocates. What it holds
+/// changes no result.
+#[derive(Clone, Debug, Default)]
+pub struct Scratch {
+    numbers: Rows,
+    /// The key and the agents for which a kernel has left its next draws here.
+    pub drawn_ahead: Option<(Key, Range<usize>)>,
+}
+
+impl Scratch {
+    /// `len` numbers from the start of a cache line, as they were left unless `len` has changed.
+    #[inline]
+    pub fn numbers(&mut self, len: usize) -> &mut [f64] {
+        if self.numbers.len() != len {
+            *self = Self { numbers: Rows::zeros(len, 1), drawn_ahead: None };
+        }
+        &mut self.numbers.padded_mut()[..len]
+    }
 }
 
 impl<'a> Query<'a> {
@@ -63,6 +85,7 @@ impl<'a> Query<'a> {
             deployed: deployed.padded(),
             batch,
             key,
+            next_key: None,
         }
     }
 
@@ -105,8 +128,8 @@ impl<L: Loss, P: Population> Problem for Composed<L, P> {
         self.dimension
     }
 
-    fn sample_gradients(&self, query: &Query, z: &mut Vec<f64>, out: &mut [f64]) {
-        z.resize(self.population.sample_len(), 0.0);
+    fn sample_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]) {
+        let z = scratch.numbers(self.population.sample_len());
         query.for_each(self.dimension, out, |agent, theta, deployed, gradient| {
             let mut stream = query.key.stream(agent);
             gradient.fill(0.0);

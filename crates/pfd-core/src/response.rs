@@ -1,6 +1,6 @@
 //! What methods need that seek the optimum instead of the stable point.
 
-use crate::{Loss, Problem, Query};
+use crate::{Loss, Problem, Query, Scratch};
 
 /// A problem that knows how its distribution depends on the deployed decision.
 ///
@@ -8,7 +8,7 @@ use crate::{Loss, Problem, Query};
 /// `deployed`: G + Aᵀ∇_zℓ for a shift z = z₀ + Aθ, and otherwise G + ℓ·∇ log p(z; θ).
 pub trait KnownResponse: Problem {
     /// From batches, with the draws and the layout of [`Problem::sample_gradients`].
-    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]);
+    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]);
 
     /// Exactly, for one agent.
     fn risk_gradient(&self, agent: usize, theta: &[f64], deployed: &[f64], out: &mut [f64]);

@@ -123,6 +123,12 @@ impl Rows {
     }
 }
 
+impl Default for Rows {
+    fn default() -> Self {
+        Self::zeros(0, 0)
+    }
+}
+
 impl Index<usize> for Rows {
     type Output = [f64];
 

@@ -84,7 +84,7 @@ fn sampled_gradients_have_the_exact_mean_and_variance() {
         for t in 0..DRAWS {
             problem.sample_gradients(
                 &Query::all(&theta, &deployed, 1, Key::new(0, t.into())),
-                &mut vec![],
+                &mut Default::default(),
                 out.padded_mut(),
             );
             mean += (out[2][0] - exact[0]) / f64::from(DRAWS);

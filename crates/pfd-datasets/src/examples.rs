@@ -85,6 +85,13 @@ impl Shards {
     pub fn of(&self, agent: usize) -> Range<usize> {
         self.starts[agent]..self.starts[agent + 1]
     }
+
+    /// [`Self::of`] for each of `agents`.
+    #[inline]
+    pub(crate) fn each(&self, agents: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let ends = &self.starts[agents.start + 1..=agents.end];
+        self.starts[agents].iter().zip(ends).map(|(&start, &end)| start..end)
+    }
 }
 
 /// A table made ready for learning.

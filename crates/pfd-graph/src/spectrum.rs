@@ -46,16 +46,18 @@ impl Spectrum {
     }
 }
 
-/// With the same weight w on every edge, W = I − wL for the Laplacian L.
+/// With the same weight w > 0 on every edge, W = I − wL for the Laplacian L.
 pub(crate) fn closed_form(network: &Network, edge_weights: &[f64]) -> Option<Spectrum> {
     let laplacian = network.laplacian_range()?;
     let (&w, others) = edge_weights.split_first()?;
-    let uniform = others.iter().all(|&other| other == w);
+    let uniform = w > 0.0 && others.iter().all(|&other| other == w);
     uniform.then(|| Spectrum::between(1.0 - w * laplacian.largest, 1.0 - w * laplacian.second))
 }
 
 pub(crate) fn of(weights: &Weights, closed_form: Option<Spectrum>) -> Result<Spectrum, Error> {
     let spectrum = match closed_form {
+        // Rounding cannot explain such a gap.
+        Some(spectrum) if spectrum.gap() > 1e-9 => return Ok(spectrum),
         Some(spectrum) => spectrum,
         None if weights.agents() <= DENSE_LIMIT => dense(weights)?,
         None => estimate(weights)?,

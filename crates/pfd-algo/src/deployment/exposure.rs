@@ -68,7 +68,7 @@ impl Exposure {
 }
 
 impl Deployment for Exposure {
-    fn show(&mut self, _: Round, offered: &Rows, seen: &mut Rows) -> bool {
+    fn show(&mut self, _: &Round, offered: &Rows, seen: &mut Rows) -> bool {
         self.apply(offered, seen);
         true
     }

@@ -56,7 +56,7 @@ impl Lazy {
 }
 
 impl Deployment for Lazy {
-    fn show(&mut self, round: Round, offered: &Rows, seen: &mut Rows) -> bool {
+    fn show(&mut self, round: &Round, offered: &Rows, seen: &mut Rows) -> bool {
         let deploys = self.starts_a_round(round.iteration);
         if deploys {
             seen.copy_from(offered);

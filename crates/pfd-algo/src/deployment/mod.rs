@@ -13,7 +13,7 @@ use crate::{Error, Round};
 pub trait Deployment {
     /// Updates `seen`, which starts as θ⁰ and is kept between rounds, from the stage before.
     /// Returns whether it took notice of `offered`, which is what counts as a deployment.
-    fn show(&mut self, round: Round, offered: &Rows, seen: &mut Rows) -> bool;
+    fn show(&mut self, round: &Round, offered: &Rows, seen: &mut Rows) -> bool;
 
     /// Whether all agents deploy when it does, also those who sleep through that iteration.
     fn is_scheduled(&self) -> bool {
@@ -31,7 +31,7 @@ pub trait Deployment {
 pub struct Hidden;
 
 impl Deployment for Hidden {
-    fn show(&mut self, round: Round, _: &Rows, seen: &mut Rows) -> bool {
+    fn show(&mut self, round: &Round, _: &Rows, seen: &mut Rows) -> bool {
         if round.iteration == 1 {
             seen.padded_mut().fill(0.0);
         }
@@ -63,7 +63,7 @@ impl Inertia {
 }
 
 impl Deployment for Inertia {
-    fn show(&mut self, _: Round, offered: &Rows, seen: &mut Rows) -> bool {
+    fn show(&mut self, _: &Round, offered: &Rows, seen: &mut Rows) -> bool {
         self.follow(offered.padded(), seen.padded_mut());
         true
     }

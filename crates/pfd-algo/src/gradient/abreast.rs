@@ -49,7 +49,7 @@ impl Estimator for Abreast<'_> {
 
     fn estimate(
         &mut self,
-        round: Round,
+        round: &Round,
         theta: &Rows,
         deployed: &Rows,
         _: &mut [Rows],

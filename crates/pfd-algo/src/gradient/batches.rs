@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pfd_core::{Query, Rows};
+use pfd_core::{Query, Rows, Scratch};
 use rayon::prelude::*;
 
 use crate::Round;
@@ -14,47 +14,48 @@ const PIECE: usize = 32_768;
 /// A batch size, and scratch space for each block of agents.
 pub(super) struct Batches {
     pub size: usize,
-    scratch: Vec<Vec<f64>>,
+    scratch: Vec<Scratch>,
 }
 
 impl Batches {
     pub fn new(size: usize) -> Result<Self, crate::Error> {
-        Ok(Self { size: super::checked_batch(size)?, scratch: vec![Vec::new()] })
+        Ok(Self { size: super::checked_batch(size)?, scratch: vec![Scratch::default()] })
     }
 
     #[inline]
     pub fn fill(
         &mut self,
-        round: Round,
+        round: &Round,
         theta: &Rows,
         deployed: &Rows,
         out: &mut Rows,
-        sample: impl Fn(&Query, &mut Vec<f64>, &mut [f64]) + Sync,
+        sample: impl Fn(&Query, &mut Scratch, &mut [f64]) + Sync,
     ) {
         let batch = self.size;
-        let query = |rows: Range<usize>| Query {
+        let query = |rows: Range<usize>, next_key| Query {
             agents: round.first_agent + rows.start..round.first_agent + rows.end,
             theta: &theta.padded()[rows.start * theta.stride()..],
             deployed: &deployed.padded()[rows.start * theta.stride()..],
             batch,
             key: round.key,
+            next_key,
         };
         // A kernel may pass over its output more than once, so it gets pieces that stay in the cache.
-        let in_pieces = |rows: Range<usize>, scratch: &mut Vec<f64>, out: &mut [f64]| {
+        let in_pieces = |rows: Range<usize>, scratch: &mut Scratch, out: &mut [f64]| {
             if out.len() <= PIECE {
-                return sample(&query(rows), scratch, out);
+                return sample(&query(rows, Some(round.next_key)), scratch, out);
             }
             let each = PIECE.div_ceil(theta.stride());
             for (first, out) in
                 rows.clone().step_by(each).zip(out.chunks_mut(each * theta.stride()))
             {
-                sample(&query(first..rows.end.min(first + each)), scratch, out);
+                sample(&query(first..rows.end.min(first + each), None), scratch, out);
             }
         };
         let Some(blocks) = Blocks::of(out, round.threads, batch) else {
             return in_pieces(0..theta.len(), &mut self.scratch[0], out.padded_mut());
         };
-        self.scratch.resize_with(blocks.count(), Vec::new);
+        self.scratch.resize_with(blocks.count(), Scratch::default);
         blocks
             .of_mut(out)
             .zip(&mut self.scratch)

@@ -29,7 +29,7 @@ impl Estimator for DerivativeFree<'_> {
 
     fn estimate(
         &mut self,
-        round: Round,
+        round: &Round,
         theta: &Rows,
         _: &Rows,
         _: &mut [Rows],

@@ -23,7 +23,7 @@ impl Estimator for Exact<'_> {
 
     fn estimate(
         &mut self,
-        round: Round,
+        round: &Round,
         theta: &Rows,
         deployed: &Rows,
         _: &mut [Rows],

@@ -49,7 +49,7 @@ impl Estimator for LearnedResponse<'_> {
 
     fn estimate(
         &mut self,
-        round: Round,
+        round: &Round,
         theta: &Rows,
         _: &Rows,
         memory: &mut [Rows],

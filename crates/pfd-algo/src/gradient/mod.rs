@@ -40,7 +40,7 @@ pub trait Estimator {
     /// Its padding is zero, and the rest of it holds anything.
     fn estimate(
         &mut self,
-        round: Round,
+        round: &Round,
         theta: &Rows,
         deployed: &Rows,
         memory: &mut [Rows],

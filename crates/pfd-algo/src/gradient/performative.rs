@@ -34,7 +34,7 @@ impl Estimator for Performative<'_> {
 
     fn estimate(
         &mut self,
-        round: Round,
+        round: &Round,
         theta: &Rows,
         deployed: &Rows,
         _: &mut [Rows],

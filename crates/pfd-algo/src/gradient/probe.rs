@@ -63,7 +63,7 @@ impl<'a> Probe<'a> {
         &self.direction
     }
 
-    pub(super) fn radius(&self, round: Round) -> f64 {
+    pub(super) fn radius(&self, round: &Round) -> f64 {
         self.perturbation * (round.iteration as f64).powf(-1.0 / 6.0)
     }
 

@@ -34,7 +34,7 @@ impl Estimator for Sampled<'_> {
 
     fn estimate(
         &mut self,
-        round: Round,
+        round: &Round,
         theta: &Rows,
         deployed: &Rows,
         _: &mut [Rows],

@@ -202,7 +202,7 @@ impl Mixer for Changing {
         self.own
     }
 
-    fn begin(&mut self, round: Round) {
+    fn begin(&mut self, round: &Round) {
         let key = round.network_key.child(round.iteration);
         self.wake(round.iteration, key.child(0));
         let mut offered =

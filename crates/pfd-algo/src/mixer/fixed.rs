@@ -16,6 +16,9 @@ use super::{Courier, Mixer, Partial, Remote, share};
 use crate::Round;
 use crate::blocks::Blocks;
 
+/// The registers that are summed in one turn of the loop.
+const GROUP: usize = 6;
+
 /// The same W in every round, at a cost of O(edges·d). Clones share the weights.
 #[derive(Clone, Debug)]
 pub struct Fixed {
@@ -93,7 +96,7 @@ impl Mixer for Fixed {
         self.stencils.last().map_or(0, |last| last.rows.end)
     }
 
-    fn begin(&mut self, round: Round) {
+    fn begin(&mut self, round: &Round) {
         self.threads = round.threads;
     }
 
@@ -189,29 +192,52 @@ fn sum<'a, S: Simd>(
         }
         return;
     };
-    // The last register may overlap the one before it, so it is read before that is overwritten.
-    let end = register(simd, terms.clone(), step, out, last);
+    // A last register that overlaps the one before it is read before that is overwritten.
+    let mut end = None;
+    if !last.is_multiple_of(S::F64_LANES) {
+        end = Some(registers::<S, 1>(simd, terms.clone(), step, out, last));
+    }
     let mut at = 0;
-    while at < last {
-        register(simd, terms.clone(), step, out, at).store(&mut out[at..]);
+    while at + GROUP * S::F64_LANES <= out.len() {
+        let sums: [_; GROUP] = registers(simd, terms.clone(), step, out, at);
+        let out = &mut out[at..at + GROUP * S::F64_LANES];
+        for k in 0..GROUP {
+            sums[k].store(&mut out[k * S::F64_LANES..]);
+        }
+        at += GROUP * S::F64_LANES;
+    }
+    while at <= last {
+        let [sum] = registers(simd, terms.clone(), step, out, at);
+        sum.store(&mut out[at..]);
         at += S::F64_LANES;
     }
-    end.store(&mut out[last..]);
+    if let Some([end]) = end {
+        end.store(&mut out[last..]);
+    }
 }
 
+/// `N` registers of the sum, from `at` on.
 #[inline(always)]
-fn register<'a, S: Simd>(
+fn registers<'a, S: Simd, const N: usize>(
     simd: S,
     terms: impl Iterator<Item = (&'a [f64], f64)>,
     step: f64,
     out: &[f64],
     at: usize,
-) -> Wide<S> {
-    let mut sum = Wide::load(simd, &out[at..]) * -step;
-    for (values, weight) in terms {
-        sum = Wide::load(simd, &values[at..]).mul_add(Wide::splat(simd, weight), sum);
+) -> [Wide<S>; N] {
+    let span = at..at + N * S::F64_LANES;
+    let mut sums = [Wide::splat(simd, 0.0); N];
+    let out = &out[span.clone()];
+    for k in 0..N {
+        sums[k] = Wide::load(simd, &out[k * S::F64_LANES..]) * -step;
     }
-    sum
+    for (values, weight) in terms {
+        let (values, weight) = (&values[span.clone()], Wide::splat(simd, weight));
+        for k in 0..N {
+            sums[k] = Wide::load(simd, &values[k * S::F64_LANES..]).mul_add(weight, sums[k]);
+        }
+    }
+    sums
 }
 
 #[cfg(test)]

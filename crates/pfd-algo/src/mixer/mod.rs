@@ -32,7 +32,7 @@ pub trait Mixer {
     }
 
     /// Chooses this round's W and who is awake, from `round` alone, so that checkpoints need neither.
-    fn begin(&mut self, _round: Round) {}
+    fn begin(&mut self, _round: &Round) {}
 
     /// The factor on each agent's gradient in this round, 0 for one who sleeps; `None` if all are 1.
     fn activity(&self) -> Option<&[f64]> {

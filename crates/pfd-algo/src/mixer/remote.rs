@@ -112,7 +112,7 @@ impl<M: Partial> Mixer for Remote<'_, M> {
         self.courier.any(here)
     }
 
-    fn begin(&mut self, round: Round) {
+    fn begin(&mut self, round: &Round) {
         self.local.begin(round);
     }
 

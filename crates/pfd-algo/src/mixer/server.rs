@@ -48,7 +48,7 @@ impl Mixer for Server {
         self.activity.len()
     }
 
-    fn begin(&mut self, round: Round) {
+    fn begin(&mut self, round: &Round) {
         self.averages = round.iteration.is_multiple_of(self.local_steps);
         let period = (round.iteration - 1) / self.local_steps;
         if self.participants < self.agents() && self.drawn.replace(period) != Some(period) {

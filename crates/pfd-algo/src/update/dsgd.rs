@@ -15,7 +15,7 @@ pub struct Dsgd;
 impl Update for Dsgd {
     fn apply(
         &self,
-        round: Round,
+        round: &Round,
         mixer: &mut dyn Mixer,
         gradient: &mut Rows,
         theta: &mut Rows,

@@ -30,7 +30,7 @@ pub trait Update {
     /// may use up `gradient`.
     fn apply(
         &self,
-        round: Round,
+        round: &Round,
         mixer: &mut dyn Mixer,
         gradient: &mut Rows,
         theta: &mut Rows,

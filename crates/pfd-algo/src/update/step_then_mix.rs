@@ -14,7 +14,7 @@ pub struct StepThenMix;
 impl Update for StepThenMix {
     fn apply(
         &self,
-        round: Round,
+        round: &Round,
         mixer: &mut dyn Mixer,
         gradient: &mut Rows,
         theta: &mut Rows,

@@ -22,7 +22,7 @@ impl Update for GradientTracking {
 
     fn apply(
         &self,
-        round: Round,
+        round: &Round,
         mixer: &mut dyn Mixer,
         gradient: &mut Rows,
         theta: &mut Rows,

@@ -43,6 +43,12 @@ fn a_table_of_which_ranks_keep_only_their_rows() {
 }
 
 #[test]
+fn ranks_with_unequal_rows_pause_at_the_same_iterations() {
+    let line = "run spam --set iterations=3000 --set algorithm.batch=full";
+    assert_eq!(compare(&Sandbox::new(), line, &[2]), json!([12, 13]));
+}
+
+#[test]
 fn a_sweep_is_shared_out() {
     let sandbox = Sandbox::new();
     sandbox.write(

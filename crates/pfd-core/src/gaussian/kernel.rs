@@ -153,7 +153,7 @@ mod tests {
                 let [theta, deployed] = [(); 2].map(|()| Rows::from_fn(agents, dimension, |_, _| normal(&mut stream)));
                 let query = &Query::all(&theta, &deployed, batch, key);
                 let mut plain = theta.zeros_like();
-                Composed::new(SquaredDistance, population, dimension).sample_gradients(query, &mut vec![], plain.padded_mut());
+                Composed::new(SquaredDistance, population, dimension).sample_gradients(query, &mut Default::default(), plain.padded_mut());
                 on_every_simd_level!(|simd| {
                     let mut fused = theta.zeros_like();
                     Simd::vectorize(simd, Gradients { population, curvature: 1.0, query, repeats: &[], out: fused.padded_mut() });

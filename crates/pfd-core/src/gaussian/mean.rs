@@ -11,7 +11,7 @@ use crate::random::Key;
 use crate::vector::squared_distance;
 use crate::{
     Affine, Analyzable, Constants, Derivatives, Expectations, KnownResponse, Loss, Population,
-    Problem, Query, SampleGradient, simd,
+    Problem, Query, SampleGradient, Scratch, simd,
 };
 
 /// ℓ(θ; z) = ‖θ − z‖²/2.
@@ -73,7 +73,7 @@ impl Problem for GaussianMean {
         self.population.dimension
     }
 
-    fn sample_gradients(&self, query: &Query, _: &mut Vec<f64>, out: &mut [f64]) {
+    fn sample_gradients(&self, query: &Query, _: &mut Scratch, out: &mut [f64]) {
         simd::dispatch(Gradients {
             population: &self.population,
             curvature: 1.0,
@@ -86,12 +86,12 @@ impl Problem for GaussianMean {
 
 impl Expectations for GaussianMean {
     fn loss(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64]) -> f64 {
-        let variance = self.population.variance();
-        let of_coordinate = |(theta, deployed): (&f64, &f64)| {
-            self.population
-                .average(agents.clone(), |mean, slope| (theta - mean - slope * deployed).powi(2))
+        let moments = self.population.moments(agents);
+        let of_coordinate = |(theta, &deployed): (&f64, &f64)| {
+            let bias = theta - moments.mean - moments.slope * deployed;
+            (bias * bias + moments.variance_at(deployed) + self.population.variance()) / 2.0
         };
-        theta.iter().zip(deployed).map(|pair| (of_coordinate(pair) + variance) / 2.0).sum()
+        theta.iter().zip(deployed).map(of_coordinate).sum()
     }
 
     fn gradient(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
@@ -102,11 +102,7 @@ impl Expectations for GaussianMean {
     }
 
     fn derivatives(&self, agents: Range<usize>, _: &[f64], _: &[f64]) -> Derivatives {
-        Derivatives::scalar(
-            self.dimension(),
-            1.0,
-            -self.population.average(agents, |_, slope| slope),
-        )
+        Derivatives::scalar(self.dimension(), 1.0, -self.population.mean_and_slope(agents).1)
     }
 }
 
@@ -117,8 +113,9 @@ impl Analyzable for GaussianMean {
     }
 
     fn risk_derivatives(&self, theta: &[f64]) -> (Vec<f64>, Mat<f64>) {
-        let curvature = self.population.average(0..self.agents(), |_, slope| (1.0 - slope).powi(2));
-        let pull = self.population.average(0..self.agents(), |mean, slope| (1.0 - slope) * mean);
+        let moments = self.population.moments(0..self.agents());
+        let curvature = (1.0 - moments.slope).powi(2) + moments.slope_variance;
+        let pull = (1.0 - moments.slope) * moments.mean - moments.covariance;
         (
             theta.iter().map(|theta| curvature * theta - pull).collect(),
             scalar_matrix(theta.len(), curvature),
@@ -143,7 +140,7 @@ impl Analyzable for GaussianMean {
 
 /// Aᵀ∇_zℓ = −εᵢG.
 impl KnownResponse for GaussianMean {
-    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]) {
+    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]) {
         self.sample_gradients(query, scratch, out);
         query.for_each(self.dimension(), out, |agent, _, _, out| {
             out.iter_mut().for_each(|out| *out *= 1.0 - self.population.slopes[agent])

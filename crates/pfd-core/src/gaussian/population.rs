@@ -15,6 +15,39 @@ pub struct GaussianPopulation {
     pub(super) slopes: Vec<f64>,
     pub(super) deviation: f64,
     pub(super) dimension: usize,
+    /// Of all agents. Solvers and records ask for them again and again.
+    whole: Moments,
+}
+
+/// The first two moments of z̄ᵢ and of the slopes, over some agents.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Moments {
+    pub mean: f64,
+    pub slope: f64,
+    pub mean_variance: f64,
+    pub slope_variance: f64,
+    pub covariance: f64,
+}
+
+impl Moments {
+    fn of(means: &[f64], slopes: &[f64]) -> Self {
+        let count = means.len() as f64;
+        let [mean, slope] = [means, slopes].map(|values| sum_of(values, |value| value) / count);
+        let products = means.iter().zip(slopes).map(|(a, b)| (a - mean) * (b - slope));
+        Self {
+            mean,
+            slope,
+            mean_variance: sum_of(means, |value| (value - mean).powi(2)) / count,
+            slope_variance: sum_of(slopes, |value| (value - slope).powi(2)) / count,
+            covariance: products.sum::<f64>() / count,
+        }
+    }
+
+    /// The variance between the agents' means z̄ᵢ + εᵢθ.
+    pub fn variance_at(&self, theta: f64) -> f64 {
+        (self.mean_variance + theta * (2.0 * self.covariance + theta * self.slope_variance))
+            .max(0.0)
+    }
 }
 
 impl GaussianPopulation {
@@ -37,7 +70,14 @@ impl GaussianPopulation {
             slopes: [sensitivities.each(), &[0.0; LANES]].concat(),
             deviation: Error::check("variance", variance, variance >= 0.0, "at least 0")?.sqrt(),
             dimension,
+            whole: Moments::of(means, sensitivities.each()),
         })
+    }
+
+    /// The same users, whose mean falls with θ where it rose.
+    pub(super) fn reversed(mut self) -> Self {
+        self.slopes.iter_mut().for_each(|slope| *slope = -*slope);
+        Self { whole: Moments::of(self.means(), self.slopes()), ..self }
     }
 
     /// Every z̄ᵢ.
@@ -55,17 +95,20 @@ impl GaussianPopulation {
         self.deviation * self.deviation
     }
 
-    /// The means of z̄ᵢ and of the slopes.
-    pub(super) fn mean_and_slope(&self, agents: Range<usize>) -> (f64, f64) {
-        let mean =
-            |values: &[f64]| sum_of(&values[agents.clone()], |value| value) / agents.len() as f64;
-        (mean(&self.means), mean(&self.slopes))
+    pub(super) fn moments(&self, agents: Range<usize>) -> Moments {
+        if agents == (0..self.agents()) {
+            return self.whole;
+        }
+        Moments::of(&self.means[agents.clone()], &self.slopes[agents])
     }
 
-    /// The mean over agents of `term(z̄ᵢ, εᵢ)`.
-    pub(super) fn average(&self, agents: Range<usize>, term: impl Fn(f64, f64) -> f64) -> f64 {
-        let pairs = self.means[agents.clone()].iter().zip(&self.slopes[agents.clone()]);
-        pairs.map(|(&mean, &slope)| term(mean, slope)).sum::<f64>() / agents.len() as f64
+    /// The means of z̄ᵢ and of the slopes.
+    pub(super) fn mean_and_slope(&self, agents: Range<usize>) -> (f64, f64) {
+        if agents.len() == 1 {
+            return (self.means[agents.start], self.slopes[agents.start]);
+        }
+        let Moments { mean, slope, .. } = self.moments(agents);
+        (mean, slope)
     }
 }
 

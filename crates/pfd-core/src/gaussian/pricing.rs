@@ -10,7 +10,7 @@ use crate::analyzable::scalar_matrix;
 use crate::vector::{add_scaled, dot};
 use crate::{
     Affine, Analyzable, Constants, Derivatives, Expectations, KnownResponse, Loss, Population,
-    Problem, Query, SampleGradient, simd,
+    Problem, Query, SampleGradient, Scratch, simd,
 };
 
 /// ℓ(θ; z) = −⟨θ, z⟩: the revenue lost at prices θ and demand z.
@@ -43,9 +43,8 @@ pub struct Pricing {
 
 impl Pricing {
     /// The problem whose demand is `population`, but falling with θ instead of rising.
-    pub fn new(mut population: GaussianPopulation) -> Self {
-        population.slopes.iter_mut().for_each(|slope| *slope = -*slope);
-        Self { demand: population }
+    pub fn new(population: GaussianPopulation) -> Self {
+        Self { demand: population.reversed() }
     }
 
     /// Where the samples come from.
@@ -63,7 +62,7 @@ impl Problem for Pricing {
         self.demand.dimension
     }
 
-    fn sample_gradients(&self, query: &Query, _: &mut Vec<f64>, out: &mut [f64]) {
+    fn sample_gradients(&self, query: &Query, _: &mut Scratch, out: &mut [f64]) {
         simd::dispatch(Gradients {
             population: &self.demand,
             curvature: 0.0,
@@ -118,7 +117,7 @@ impl Analyzable for Pricing {
 
 /// Aᵀ∇_zℓ = εᵢθ.
 impl KnownResponse for Pricing {
-    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]) {
+    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]) {
         self.sample_gradients(query, scratch, out);
         query.for_each(self.dimension(), out, |agent, theta, _, out| {
             add_scaled(out, -self.demand.slopes[agent], theta)

@@ -8,9 +8,20 @@ pub use pulp::{Simd, WithSimd};
 pub use wide::Wide;
 
 /// Runs a kernel with the widest instructions that this processor has.
-#[inline]
+#[inline(always)]
 pub fn dispatch<K: WithSimd>(kernel: K) -> K::Output {
-    pulp::Arch::new().dispatch(kernel)
+    /// A kernel by reference. Copying one that was only just built stalls the processor.
+    struct InPlace<'a, K>(&'a mut Option<K>);
+
+    impl<K: WithSimd> WithSimd for InPlace<'_, K> {
+        type Output = K::Output;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) -> K::Output {
+            self.0.take().expect("a kernel runs once").with_simd(simd)
+        }
+    }
+    pulp::Arch::new().dispatch(InPlace(&mut Some(kernel)))
 }
 
 /// The name of the instructions that [`dispatch`] uses.

@@ -6,11 +6,14 @@ mod kernel;
 mod response;
 mod score;
 mod shape;
+mod tile;
 
 use std::sync::Arc;
 
 use pfd_core::random::{self, Stream};
-use pfd_core::{Composed, LinearLoss, Link, Population, Problem, Query, Rows, Sensitivities, simd};
+use pfd_core::{
+    Composed, LinearLoss, Link, Population, Problem, Query, Rows, Scratch, Sensitivities, simd,
+};
 
 use crate::{Dataset, Error};
 
@@ -192,7 +195,7 @@ impl Problem for Strategic {
         self.movable.width()
     }
 
-    fn sample_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]) {
+    fn sample_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]) {
         match self.dimension() {
             // The kernel works across the coordinates of a row, and one number leaves it nothing to gain.
             1 => Composed::new(&self.loss, self, 1).sample_gradients(query, scratch, out),

@@ -1,14 +1,19 @@
 //! Gradients of the performative risk on strategic rows.
 
 use pfd_core::vector::{add_scaled, dot};
-use pfd_core::{Expectations, KnownResponse, Loss, Population, Problem, Query, simd};
+use pfd_core::{Expectations, KnownResponse, Loss, Population, Problem, Query, Scratch, simd};
 
 use super::{Strategic, kernel};
 
 impl Strategic {
     /// What the kernel computes, one sample at a time.
-    pub(super) fn plain_risk_gradients(&self, query: &Query, z: &mut Vec<f64>, out: &mut [f64]) {
-        z.resize(self.sample_len(), 0.0);
+    pub(super) fn plain_risk_gradients(
+        &self,
+        query: &Query,
+        scratch: &mut Scratch,
+        out: &mut [f64],
+    ) {
+        let z = scratch.numbers(self.sample_len());
         query.for_each(self.dimension(), out, |agent, theta, deployed, out| {
             let (mut stream, mut pull) = (query.key.stream(agent), 0.0);
             out.fill(0.0);
@@ -28,7 +33,7 @@ impl Strategic {
 }
 
 impl KnownResponse for Strategic {
-    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Vec<f64>, out: &mut [f64]) {
+    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]) {
         match self.dimension() {
             1 => self.plain_risk_gradients(query, scratch, out),
             _ => simd::dispatch(kernel::Gradients {

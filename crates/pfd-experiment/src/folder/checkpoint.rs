@@ -46,7 +46,8 @@ impl Folder {
             let mut bytes =
                 serde_json::to_vec(&Header { format: FORMAT, owner: self.owner(run), checkpoint })?;
             bytes.push(b'\n');
-            bytes.extend(checkpoint.state.iter().flat_map(|number| number.to_le_bytes()));
+            let state = Vec::from_iter(checkpoint.state.iter().map(|number| number.to_le_bytes()));
+            bytes.extend_from_slice(state.as_flattened());
             file.write_all(&bytes)?;
             file.write_all(&Sha256::digest(&bytes))
         })

@@ -78,23 +78,44 @@ pub(super) fn trajectories(results: &Results, file: &mut dyn Write) -> io::Resul
     csv.flush()
 }
 
+/// There may be millions of rows, so only their text goes through the CSV writer.
 pub(super) fn decisions(results: &Results, file: &mut dyn Write) -> io::Result<()> {
     let width = runs(results).map(|(_, run)| run.decisions.width()).max().unwrap_or(0);
-    let mut cells = Vec::new();
     let named = results.cases.iter().any(|case| !case.agent_names.is_empty());
     let columns =
         (0..width).map(|k| format!("theta_{k}")).chain(named.then(|| "agent_name".to_owned()));
-    let mut csv = header(results, file, "agent", columns)?;
+    header(results, file, "agent", columns)?.flush()?;
+    let mut line = Vec::new();
     for (case, run) in runs(results) {
-        let labels = labels(case, run);
+        let labels = encoded(&labels(case, run))?;
         for (agent, theta) in run.decisions.iter().enumerate() {
-            cells.clear();
-            cells.extend((0..width).map(|k| theta.get(k).filter(|value| value.is_finite())));
-            let name = named.then(|| case.agent_names.get(agent).map(|name| csv_text(name)));
-            csv.serialize((&labels, agent, &cells, name.as_slice()))?;
+            line.clone_from(&labels);
+            line.push(b',');
+            line.extend(itoa::Buffer::new().format(agent).as_bytes());
+            for k in 0..width {
+                line.push(b',');
+                if let Some(&value) = theta.get(k).filter(|value| value.is_finite()) {
+                    line.extend(ryu::Buffer::new().format_finite(value).as_bytes());
+                }
+            }
+            line.extend(named.then_some(b','));
+            if let Some(name) = case.agent_names.get(agent) {
+                line.extend(encoded(&[csv_text(name)])?);
+            }
+            line.push(b'\n');
+            file.write_all(&line)?;
         }
     }
-    csv.flush()
+    Ok(())
+}
+
+/// Some cells of a row, quoted where they need it.
+fn encoded(cells: &[String]) -> io::Result<Vec<u8>> {
+    let mut csv = csv::WriterBuilder::new().buffer_capacity(64).from_writer(Vec::new());
+    csv.write_record(cells)?;
+    let mut row = csv.into_inner().map_err(|error| error.into_error())?;
+    row.pop();
+    Ok(row)
 }
 
 fn runs(results: &Results) -> impl Iterator<Item = (&CaseResults, &Run)> {

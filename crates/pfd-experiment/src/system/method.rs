@@ -189,11 +189,12 @@ impl System {
         }
     }
 
-    /// Roughly the nanoseconds of one iteration. It only paces the progress bar and the checks for a stop.
+    /// Roughly the nanoseconds of one iteration. It paces the progress bar and the checks for a stop,
+    /// which all ranks make together, so it must be the same on each.
     pub fn work_per_iteration(&self, algorithm: &Algorithm) -> u64 {
         let (agents, d) =
             (self.model.problem().agents() as u64, self.model.problem().dimension() as u64);
-        let terms = self.model.terms() as u64;
+        let terms = self.terms as u64;
         let per_sample = if self.model.table().is_some() { 2 + d / 8 } else { d };
         match (algorithm.kind, algorithm.batch) {
             (Kind::Retraining { .. }, _) => terms * (300 + d * d / 2),

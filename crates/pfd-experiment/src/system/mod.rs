@@ -35,6 +35,8 @@ pub(crate) struct System {
     pub start: Vec<f64>,
     /// The length of a first gradient step, which gives probes their scale.
     first_move: f64,
+    /// The terms that an exact expectation sums, over the rows of all ranks.
+    terms: usize,
     data: Option<Arc<Dataset>>,
     /// What became of the columns behind `data`.
     pub account: Option<Arc<Account>>,
@@ -87,6 +89,7 @@ impl System {
         let first_move = if probes { model.first_move(&start) } else { 0.0 };
         let system = Self {
             first_move,
+            terms: model.terms(),
             case,
             settings,
             model,
