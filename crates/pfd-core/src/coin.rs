@@ -51,6 +51,10 @@ impl Loss for BiasedCoin {
     fn add_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]) {
         sum[0] -= 2.0 * z[0] * (z[1] - theta[0] * z[0] - 0.5);
     }
+
+    fn check_sample(&self, _: usize, z: &[f64]) -> Result<(), Error> {
+        Error::check_length("a sample", z.len(), 2)
+    }
 }
 
 impl Population for BiasedCoin {

@@ -15,7 +15,7 @@ pub enum Error {
         value: f64,
     },
     /// A list has the wrong length.
-    #[error("{name} needs {expected} values, not {found}")]
+    #[error("{name} needs {expected} value{}, not {found}", if *.expected == 1 { "" } else { "s" })]
     Length {
         /// The argument.
         name: &'static str,

@@ -109,6 +109,13 @@ impl Loss for LinearLoss {
         add_scaled(sum, self.link.slope(dot(theta, z), z[theta.len()]), z);
         add_scaled(sum, self.l2, self.penalised(theta));
     }
+
+    fn check_sample(&self, dimension: usize, z: &[f64]) -> Result<(), Error> {
+        Error::check_length("a sample of features and a label", z.len(), dimension + 1)?;
+        let label = z[dimension];
+        let fits = self.link == Link::Squared || label == 0.0 || label == 1.0;
+        Error::check("the label", label, fits, "0 or 1").map(drop)
+    }
 }
 
 impl SampleGradient for LinearLoss {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::Rows;
 use crate::random::{Key, Stream};
+use crate::{Error, Rows};
 
 /// The loss ℓ(θ; z) of a decision θ on a sample z.
 pub trait Loss: Sync {
@@ -12,6 +12,11 @@ pub trait Loss: Sync {
 
     /// Adds ∇ℓ(θ; z), the gradient in θ, to `sum`.
     fn add_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]);
+
+    /// Refuses a sample that was observed, if the loss cannot take it for a θ of this `dimension`.
+    fn check_sample(&self, _dimension: usize, _z: &[f64]) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 /// The distribution maps Dᵢ: how each agent's users answer a deployed decision.
@@ -149,6 +154,10 @@ impl<L: Loss + ?Sized> Loss for &L {
 
     fn add_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]) {
         (**self).add_gradient(theta, z, sum);
+    }
+
+    fn check_sample(&self, dimension: usize, z: &[f64]) -> Result<(), Error> {
+        (**self).check_sample(dimension, z)
     }
 }
 

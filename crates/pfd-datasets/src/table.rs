@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use crate::Error;
 use crate::column::Column;
 use crate::read::Layout;
 
@@ -15,24 +14,6 @@ pub struct Table {
 }
 
 impl Table {
-    /// A table of equally long, named columns of numbers, where NaN is a missing cell.
-    pub fn new(columns: Vec<(String, Vec<f64>)>) -> Result<Self, Error> {
-        let rows = columns.first().map_or(0, |(_, cells)| cells.len());
-        let column = |(name, mut cells): (String, Vec<f64>)| {
-            if cells.len() != rows {
-                return Err(Error::Length { of: "cells", expected: rows, found: cells.len() });
-            }
-            for cell in cells.iter_mut().filter(|cell| !cell.is_nan()) {
-                pfd_core::Error::check("a cell", *cell, cell.abs() < 1e100, "below 1e100 in size")?;
-                // −0 becomes 0, so that the two are one category.
-                *cell += 0.0;
-            }
-            Ok(Column::of_numbers(&name, cells))
-        };
-        let columns = columns.into_iter().map(column).collect::<Result<_, _>>()?;
-        Ok(Self::assemble(columns, rows, Layout { header: true, ..Layout::default() }))
-    }
-
     /// Gives every column a name of its own, by its number where it has none or shares one.
     pub(crate) fn assemble(mut columns: Vec<Column>, rows: usize, layout: Layout) -> Self {
         let mut uses = HashMap::<String, usize>::new();

@@ -1,6 +1,6 @@
 //! The built-in table, and the way from a table to shards and a test set.
 
-use pfd_datasets::read::Reading;
+use pfd_datasets::read::{Cells, Reading};
 use pfd_datasets::{Examples, Partition, Preparation, Split, Table, Target};
 use sha2::{Digest, Sha256};
 
@@ -8,14 +8,18 @@ const SPAMBASE: &str = include_str!("../data/spambase.data");
 
 /// Rows sorted by label, with 40% positive: each has its own number, 0.1, and its number's square.
 fn small_table(rows: usize) -> Table {
-    let column =
-        |name: &str, cell: &dyn Fn(usize) -> f64| (name.into(), (0..rows).map(cell).collect());
-    Table::new(vec![
-        column("number", &|i| i as f64),
-        column("constant", &|_| 0.1),
-        column("square", &|i| (i * i) as f64),
-        column("label", &|i| f64::from(5 * i < 2 * rows)),
-    ])
+    let column = |name: &str, cell: &dyn Fn(usize) -> f64| {
+        (name.into(), Cells::Numbers((0..rows).map(cell).collect()))
+    };
+    Table::from_columns(
+        &[
+            column("number", &|i| i as f64),
+            column("constant", &|_| 0.1),
+            column("square", &|i| (i * i) as f64),
+            column("label", &|i| f64::from(5 * i < 2 * rows)),
+        ],
+        &[],
+    )
     .unwrap()
 }
 

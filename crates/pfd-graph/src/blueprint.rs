@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::{Error, Matrix, Network, Parameters, Rule, Topology, Weights};
 
@@ -24,6 +25,8 @@ pub enum Links {
     Topology(Topology, Parameters),
     /// A graph file.
     File(PathBuf),
+    /// A network that is already built.
+    Network(Arc<Network>),
 }
 
 /// Where the weights come from. It parses from a rule's name, or the path of a file that exists.
@@ -77,6 +80,9 @@ impl Blueprint {
             }
             (Some(Links::File(path)), _) => {
                 Network::read(path).and_then(connected).map_err(blame("file"))
+            }
+            (Some(Links::Network(network)), _) => {
+                connected(Network::clone(network)).map_err(blame("file"))
             }
             (None, Some(matrix)) => matrix.network().and_then(connected).map_err(blame("weights")),
             (None, None) => Network::new(Topology::default(), agents).map_err(blame("agents")),

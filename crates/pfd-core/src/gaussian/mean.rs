@@ -10,8 +10,8 @@ use crate::analyzable::scalar_matrix;
 use crate::random::Key;
 use crate::vector::squared_distance;
 use crate::{
-    Affine, Analyzable, Constants, Derivatives, Expectations, KnownResponse, Loss, Population,
-    Problem, Query, SampleGradient, Scratch, simd,
+    Affine, Analyzable, Constants, Derivatives, Error, Expectations, KnownResponse, Loss,
+    Population, Problem, Query, SampleGradient, Scratch, simd,
 };
 
 /// ℓ(θ; z) = ‖θ − z‖²/2.
@@ -25,6 +25,10 @@ impl Loss for SquaredDistance {
 
     fn add_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]) {
         sum.iter_mut().zip(theta.iter().zip(z)).for_each(|(sum, (theta, z))| *sum += theta - z);
+    }
+
+    fn check_sample(&self, dimension: usize, z: &[f64]) -> Result<(), Error> {
+        Error::check_length("a sample", z.len(), dimension)
     }
 }
 

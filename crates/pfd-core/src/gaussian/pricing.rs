@@ -9,8 +9,8 @@ use super::kernel::Gradients;
 use crate::analyzable::scalar_matrix;
 use crate::vector::{add_scaled, dot};
 use crate::{
-    Affine, Analyzable, Constants, Derivatives, Expectations, KnownResponse, Loss, Population,
-    Problem, Query, SampleGradient, Scratch, simd,
+    Affine, Analyzable, Constants, Derivatives, Error, Expectations, KnownResponse, Loss,
+    Population, Problem, Query, SampleGradient, Scratch, simd,
 };
 
 /// ℓ(θ; z) = −⟨θ, z⟩: the revenue lost at prices θ and demand z.
@@ -24,6 +24,10 @@ impl Loss for NegativeRevenue {
 
     fn add_gradient(&self, _: &[f64], z: &[f64], sum: &mut [f64]) {
         add_scaled(sum, -1.0, z);
+    }
+
+    fn check_sample(&self, dimension: usize, z: &[f64]) -> Result<(), Error> {
+        Error::check_length("a sample", z.len(), dimension)
     }
 }
 

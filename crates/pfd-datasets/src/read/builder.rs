@@ -3,19 +3,23 @@
 use std::collections::HashMap;
 
 use super::number::{self, Notation, Number};
-use super::{Error, Layout, Reading};
+use super::{Cells, Error, Layout, Reading};
 use crate::column::{Cell, Column, Word};
 use crate::text::{excerpt, folded};
 use crate::{Table, limits};
 
 /// A table that is still growing.
 pub(super) struct Builder<'a> {
+    reader: CellReader<'a>,
+    columns: Vec<Growing>,
+    rows: usize,
+}
+
+struct CellReader<'a> {
     notation: Notation,
     /// The user's own markers of a missing value, and those of them that are numbers.
     missing_words: &'a [String],
     missing_numbers: Vec<f64>,
-    columns: Vec<Growing>,
-    rows: usize,
 }
 
 struct Growing {
@@ -29,18 +33,38 @@ struct Growing {
 impl<'a> Builder<'a> {
     pub fn new(notation: Notation, reading: &'a Reading) -> Self {
         let numbers = reading.missing.iter().filter_map(|marker| notation.read(marker));
-        Self {
+        let reader = CellReader {
             notation,
             missing_words: &reading.missing,
             missing_numbers: numbers.map(|number| number.value).collect(),
-            columns: Vec::new(),
-            rows: 0,
-        }
+        };
+        Self { reader, columns: Vec::new(), rows: 0 }
     }
 
     pub fn add_column(&mut self, name: &str, nominal: bool) {
-        let column = Column::new(name, nominal);
-        self.columns.push(Growing { column, codes: HashMap::new(), unit: None });
+        self.columns.push(Growing::new(name, nominal));
+    }
+
+    /// Adds a column with all its cells, in a table that gets no rows in any other way.
+    pub fn add_cells(&mut self, name: &str, cells: &Cells) {
+        let mut growing = Growing::new(name, matches!(cells, Cells::Categories(_)));
+        self.rows = match cells {
+            Cells::Numbers(numbers) => {
+                for (row, &value) in numbers.iter().enumerate() {
+                    let cell = self.reader.number(&mut growing, value, row + 1);
+                    growing.column.set(row, cell);
+                }
+                numbers.len()
+            }
+            Cells::Text(texts) | Cells::Categories(texts) => {
+                for (row, text) in texts.iter().enumerate() {
+                    let cell = self.reader.text(&mut growing, text.trim(), row + 1);
+                    growing.column.set(row, cell);
+                }
+                texts.len()
+            }
+        };
+        self.columns.push(growing);
     }
 
     pub fn add_row<'c>(
@@ -50,15 +74,7 @@ impl<'a> Builder<'a> {
     ) -> Result<(), Error> {
         limits::check_size(self.rows + 1, self.columns.len(), line)?;
         for (growing, text) in self.columns.iter_mut().zip(cells) {
-            let cell = match self.notation.read(text) {
-                Some(number) if self.missing_numbers.contains(&number.value) => Cell::Missing,
-                Some(number) if growing.takes(number) => Cell::Number(number.value),
-                _ if number::is_missing(text) => Cell::Missing,
-                _ if self.missing_words.iter().any(|word| word.eq_ignore_ascii_case(text)) => {
-                    Cell::Missing
-                }
-                _ => growing.word(text, line),
-            };
+            let cell = self.reader.text(growing, text, line);
             growing.column.set(self.rows, cell);
         }
         self.rows += 1;
@@ -75,7 +91,35 @@ impl<'a> Builder<'a> {
     }
 }
 
+impl CellReader<'_> {
+    #[inline]
+    fn text(&self, growing: &mut Growing, text: &str, line: usize) -> Cell {
+        match self.notation.read(text) {
+            Some(number) if self.missing_numbers.contains(&number.value) => Cell::Missing,
+            Some(number) if growing.takes(number) => Cell::Number(number.value),
+            _ if number::is_missing(text) => Cell::Missing,
+            _ if self.missing_words.iter().any(|word| word.eq_ignore_ascii_case(text)) => {
+                Cell::Missing
+            }
+            _ => growing.word(text, line),
+        }
+    }
+
+    /// NaN and the infinities fare as their text would in a file.
+    fn number(&self, growing: &mut Growing, value: f64, line: usize) -> Cell {
+        match number::usable(value) {
+            Some(value) if self.missing_numbers.contains(&value) => Cell::Missing,
+            Some(value) => Cell::Number(value),
+            None => self.text(growing, &format!("{value:?}"), line),
+        }
+    }
+}
+
 impl Growing {
+    fn new(name: &str, nominal: bool) -> Self {
+        Self { column: Column::new(name, nominal), codes: HashMap::new(), unit: None }
+    }
+
     /// Dollars among euros, or 12 among percentages, are not numbers of the same column.
     #[inline]
     fn takes(&mut self, number: Number) -> bool {

@@ -24,6 +24,17 @@ pub enum Error {
     #[error("the table has no rows")]
     Empty,
 
+    /// Columns that were handed over in memory differ in length.
+    #[error("column {column} has {found} rows, but the first has {expected}")]
+    ColumnLength {
+        /// The first that differs.
+        column: usize,
+        /// The first column's length.
+        expected: usize,
+        /// This one's.
+        found: usize,
+    },
+
     /// No delimiter splits the rows.
     #[error(
         "the rows have one cell each, but a table needs a feature and a label, parted by a comma, \

@@ -23,6 +23,7 @@ mod error;
 mod header;
 mod libsvm;
 pub(crate) mod lines;
+mod memory;
 pub(crate) mod number;
 mod options;
 pub(crate) mod records;
@@ -32,6 +33,7 @@ use std::io::Read;
 
 pub use error::Error;
 use lines::Lines;
+pub use memory::Cells;
 pub use options::{Decimal, Delimiter, Encoding, Format, Layout, Reading, Skip};
 
 use crate::Table;

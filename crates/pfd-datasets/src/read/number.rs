@@ -77,8 +77,13 @@ fn read(cell: &str, mark: Decimal) -> Option<Number> {
     };
     let Number { value, unit } =
         bare.map(|value| Number { value, unit: None }).or_else(|| dressed(cell, mark))?;
-    // Adding zero turns −0 into 0, so that equal numbers have equal bits.
-    (value.abs() < LARGEST).then_some(Number { value: value + 0.0, unit })
+    Some(Number { value: usable(value)?, unit })
+}
+
+/// Adding zero turns −0 into 0, so that equal numbers have equal bits.
+#[inline]
+pub(super) fn usable(value: f64) -> Option<f64> {
+    (value.abs() < LARGEST).then_some(value + 0.0)
 }
 
 /// The common case of a decimal comma, without allocating.

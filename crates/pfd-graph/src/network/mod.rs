@@ -28,6 +28,15 @@ pub struct Network {
     laplacian_range: Option<LaplacianRange>,
 }
 
+/// The same agents, under the same names, with the same edges in the same order.
+impl PartialEq for Network {
+    fn eq(&self, other: &Self) -> bool {
+        self.nodes() == other.nodes()
+            && self.names == other.names
+            && self.endpoints().eq(other.endpoints())
+    }
+}
+
 /// The second least and the greatest eigenvalue of a graph's Laplacian, λ₂ and λₙ.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LaplacianRange {

@@ -20,8 +20,12 @@ impl Network {
         roll.into_network()
     }
 
-    /// `edges` are positions in `names`, which are put in ascending order if they are numbers.
-    pub(crate) fn from_nodes(names: Vec<String>, edges: Vec<Edge>) -> Result<Self, Error> {
+    /// Joins nodes by their positions in `names`. If every name is a number, the agents are in
+    /// ascending order, and otherwise in the order of `names`.
+    pub fn from_nodes(names: Vec<String>, edges: Vec<(usize, usize)>) -> Result<Self, Error> {
+        if let Some(agent) = edges.iter().map(|&(a, b)| a.max(b)).find(|&end| end >= names.len()) {
+            return Err(Error::NoSuchAgent { agent, agents: names.len() });
+        }
         let number = |name: &String| name.parse().ok().filter(|value: &f64| value.is_finite());
         let numbers: Option<Vec<f64>> = names.iter().map(number).collect();
         let mut nodes: Vec<(usize, String)> = names.into_iter().enumerate().collect();
