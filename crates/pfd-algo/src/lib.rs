@@ -2,8 +2,8 @@
 //!
 //! A [`Learner`] is three independent choices: what the population sees ([`deployment`]), how the
 //! gradient is found ([`gradient`]), and how gradients and neighbours' values combine ([`update`],
-//! through a [`mixer`]). Its defaults are DSGD-GD. A [`Simulation`] advances any [`Method`]. [`theory`]
-//! predicts what a method will do.
+//! through a [`mixer`]). Its defaults are DSGD-GD. A [`Simulation`] advances any [`Method`], and a
+//! [`Stepwise`] learner waits for users who are not simulated. [`theory`] predicts what a method will do.
 //!
 //! ```
 //! use pfd_algo::{Learner, Simulation, Step, gradient::Sampled, mixer::Fixed};
@@ -32,13 +32,14 @@ pub mod metrics;
 pub mod mixer;
 mod retraining;
 mod simulation;
+mod state;
 mod step;
 pub mod theory;
 pub mod update;
 
 pub use costs::Costs;
-pub use error::Error;
-pub use learner::{Learner, Learning};
+pub use error::{Error, Fault};
+pub use learner::{Learner, Learning, Observed, Simulated, Stepwise};
 pub use retraining::Retraining;
 pub use simulation::{Method, Simulation};
 pub use step::{Round, Step};

@@ -1,11 +1,11 @@
 //! The driver.
 
 use pfd_core::Rows;
-use pfd_core::simd::{self, Simd, Wide, WithSimd};
+
 use rayon::iter::ParallelIterator;
 
 use crate::blocks::Blocks;
-use crate::{Costs, Error};
+use crate::{Costs, Error, state};
 
 /// A rule that takes the agents' decisions from one iteration to the next.
 pub trait Method {
@@ -38,7 +38,7 @@ pub struct Simulation<'a> {
 
 impl<'a> Simulation<'a> {
     /// A run has diverged once a coordinate passes this.
-    pub const LIMIT: f64 = 1e100;
+    pub const LIMIT: f64 = state::LIMIT;
 
     /// Stands before the method's first iteration.
     pub fn new(method: impl Method + 'a) -> Self {
@@ -60,11 +60,10 @@ impl<'a> Simulation<'a> {
     }
 
     fn is_past_limit(&self) -> bool {
-        let (decisions, past) =
-            (self.decisions(), |numbers: &[f64]| simd::dispatch(PastLimit(numbers)));
+        let decisions = self.decisions();
         self.method.anywhere(match Blocks::of(decisions, self.threads, 1) {
-            None => past(decisions.padded()),
-            Some(blocks) => blocks.numbers(decisions).any(past),
+            None => state::is_past_limit(decisions.padded()),
+            Some(blocks) => blocks.numbers(decisions).any(state::is_past_limit),
         })
     }
 
@@ -126,9 +125,7 @@ impl<'a> Simulation<'a> {
 
     /// The numbers from which [`Self::restore`] continues this run exactly.
     pub fn save(&mut self) -> Vec<f64> {
-        let mut numbers = Vec::new();
-        self.method.state().iter().flat_map(|rows| rows.iter()).for_each(|row| numbers.extend(row));
-        numbers
+        state::save(self.method.state())
     }
 
     /// The widths of the matrices that [`Self::save`] gives in turn, each with one row an agent.
@@ -137,49 +134,11 @@ impl<'a> Simulation<'a> {
     }
 
     /// Returns to what [`Self::save`] gave at `iteration` and `costs`, in a simulation built the same way.
-    pub fn restore(
-        &mut self,
-        iteration: u64,
-        costs: Costs,
-        mut numbers: &[f64],
-    ) -> Result<(), Error> {
-        let state = self.method.state();
-        let expected = state.iter().map(|rows| rows.len() * rows.width()).sum();
-        pfd_core::Error::check_length("the saved state", numbers.len(), expected)?;
-        for row in state.into_iter().flat_map(Rows::iter_mut) {
-            let (saved, rest) = numbers.split_at(row.len());
-            row.copy_from_slice(saved);
-            numbers = rest;
-        }
-        (self.iteration, self.costs) = (iteration, costs);
+    pub fn restore(&mut self, iteration: u64, costs: Costs, numbers: &[f64]) -> Result<(), Error> {
+        state::restore(self.method.state(), numbers)?;
+        self.iteration = iteration;
+        self.costs = costs;
         self.diverged = self.is_past_limit();
         Ok(())
-    }
-}
-
-struct PastLimit<'a>(&'a [f64]);
-
-impl WithSimd for PastLimit<'_> {
-    type Output = bool;
-
-    /// A sum of squares costs one instruction a register, and nearly always clears all at once.
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> bool {
-        let (groups, rest) = S::as_simd_f64s(self.0).0.as_chunks::<8>();
-        let mut sums = [Wide::splat(simd, 0.0); 8];
-        for group in groups {
-            for (sum, &values) in sums.iter_mut().zip(group) {
-                *sum = Wide(simd, values).mul_add(Wide(simd, values), *sum);
-            }
-        }
-        let [a, b, c, d, e, f, g, h] = sums;
-        let mut sum = Wide::splat(simd, 0.0);
-        for &values in rest {
-            sum = Wide(simd, values).mul_add(Wide(simd, values), sum);
-        }
-        let squares = (((a + b) + (c + d)) + ((e + f) + (g + h)) + sum).sum();
-        let within = squares < Simulation::LIMIT
-            || self.0.iter().all(|value| value.abs() <= Simulation::LIMIT);
-        !within
     }
 }

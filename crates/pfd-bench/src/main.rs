@@ -10,7 +10,7 @@ mod terminal;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{analyze, data, graph, init, report, reproduce, run, sensitivity};
+use commands::{analyze, completions, data, graph, init, report, reproduce, run, sensitivity};
 use failure::Failure;
 use launch::Launch;
 use terminal::Output;
@@ -56,6 +56,8 @@ enum Command {
     Sensitivity(sensitivity::Arguments),
     /// Draw the report of a results folder again, or compare several
     Report(report::Arguments),
+    /// Print the script with which a shell completes these commands
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -102,6 +104,7 @@ impl Arguments {
             Command::Graph(arguments) => arguments.execute(output),
             Command::Sensitivity(arguments) => arguments.execute(output),
             Command::Report(arguments) => arguments.execute(output),
+            Command::Completions(arguments) => arguments.execute(output),
         }
     }
 }

@@ -36,6 +36,11 @@ impl Bounds {
         self.upper
     }
 
+    /// How far apart the two are, which may be infinitely.
+    pub fn width(self) -> f64 {
+        self.upper - self.lower
+    }
+
     /// The nearest value within the bounds.
     #[inline]
     pub fn clip(self, value: f64) -> f64 {

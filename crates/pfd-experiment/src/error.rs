@@ -84,6 +84,9 @@ impl Error {
                 | Self::AlreadyLonger { .. }
                 | Self::Data(_)
                 | Self::Network(_)
+                | Self::Method(
+                    pfd_algo::Error::Observation { .. } | pfd_algo::Error::Observations { .. }
+                )
                 | Self::Rank { bad_input: true, .. }
         )
     }

@@ -3,12 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pfd_datasets::read::Cells;
+use pfd_graph::Network;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use crate::analysis::Depth;
-use crate::settings::NetworkSettings;
-use crate::{Analysis, Error, Plan, sweep};
+use crate::given::{Columns, Given, IN_MEMORY};
+use crate::settings::{KEYS, NetworkSettings};
+use crate::{Analysis, Error, OwnWorld, Plan, sweep};
 
 const PRESETS: &[(&str, &str)] = &[
     ("gaussian", include_str!("../presets/gaussian.toml")),
@@ -28,6 +31,7 @@ pub struct Experiment {
     pub(crate) table: Table,
     /// The folder that its paths are relative to.
     pub(crate) base: PathBuf,
+    pub(crate) given: Given,
     /// The file's name in messages.
     origin: String,
     text: String,
@@ -75,11 +79,17 @@ impl Experiment {
         Ok(Self {
             name: name.into(),
             base: PathBuf::new(),
+            given: Given::default(),
             origin: name.into(),
             table,
             text: text.into(),
             overridden: Vec::new(),
         })
+    }
+
+    /// Its file stem or preset.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// The text that it was read from.
@@ -96,14 +106,54 @@ impl Experiment {
             ))
         };
         let (key, value) = assignment.split_once('=').ok_or_else(malformed)?;
-        let (key, value) = (key.trim().replace(['"', '\''], ""), value.trim());
+        let key = key.trim().replace(['"', '\''], "");
         if key.split('.').any(str::is_empty) {
             return Err(malformed());
         }
-        sweep::set(&mut self.table, &key, value.parse().unwrap_or_else(|_| Value::from(value)));
-        NetworkSettings::make_way(&mut self.table, &key, &self.overridden);
-        self.overridden.push(key);
+        let value = value.trim();
+        self.set_value(&key, value.parse().unwrap_or_else(|_| Value::from(value)));
         Ok(())
+    }
+
+    /// Does [`Self::set`] for each of these keys, which may be dotted or stand in their sections.
+    pub fn update(&mut self, keys: Table) {
+        let is_section = |key: &str| key == "sweep" || KEYS.iter().any(|(known, _)| *known == key);
+        let mut dotted = Vec::new();
+        for (key, value) in keys {
+            match value {
+                Value::Table(section) if is_section(&key) => dotted.extend(
+                    section.into_iter().map(|(inner, value)| (format!("{key}.{inner}"), value)),
+                ),
+                value => dotted.push((key, value)),
+            }
+        }
+        // As in a file, a sweep wins over a single value wherever it stands.
+        dotted.sort_by_key(|(key, _)| key.starts_with("sweep."));
+        dotted.into_iter().for_each(|(key, value)| self.set_value(&key, value));
+    }
+
+    /// Takes these named columns in place of `problem.source`.
+    pub fn set_table(&mut self, columns: Vec<(String, Cells)>) {
+        self.given.table = Some(Columns(columns.into()));
+        self.set_value("problem.source", IN_MEMORY.into());
+    }
+
+    /// Takes this network in place of the file's.
+    pub fn set_network(&mut self, network: Network) {
+        self.given.network = Some(network.into());
+        self.set_value("network.file", IN_MEMORY.into());
+    }
+
+    /// Takes this matrix W, which also says who is joined, in place of the file's network.
+    pub fn set_matrix(&mut self, rows: Vec<Vec<f64>>) {
+        NetworkSettings::remove(&mut self.table, &["topology", "agents", "file"], &self.overridden);
+        self.set_value("network.weights", rows.into());
+    }
+
+    fn set_value(&mut self, key: &str, value: Value) {
+        sweep::set(&mut self.table, key, value);
+        NetworkSettings::make_way(&mut self.table, key, &self.overridden);
+        self.overridden.push(key.to_owned());
     }
 
     /// Checks every case, and builds all that running them needs.
@@ -113,7 +163,12 @@ impl Experiment {
 
     /// Says what will happen in each case, without simulating.
     pub fn analyze(&self) -> Result<Vec<Analysis>, Error> {
-        Ok(Plan::new(self, Depth::Full).map_err(|error| self.located(error))?.analyses().to_vec())
+        Ok(Plan::new(self, Depth::Full).map_err(|error| self.located(error))?.analyses)
+    }
+
+    /// Checks every case of a problem of the kind `own`, and sets up its runs.
+    pub fn own_world(&self) -> Result<OwnWorld, Error> {
+        OwnWorld::new(self).map_err(|error| self.located(error))
     }
 
     /// Adds the place where a key was given to an error about it.

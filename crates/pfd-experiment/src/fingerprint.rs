@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 use std::ptr;
 
-use pfd_datasets::Dataset;
+use pfd_datasets::{Dataset, Strategic};
 use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 
-use crate::paths;
-use crate::system::{Mixing, System};
+use crate::system::Mixing;
+use crate::{Run, paths};
 
 /// The hash of all settings but `iterations`, and of the numbers in the data and the networks.
 /// Where a file lies, and how it is spelled, play no part.
-pub(crate) fn fingerprint(filled: &Table, systems: &[System]) -> String {
+pub(crate) fn fingerprint<'a>(
+    filled: &Table,
+    cases: impl Iterator<Item = (Option<&'a Strategic>, &'a Mixing)>,
+) -> String {
     let mut settings = filled.clone();
     settings.remove("iterations");
     paths::forget(&mut settings);
@@ -24,8 +27,8 @@ pub(crate) fn fingerprint(filled: &Table, systems: &[System]) -> String {
 
     // Cases share their data and networks, so each of those is read once.
     let mut digests = HashMap::new();
-    for system in systems {
-        if let Some(table) = system.model.table() {
+    for (table, mixing) in cases {
+        if let Some(table) = table {
             hash.update(
                 *digests
                     .entry(ptr::from_ref(table.data()).addr())
@@ -34,10 +37,19 @@ pub(crate) fn fingerprint(filled: &Table, systems: &[System]) -> String {
             add_numbers(&mut hash, table.movable());
         }
         hash.update(
-            *digests
-                .entry(ptr::from_ref(&*system.mixing).addr())
-                .or_insert_with(|| of_network(&system.mixing)),
+            *digests.entry(ptr::from_ref(mixing).addr()).or_insert_with(|| of_network(mixing)),
         );
+    }
+    format!("{:x}", hash.finalize())
+}
+
+/// A world of the user's own has no data to hash, so what its runs came to stands in for that.
+pub(crate) fn with_outcome<'a>(fingerprint: &str, runs: impl Iterator<Item = &'a Run>) -> String {
+    let mut hash = Sha256::new_with_prefix(fingerprint);
+    for run in runs {
+        hash.update(run.iterations.to_le_bytes());
+        run.records.iter().for_each(|record| add_numbers(&mut hash, &record.theta));
+        run.decisions.iter().for_each(|theta| add_numbers(&mut hash, theta));
     }
     format!("{:x}", hash.finalize())
 }

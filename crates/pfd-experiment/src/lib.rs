@@ -1,7 +1,8 @@
 //! From an experiment file to its results.
 //!
 //! Data goes one way: an [`Experiment`] is the file with any overrides, a [`Plan`] is its checked
-//! cases, and running the plan gives [`Results`].
+//! cases, and running the plan gives [`Results`]. An [`OwnWorld`] takes the plan's place where
+//! the samples come from your own program.
 //!
 //! ```
 //! use pfd_experiment::{Control, Experiment, Metric};
@@ -16,6 +17,7 @@
 //! ```
 
 mod analysis;
+mod cases;
 pub mod cluster;
 mod control;
 mod crew;
@@ -24,10 +26,12 @@ mod expected;
 mod experiment;
 mod fingerprint;
 pub mod folder;
+mod given;
 mod harvest;
 mod init;
 mod measure;
 mod memory;
+mod own;
 pub mod paper;
 mod paths;
 mod plan;
@@ -43,6 +47,7 @@ pub use control::Control;
 pub use error::Error;
 pub use experiment::Experiment;
 pub use init::init;
+pub use own::{OwnRun, OwnWorld};
 pub use pfd_algo::Step;
 pub use plan::Plan;
 pub use results::*;

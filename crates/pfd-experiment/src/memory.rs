@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::ptr;
 
 use pfd_core::Rows;
-use toml::Table;
 
 use crate::Error;
 use crate::settings::{Kind, Settings};
@@ -33,19 +32,9 @@ pub(crate) struct Memory {
 
 impl Memory {
     /// Adds a case by the sizes that its file states, before anything is built.
-    pub fn add_stated(&mut self, settings: &Settings, filled: &Table) -> Result<(), Error> {
-        let stated = |section: &str, key: &str| {
-            let value = filled.get(section)?.get(key)?;
-            value
-                .as_integer()
-                .or(value.as_float().map(|value| value as i64))
-                .map(|value| value as usize)
-        };
-        self.add(
-            settings,
-            stated("network", "agents").unwrap_or(1),
-            stated("problem", "dimension").unwrap_or(1),
-        )
+    pub fn add_stated(&mut self, settings: &Settings) -> Result<(), Error> {
+        let agents = settings.network.blueprint.agents.unwrap_or(1);
+        self.add(settings, agents, settings.problem.stated_dimension().unwrap_or(1))
     }
 
     /// Adds a case by its true sizes, which files may have set, before its runs are allocated.
@@ -70,7 +59,12 @@ impl Memory {
         self.add(&system.settings, problem.agents(), problem.dimension())
     }
 
-    fn add(&mut self, settings: &Settings, agents: usize, dimension: usize) -> Result<(), Error> {
+    pub fn add(
+        &mut self,
+        settings: &Settings,
+        agents: usize,
+        dimension: usize,
+    ) -> Result<(), Error> {
         let runs = settings.repeats as f64 * settings.algorithms.len() as f64;
         let decisions = 8.0 * agents as f64 * Rows::stride_for(dimension) as f64;
         let learns = settings

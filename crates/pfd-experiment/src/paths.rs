@@ -5,10 +5,12 @@ use std::path::Path;
 use pfd_graph::Rule;
 use toml::{Table, Value};
 
+use crate::given::IN_MEMORY;
+
 /// Section and key, and the words there that are no paths.
 const PATH_KEYS: [(&str, &str, &[&str]); 3] = [
-    ("problem", "source", &["spambase"]),
-    ("network", "file", &[]),
+    ("problem", "source", &["spambase", IN_MEMORY]),
+    ("network", "file", &[IN_MEMORY]),
     ("network", "weights", Rule::NAMES),
 ];
 

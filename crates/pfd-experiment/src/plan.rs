@@ -9,14 +9,14 @@ use rayon::prelude::*;
 use toml::Table;
 
 use crate::analysis::Depth;
+use crate::cases::Cases;
 use crate::fingerprint::fingerprint;
 use crate::folder::Folder;
 use crate::harvest::Harvest;
 use crate::memory::Memory;
 use crate::runner::{Execution, Job};
-use crate::settings::{NetworkSettings, Settings};
 use crate::system::{self, Shared, System};
-use crate::{Analysis, CaseResults, Control, Error, Experiment, Results, paths, survey, sweep};
+use crate::{Analysis, CaseResults, Control, Error, Experiment, Origin, Results, survey};
 
 /// Every case of an experiment, built and analysed.
 pub struct Plan {
@@ -36,29 +36,15 @@ impl Plan {
 
     /// Checks and builds every case. It has no jobs until its analyses are filled in.
     pub(crate) fn unanalysed(experiment: &Experiment) -> Result<Self, Error> {
-        NetworkSettings::check_parameters(&experiment.table)?;
-        let (mut cases, mut common, mut stated) = (Vec::new(), None, Memory::default());
-        for (case, mut file) in sweep::cases(&experiment.table)? {
-            paths::resolve(&mut file, &experiment.base);
-            let (settings, filled) = Settings::read(file)?;
-            stated.add_stated(&settings, &filled)?;
-            match &mut common {
-                Some(common) => sweep::keep_common(common, &filled),
-                None => common = Some(filled),
-            }
-            cases.push((case, settings));
-        }
-        let (mut shared, mut systems, mut built) =
-            (Shared::default(), Vec::new(), Memory::default());
-        for (case, settings) in cases {
+        let Cases { each, mut filled } = Cases::read(experiment)?;
+        let mut shared = Shared::default();
+        let mut memory = Memory::default();
+        let mut systems = Vec::new();
+        for (case, settings) in each {
             let system = System::build(case, settings, &mut shared)?;
-            built.add_built(&system)?;
+            memory.add_built(&system)?;
             systems.push(system);
         }
-        let mut filled = common.unwrap_or_default();
-        filled
-            .extend(experiment.table.get("sweep").map(|sweep| ("sweep".to_owned(), sweep.clone())));
-        paths::resolve(&mut filled, &experiment.base);
         system::data::fill_defaults(&mut filled, &systems);
         Ok(Self {
             name: experiment.name.clone(),
@@ -82,12 +68,7 @@ impl Plan {
 
     /// What the cases' tables predict, and what was left out of them or filled in.
     pub fn table_notes(&self) -> Vec<String> {
-        survey::notes_before_run(self.systems.iter().filter_map(|system| system.account.as_deref()))
-    }
-
-    /// The experiment's name: its file's stem, or its preset.
-    pub fn name(&self) -> &str {
-        &self.name
+        survey::notes_before_run(self.systems.iter().filter_map(System::account))
     }
 
     /// The most `iterations` of any case.
@@ -106,7 +87,10 @@ impl Plan {
     }
 
     pub(crate) fn fingerprint(&self) -> &str {
-        self.fingerprint.get_or_init(|| fingerprint(&self.filled, &self.systems))
+        self.fingerprint.get_or_init(|| {
+            let cases = self.systems.iter().map(|system| (system.model.table(), &*system.mixing));
+            fingerprint(&self.filled, cases)
+        })
     }
 
     /// The size of the whole run, in the units of [`Control::expect`].
@@ -136,7 +120,7 @@ impl Plan {
     /// [`Self::run`] with checkpoints, from where the folder's runs stand, and with the results saved there.
     pub fn run_in(&self, folder: &Folder, control: &Control) -> Result<Results, Error> {
         let results = self.execute(Some(folder), control)?;
-        folder.save(&results, self.iterations())?;
+        folder.save(&results)?;
         Ok(results)
     }
 
@@ -157,11 +141,17 @@ impl Plan {
         };
         let mut cases: Vec<_> = self.systems.iter().zip(&self.analyses).map(without_runs).collect();
         harvest.sort_into(&mut cases);
+        let networks = self.systems.iter();
+        let networks = networks.map(|system| (&system.mixing.weights, Some(&system.sensitivities)));
         Results {
             name: self.name.clone(),
             experiment: self.filled_text(),
             cases,
-            networks: system::network_views(&self.systems),
+            networks: system::network_views(&Vec::from_iter(networks)),
+            origin: Origin {
+                fingerprint: self.fingerprint().to_owned(),
+                iterations: self.iterations(),
+            },
         }
     }
 

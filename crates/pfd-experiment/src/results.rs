@@ -16,6 +16,17 @@ pub struct Results {
     pub cases: Vec<CaseResults>,
     /// The first few networks that are small enough to draw.
     pub networks: Vec<NetworkView>,
+    /// What tells these results from those of another experiment.
+    pub origin: Origin,
+}
+
+/// What decides whether results may take the place of those in a folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// The hash of the data and of all settings but `iterations`.
+    pub fingerprint: String,
+    /// The most `iterations` of any case.
+    pub iterations: u64,
 }
 
 /// A network as the first case that uses it has it.
@@ -25,8 +36,8 @@ pub struct NetworkView {
     pub case: usize,
     /// The pairs of agents that mix with each other.
     pub edges: Vec<(u32, u32)>,
-    /// Every agent's εᵢ.
-    pub sensitivities: Vec<f64>,
+    /// Every agent's εᵢ, which in a world of the user's own is not known.
+    pub sensitivities: Vec<Option<f64>>,
 }
 
 /// The runs of one case.
@@ -93,13 +104,17 @@ pub struct Record {
     pub iteration: u64,
     /// The finite values; a metric that does not exist here is absent.
     pub metrics: std::collections::BTreeMap<Metric, f64>,
+    /// θ̄ in a world of the user's own, which has few metrics, while it is finite. Otherwise empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub theta: Vec<f64>,
 }
 
 impl Record {
     /// The record of the finite values that `measure` gives.
     pub fn new(iteration: u64, measure: impl Fn(Metric) -> Option<f64>) -> Self {
         let finite = |metric| Some((metric, measure(metric).filter(|value| value.is_finite())?));
-        Self { iteration, metrics: Metric::ALL.into_iter().filter_map(finite).collect() }
+        let metrics = Metric::ALL.into_iter().filter_map(finite).collect();
+        Self { iteration, metrics, theta: Vec::new() }
     }
 
     /// The value of one metric.

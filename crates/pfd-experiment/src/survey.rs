@@ -47,7 +47,7 @@ impl Survey {
         let mut file = experiment_on(table.as_ref(), overrides)?.table;
         file.remove("sweep");
         let states_network = states_network(&file);
-        let (settings, _) = Settings::read(file)?;
+        let (settings, _) = Settings::read(file, &Default::default())?;
         let ProblemSettings::Table(table) = &settings.problem else {
             return Err(Error::key("problem.kind", "must be \"table\" for a table"));
         };

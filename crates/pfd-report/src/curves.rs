@@ -1,8 +1,8 @@
 //! One metric against iteration, for every case and algorithm of an experiment.
 
-use pfd_experiment::{Metric, Results};
+use pfd_experiment::{CaseResults, Metric, Results};
 
-use crate::figure::{Axis, Panel, Scale};
+use crate::figure::{Axis, Panel, Scale, Series};
 use crate::repeats::Repeats;
 use crate::style::{Colour, Stroke, Style};
 use crate::{cases, exact, metrics};
@@ -49,41 +49,67 @@ impl<'a> Curves<'a> {
 
     /// The curves of the algorithms whose names are `wanted`.
     pub fn panel_of(&self, metric: Metric, wanted: impl Fn(&str) -> bool) -> Panel {
-        let (mut all_series, mut cases, mut algorithms) = (Vec::new(), Vec::new(), Vec::new());
         let mut expected = Vec::new();
-        for (case, results) in self.results.cases.iter().enumerate() {
-            for repeats in Repeats::of(results).filter(|repeats| wanted(repeats.algorithm())) {
-                let algorithm = self.algorithms.iter().position(|&a| a == repeats.algorithm());
-                let algorithm = algorithm.unwrap_or_default();
-                let style = self.style(case, algorithm);
-                let mut series = match self.cost {
-                    Some(cost) => repeats.series_against(cost, metric, style),
-                    None => repeats.series(metric, style),
-                };
-                if self.is_crowded() {
-                    series.points.iter_mut().for_each(|point| point.band = None);
-                } else if self.cost.is_none() {
-                    expected.extend(exact::series(results, repeats.algorithm(), metric, &series));
+        let (series, legend) = self.each(|results, repeats, style| {
+            wanted(repeats.algorithm()).then(|| match self.cost {
+                Some(cost) => repeats.series_against(cost, metric, style),
+                None => {
+                    let series = repeats.series(metric, style);
+                    if !self.is_crowded() {
+                        expected.extend(exact::series(
+                            results,
+                            repeats.algorithm(),
+                            metric,
+                            &series,
+                        ));
+                    }
+                    series
                 }
-                if !series.points.is_empty() {
-                    all_series.push(series);
-                    cases.push(case);
-                    algorithms.push(algorithm);
-                }
-            }
-        }
-        cases.dedup();
-        algorithms.sort_unstable();
-        algorithms.dedup();
-        let mut panel = Panel {
-            legend: self.legend(&cases, &algorithms),
-            ..metrics::panel(metric, all_series)
-        };
+            })
+        });
+        let mut panel = Panel { legend, ..metrics::panel(metric, series) };
         if let Some(cost) = self.cost {
             panel.x = Axis::new(metrics::label(cost), Scale::Log);
         }
         exact::overlay(&mut panel, expected);
         panel
+    }
+
+    /// The curves of one coordinate of θ̄.
+    pub fn coordinate_panel(&self, k: usize) -> Panel {
+        let (series, legend) = self.each(|_, repeats, style| {
+            Some(repeats.series_of(|record| record.theta.get(k).copied(), style))
+        });
+        let y = Axis::new(format!("mean decision θ[{k}]"), Scale::Linear);
+        Panel { series, legend, ..Panel::new(metrics::iteration_axis(), y) }
+    }
+
+    /// The series that `trace` gives for each case and algorithm, and their legend.
+    fn each(
+        &self,
+        mut trace: impl FnMut(&CaseResults, Repeats, Style) -> Option<Series>,
+    ) -> (Vec<Series>, Vec<(String, Style)>) {
+        let (mut all_series, mut cases, mut algorithms) = (Vec::new(), Vec::new(), Vec::new());
+        for (case, results) in self.results.cases.iter().enumerate() {
+            for repeats in Repeats::of(results) {
+                let algorithm = self.algorithms.iter().position(|&a| a == repeats.algorithm());
+                let algorithm = algorithm.unwrap_or_default();
+                let series = trace(results, repeats, self.style(case, algorithm));
+                let Some(mut series) = series.filter(|series| !series.points.is_empty()) else {
+                    continue;
+                };
+                if self.is_crowded() {
+                    series.points.iter_mut().for_each(|point| point.band = None);
+                }
+                all_series.push(series);
+                cases.push(case);
+                algorithms.push(algorithm);
+            }
+        }
+        cases.dedup();
+        algorithms.sort_unstable();
+        algorithms.dedup();
+        (all_series, self.legend(&cases, &algorithms))
     }
 
     fn style(&self, case: usize, algorithm: usize) -> Style {

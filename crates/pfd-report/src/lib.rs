@@ -1,7 +1,7 @@
 //! Figures, tables and HTML reports of performative prediction experiments.
 //!
-//! A [`Report`] is one page that works offline, with each figure also as SVG and PNG. This crate
-//! writes no files: [`Report::files`] gives their paths and bytes.
+//! A [`Report`] is one page that works offline, with each figure also as SVG and PNG. It is made in
+//! memory: [`Report::files`] gives the paths and bytes, and [`Report::save`] writes them.
 //!
 //! ```
 //! use pfd_experiment::{Control, Experiment};

@@ -1,14 +1,17 @@
 //! How metrics are named and plotted.
 
-use pfd_experiment::{Metric, Results};
+use pfd_experiment::{Metric, Record, Results};
 
 use crate::figure::{Axis, Guide, Panel, Scale, Series};
 
+pub(crate) fn records(results: &Results) -> impl Iterator<Item = &Record> {
+    results.cases.iter().flat_map(|case| &case.runs).flat_map(|run| &run.records)
+}
+
 /// The metrics that some run has, without the costs, which serve as axes.
 pub(crate) fn present(results: &Results) -> impl Iterator<Item = Metric> {
-    let records = || results.cases.iter().flat_map(|case| &case.runs).flat_map(|run| &run.records);
     Metric::ALL.into_iter().filter(move |&metric| {
-        !Metric::COSTS.contains(&metric) && records().any(|r| r.get(metric).is_some())
+        !Metric::COSTS.contains(&metric) && records(results).any(|r| r.get(metric).is_some())
     })
 }
 
@@ -53,6 +56,10 @@ pub(crate) fn definition(metric: Metric) -> &'static str {
     }
 }
 
+pub(crate) fn iteration_axis() -> Axis {
+    Axis::new("iteration t", Scale::Log)
+}
+
 /// `series` against iteration, on the scale that suits their values.
 pub(crate) fn panel(metric: Metric, series: Vec<Series>) -> Panel {
     let values = || series.iter().flat_map(|series| &series.points).map(|point| point.y);
@@ -64,7 +71,7 @@ pub(crate) fn panel(metric: Metric, series: Vec<Series>) -> Panel {
         _ => greatest > 0.0,
     };
     let y = Axis::new(label(metric), if logarithmic { Scale::Log } else { Scale::Linear });
-    Panel { series, ..Panel::new(Axis::new("iteration t", Scale::Log), y) }
+    Panel { series, ..Panel::new(iteration_axis(), y) }
 }
 
 /// The rate at which Theorem 1 has a metric fall under steps a₀/(a₁ + t), just above `series`.

@@ -1,10 +1,11 @@
 //! The verdict at the top of a run's report: what was known before the run.
 
-use pfd_experiment::{Analysis, CaseResults};
+use pfd_experiment::Analysis;
 
 use crate::number::{MISSING, number};
 use crate::page::Block;
-use crate::{Table, cases, verdict};
+use crate::verdict::Notices;
+use crate::{Error, Report, Table, cases, verdict};
 
 /// Beyond this many cases, their sentences would make the page too heavy to open.
 const MOST_EXPLAINED: usize = 500;
@@ -12,32 +13,37 @@ const MOST_EXPLAINED: usize = 500;
 const LOCAL: &str = "The verdicts on convergence and the critical steps are local: they hold near \
     the stable point.";
 
+impl Report {
+    /// The verdict alone, for an experiment that was analysed and not run.
+    pub fn of_analyses(name: &str, cases: &[Analysis]) -> Result<Self, Error> {
+        Self::new(name, &blocks(&Vec::from_iter(cases)))
+    }
+}
+
 /// The warnings, then the sentences of a single case, or a table of a sweep with its sentences
 /// folded away.
-pub(crate) fn blocks(cases: &[CaseResults]) -> Vec<Block<'static>> {
+pub(crate) fn blocks(cases: &[&Analysis]) -> Vec<Block<'static>> {
     let mut blocks = vec![Block::Heading("Verdict")];
-    let warnings: Vec<String> = cases.iter().flat_map(|case| warnings(&case.analysis)).collect();
+    let Notices { notes, warnings, .. } = Notices::of(cases.iter().copied());
     if !warnings.is_empty() {
         blocks.push(Block::Warnings(warnings));
     }
     match cases {
         [] => return Vec::new(),
-        [only] => blocks.push(Block::Answers(verdict::answers(&only.analysis))),
-        _ => blocks.extend(of_sweep(cases)),
+        [only] => blocks.push(Block::Answers(verdict::answers(only))),
+        [first, ..] if first.own_world => blocks.push(Block::Paragraph(verdict::OWN_WORLD.into())),
+        _ => blocks.extend(of_sweep(cases, notes)),
     }
     blocks
 }
 
-fn of_sweep(cases: &[CaseResults]) -> Vec<Block<'static>> {
+fn of_sweep(cases: &[&Analysis], notes: Vec<String>) -> Vec<Block<'static>> {
     let mut blocks = vec![Block::Numbers(table(cases))];
-    let mut notes: Vec<String> =
-        cases.iter().flat_map(|case| notices(&case.analysis, "Note")).collect();
-    notes.dedup();
     blocks.extend(notes.into_iter().map(Block::Paragraph));
-    if cases.iter().any(|case| case.analysis.local) {
+    if cases.iter().any(|analysis| analysis.local) {
         blocks.push(Block::Paragraph(LOCAL.to_owned()));
     }
-    let explain = |case: &CaseResults| (cases::label(&case.case), verdict::answers(&case.analysis));
+    let explain = |analysis: &&Analysis| (cases::label(&analysis.case), verdict::answers(analysis));
     blocks.push(Block::FoldedAnswers(cases.iter().take(MOST_EXPLAINED).map(explain).collect()));
     if cases.len() > MOST_EXPLAINED {
         blocks.push(Block::Paragraph(format!(
@@ -47,18 +53,7 @@ fn of_sweep(cases: &[CaseResults]) -> Vec<Block<'static>> {
     blocks
 }
 
-fn warnings(analysis: &Analysis) -> Vec<String> {
-    notices(analysis, "Warning")
-}
-
-/// Asks case by case, since the notices of a whole sweep are cut short.
-fn notices(analysis: &Analysis, first_word: &str) -> Vec<String> {
-    let mut notices = verdict::notices(std::slice::from_ref(analysis));
-    notices.retain(|notice| notice.starts_with(first_word));
-    notices
-}
-
-fn table(cases: &[CaseResults]) -> Table {
+fn table(cases: &[&Analysis]) -> Table {
     let swept_keys = cases.iter().take(1).flat_map(|case| cases::swept(&case.case));
     let header = swept_keys.map(|(key, _)| key).chain([
         "greedy deployment",
@@ -67,15 +62,15 @@ fn table(cases: &[CaseResults]) -> Table {
         "Proposition 1",
         "warnings",
     ]);
-    let row = |CaseResults { case, analysis, .. }: &CaseResults| {
+    let row = |&analysis: &&Analysis| {
         let verdicts = [
             convergence(analysis.greedy_converges),
             convergence(analysis.retraining_converges),
             critical_step(analysis),
             if analysis.certified { "certified" } else { "not certified" }.to_owned(),
-            warnings(analysis).len().to_string(),
+            Notices::of([analysis]).warnings.len().to_string(),
         ];
-        cases::swept(case).map(|(_, value)| value).chain(verdicts).collect()
+        cases::swept(&analysis.case).map(|(_, value)| value).chain(verdicts).collect()
     };
     Table { header: header.map(String::from).collect(), rows: cases.iter().map(row).collect() }
 }

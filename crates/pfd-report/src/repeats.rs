@@ -1,6 +1,6 @@
 //! Summaries over the repeats of one algorithm in one case.
 
-use pfd_experiment::{CaseResults, Metric, Run, Status};
+use pfd_experiment::{CaseResults, Metric, Record, Run, Status};
 
 use crate::figure::{Point, Series};
 use crate::finals::Estimate;
@@ -52,27 +52,33 @@ impl<'a> Repeats<'a> {
     ///
     /// It ends where the first repeat does: a mean of the survivors would look like a recovery.
     pub fn series(self, metric: Metric, style: Style) -> Series {
+        self.series_of(|record| record.get(metric), style)
+    }
+
+    /// [`Self::series`] of any number in a record.
+    pub fn series_of(self, read: impl Fn(&Record) -> Option<f64>, style: Style) -> Series {
         let iterations = self.0[0].records.iter().map(|record| record.iteration);
         // Iteration 0 has no place on a log axis.
-        let points = iterations.filter(|&t| t > 0).filter_map(|t| self.point(metric, t));
+        let points = iterations.filter(|&t| t > 0).filter_map(|t| self.point(&read, t));
         Series { may_overflow: self.diverged() > 0, ..Series::new(points.collect(), style) }
     }
 
     /// [`Self::series`] against the mean of a cost, from where that is above 0.
     pub fn series_against(self, cost: Metric, metric: Metric, style: Style) -> Series {
         let series = self.series(metric, style);
-        let moved =
-            |point: &Point| Some(Point { x: self.point(cost, point.x as u64)?.y, ..*point });
+        let moved = |point: &Point| {
+            Some(Point { x: self.point(|record| record.get(cost), point.x as u64)?.y, ..*point })
+        };
         Series {
             points: series.points.iter().filter_map(moved).filter(|point| point.x > 0.0).collect(),
             ..series
         }
     }
 
-    fn point(self, metric: Metric, iteration: u64) -> Option<Point> {
+    fn point(self, read: impl Fn(&Record) -> Option<f64>, iteration: u64) -> Option<Point> {
         let value = |run: &Run| {
             let index = run.records.binary_search_by_key(&iteration, |record| record.iteration);
-            run.records[index.ok()?].get(metric)
+            read(&run.records[index.ok()?])
         };
         let mut values = self.0.iter().map(value).collect::<Option<Vec<_>>>()?;
         values.sort_by(f64::total_cmp);

@@ -1,13 +1,14 @@
 //! A finished report: its page, and the files that go with it.
 
 use askama::Template;
+use pfd_experiment::folder::Folder;
 use rayon::prelude::*;
 
 use crate::page::{Block, Page};
 use crate::{Drawing, Error};
 
 /// The figures that the report of an experiment or a comparison can have.
-const FIGURES: [&str; 3] = ["final", "metrics", "network"];
+const FIGURES: [&str; 4] = ["costs", "final", "metrics", "network"];
 
 /// One HTML page that works offline, and each of its figures as SVG and PNG, all in memory.
 #[derive(Clone, Debug)]
@@ -29,10 +30,13 @@ impl Report {
         std::iter::once(("report.html", self.html.as_bytes())).chain(rest)
     }
 
-    /// The paths of the figures that the report of other results may have and this one has not.
-    pub fn absent_figures(&self) -> impl Iterator<Item = String> {
-        let paths = FIGURES.into_iter().flat_map(image_paths);
-        paths.filter(|path| self.files().all(|(present, _)| present != path))
+    /// Writes [`Self::files`], and takes away the figures that only an earlier report there had.
+    pub fn save(&self, folder: &Folder) -> Result<(), pfd_experiment::Error> {
+        let figures = FIGURES.into_iter().flat_map(image_paths);
+        for absent in figures.filter(|path| self.files().all(|(present, _)| present != path)) {
+            _ = std::fs::remove_file(folder.path().join(absent));
+        }
+        self.files().try_for_each(|(path, bytes)| folder.write(path, bytes))
     }
 
     /// Draws the figures among `blocks`, and the page around them.

@@ -10,13 +10,19 @@ use crate::repeats::LINES_AND_BANDS;
 use crate::{Error, Report, costs, exact, metrics, network, outlook};
 
 const NO_GAP: &str = "The gap is not defined in cases where no stable point attracts.";
+const NO_OWN_GAP: &str =
+    "The gap is measured in a world of your own if you give `problem.stable_point`.";
+
+/// How many coordinates of θ̄ get a panel, where the records have them.
+const MOST_COORDINATES: usize = 4;
 
 impl Report {
     /// The verdict, the final metrics, every metric against iteration, the network, and the
     /// experiment file.
     pub fn of(results: &Results) -> Result<Self, Error> {
         let finals = Finals::of(results);
-        let mut blocks = outlook::blocks(&results.cases);
+        let mut blocks =
+            outlook::blocks(&Vec::from_iter(results.cases.iter().map(|case| &case.analysis)));
         blocks.extend(measurements(results, &finals));
         blocks.extend([
             Block::Heading("Experiment"),
@@ -33,8 +39,9 @@ pub(crate) fn measurements(results: &Results, finals: &Finals) -> Vec<Block<'sta
         Block::Numbers(finals.table(|estimate| estimate.to_string())),
         Block::Paragraph(finals.explanation()),
     ];
-    if results.cases.iter().any(|case| case.analysis.stable_point.is_none()) {
-        blocks.push(Block::Paragraph(NO_GAP.to_owned()));
+    if let Some(case) = results.cases.iter().find(|case| case.analysis.stable_point.is_none()) {
+        let why = if case.analysis.own_world { NO_OWN_GAP } else { NO_GAP };
+        blocks.push(Block::Paragraph(why.to_owned()));
     }
     blocks.extend(finals.figure().map(Block::Figure));
     if let Some(figure) = figure(results) {
@@ -51,11 +58,18 @@ pub(crate) fn measurements(results: &Results, finals: &Finals) -> Vec<Block<'sta
 fn figure(results: &Results) -> Option<Figure> {
     let curves = Curves::of(results);
     let present: Vec<Metric> = metrics::present(results).collect();
-    let panels: Vec<Panel> = present.iter().map(|&metric| curves.panel(metric)).collect();
+    let dimension = metrics::records(results).map(|record| record.theta.len()).max().unwrap_or(0);
+    let coordinates = (0..dimension.min(MOST_COORDINATES)).map(|k| curves.coordinate_panel(k));
+    let panels: Vec<Panel> =
+        coordinates.chain(present.iter().map(|&metric| curves.panel(metric))).collect();
 
     let series = || panels.iter().flat_map(|panel| &panel.series);
     let shows_exact = exact::is_in(&panels);
     let remarks = [
+        (
+            dimension > MOST_COORDINATES,
+            "trajectories.csv has all coordinates of the mean decision.",
+        ),
         (series().flat_map(|s| &s.points).any(|point| point.band.is_some()), LINES_AND_BANDS),
         (shows_exact, exact::EXPLANATION),
         (

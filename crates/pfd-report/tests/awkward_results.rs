@@ -9,6 +9,7 @@ fn run(algorithm: &str, metric: Metric, values: &[Option<f64>]) -> Run {
     let record = |(value, power): (&Option<f64>, u32)| Record {
         iteration: 10_u64.pow(power),
         metrics: value.map(|value| (metric, value)).into_iter().collect(),
+        theta: Vec::new(),
     };
     let records: Vec<Record> = values.iter().zip(0..).map(record).collect();
     Run {
@@ -36,7 +37,11 @@ fn diverged(values: &[f64]) -> Run {
 fn sweep(cases: impl IntoIterator<Item = Vec<Run>>) -> Results {
     let case = |(seed, runs): (usize, Vec<Run>)| CaseResults {
         case: [("seed".to_owned(), seed.into())].into_iter().collect(),
-        analysis: pfd_experiment::Analysis { stable_point: Some(vec![0.0]), ..Default::default() },
+        analysis: pfd_experiment::Analysis {
+            case: [("seed".to_owned(), seed.into())].into_iter().collect(),
+            stable_point: Some(vec![0.0]),
+            ..Default::default()
+        },
         expected: Vec::new(),
         agent_names: Vec::new(),
         runs,
@@ -47,6 +52,7 @@ fn sweep(cases: impl IntoIterator<Item = Vec<Run>>) -> Results {
         experiment: "repeats = 1".to_owned(),
         cases,
         networks: Vec::new(),
+        origin: Default::default(),
     }
 }
 

@@ -10,7 +10,7 @@ use pfd_core::Rows;
 use crate::{Error, Round};
 
 /// One stage between the agents' decisions and their users.
-pub trait Deployment {
+pub trait Deployment: Send {
     /// Updates `seen`, which starts as θ⁰ and is kept between rounds, from the stage before.
     /// Returns whether it took notice of `offered`, which is what counts as a deployment.
     fn show(&mut self, round: &Round, offered: &Rows, seen: &mut Rows) -> bool;

@@ -48,6 +48,12 @@ pub trait Estimator {
     ) -> Result<(), Error>;
 }
 
+impl<'a, E: Estimator + 'a> From<E> for Box<dyn Estimator + 'a> {
+    fn from(estimator: E) -> Self {
+        Box::new(estimator)
+    }
+}
+
 /// What one agent spends on one gradient.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effort {

@@ -46,6 +46,18 @@ pub trait Mixer {
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows);
 }
 
+impl<'a, M: Mixer + 'a> From<M> for Box<dyn Mixer + 'a> {
+    fn from(mixer: M) -> Self {
+        Box::new(mixer)
+    }
+}
+
+impl<M: Mixer + Send + 'static> From<M> for Box<dyn Mixer + Send> {
+    fn from(mixer: M) -> Self {
+        Box::new(mixer)
+    }
+}
+
 /// W = I for this many independent agents.
 #[derive(Clone, Copy, Debug)]
 pub struct Alone(pub usize);

@@ -15,7 +15,7 @@ use crate::Round;
 use crate::mixer::Mixer;
 
 /// A rule from θ and the gradients G to the next θ. The learner clips the result.
-pub trait Update {
+pub trait Update: Send {
     /// What it remembers between rounds, at the start, with one row an agent.
     fn memory(&self, _start: &Rows) -> Vec<Rows> {
         Vec::new()

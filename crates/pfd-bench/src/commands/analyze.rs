@@ -1,8 +1,7 @@
 //! `pfd-bench analyze`.
 
-use pfd_experiment::folder::FORMAT;
+use pfd_experiment::folder;
 use pfd_report::verdict;
-use serde_json::json;
 
 use super::ExperimentArguments;
 use crate::failure::Failure;
@@ -17,6 +16,6 @@ pub struct Arguments {
 impl Arguments {
     pub fn execute(self, output: Output) -> Result<(), Failure> {
         let cases = self.experiment.open()?.analyze()?;
-        output.show(verdict::text(&cases), &json!({ "format": FORMAT, "cases": cases }))
+        output.show(verdict::text(&cases), &folder::verdicts(&cases))
     }
 }

@@ -1,6 +1,7 @@
 //! One module a command.
 
 pub mod analyze;
+pub mod completions;
 pub mod data;
 pub mod graph;
 pub mod init;
@@ -46,7 +47,7 @@ impl Overrides {
 }
 
 fn save_report(report: &Report, folder: &Folder) -> Result<(), Failure> {
-    report.files().try_for_each(|(name, bytes)| folder.write(name, bytes))?;
+    report.save(folder)?;
     eprintln!("Report: {}", folder.path().join("report.html").display());
     Ok(())
 }

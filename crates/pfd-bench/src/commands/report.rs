@@ -1,6 +1,5 @@
 //! `pfd-bench report`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use pfd_experiment::Results;
@@ -42,7 +41,7 @@ fn redraw(path: &Path, out: Option<&Path>, output: Output) -> Result<(), Failure
             (Results::load(path)?, folder)
         }
     };
-    replace_report(&Report::of(&results)?, &folder)?;
+    save_report(&Report::of(&results)?, &folder)?;
     output.show(Table::of_results(&results), &folder::summary(&results))
 }
 
@@ -56,7 +55,7 @@ fn compare(paths: &[PathBuf], out: &Path, output: Output) -> Result<(), Failure>
     let comparison = Comparison::new(names.iter().cloned().zip(results).collect())
         .map_err(Failure::bad_input)?;
     let folder = Folder::claim(out, "comparison", "comparison")?;
-    replace_report(&Report::of_comparison(&comparison)?, &folder)?;
+    save_report(&Report::of_comparison(&comparison)?, &folder)?;
 
     let mut json = folder::summary(comparison.results());
     json["folders"] = json!(names);
@@ -83,12 +82,4 @@ fn distinct_name(path: &Path, all: &[PathBuf]) -> String {
     let mut ends = path.ancestors().skip(1).filter_map(|parent| path.strip_prefix(parent).ok());
     let end = ends.find(|end| all.iter().all(|other| other == path || !other.ends_with(end)));
     end.unwrap_or(path).display().to_string()
-}
-
-/// Also takes away the figures that only an earlier report in this folder had.
-fn replace_report(report: &Report, folder: &Folder) -> Result<(), Failure> {
-    for name in report.absent_figures() {
-        _ = fs::remove_file(folder.path().join(name));
-    }
-    save_report(report, folder)
 }

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 #[cfg(feature = "mpi")]
 use pfd_experiment::cluster::{Cluster, SpreadPlan, agree};
-use pfd_experiment::folder::{self, Folder};
+use pfd_experiment::folder::{self, Circumstances, Folder};
 use pfd_experiment::{Error, Plan, Results};
-use pfd_report::{Report, Table, verdict};
-use serde_json::json;
+use pfd_report::verdict::Notices;
+use pfd_report::{Report, Table};
 
 use super::{ExperimentArguments, save_report};
 use crate::failure::Failure;
@@ -34,7 +34,7 @@ impl Arguments {
             plan.run_in(&folder, control)
         })
         .inspect_err(|error| offer_to_resume(error, &folder))?;
-        conclude(&results, &folder, began, &[plan.agents()], output)
+        conclude(&results, &folder, Circumstances::since(began, vec![plan.agents()]), output)
     }
 
     /// [`Self::execute`] as one rank of a cluster. Only rank 0 prints.
@@ -48,7 +48,9 @@ impl Arguments {
         }
         let agents_per_rank = spread.agents_per_rank();
         match crate::terminal::interruptibly(|control| spread.run_in(&folder, control)) {
-            Ok(Some(results)) => conclude(&results, &folder, began, &agents_per_rank, output),
+            Ok(Some(results)) => {
+                conclude(&results, &folder, Circumstances::since(began, agents_per_rank), output)
+            }
             Ok(None) => Ok(()),
             Err(error) => {
                 if cluster.leads() {
@@ -65,7 +67,8 @@ impl Arguments {
 }
 
 fn show_notices(plan: &Plan) {
-    for notice in plan.table_notes().into_iter().chain(verdict::notices(plan.analyses())) {
+    let Notices { notes, warnings, chosen } = Notices::of(plan.analyses()).shortened();
+    for notice in [plan.table_notes(), notes, warnings, chosen].concat() {
         eprintln!("{notice}");
     }
 }
@@ -81,19 +84,10 @@ fn offer_to_resume(error: &Error, folder: &Folder) {
 fn conclude(
     results: &Results,
     folder: &Folder,
-    began: Instant,
-    agents_per_rank: &[usize],
+    circumstances: Circumstances,
     output: Output,
 ) -> Result<(), Failure> {
-    let execution = json!({
-        "format": folder::FORMAT,
-        "version": env!("CARGO_PKG_VERSION"),
-        "seconds": began.elapsed().as_secs_f64(),
-        "threads": rayon::current_num_threads(),
-        "simd": pfd_core::simd::level(),
-        "agents_per_rank": agents_per_rank,
-    });
-    folder.write_json("execution.json", &execution)?;
+    circumstances.save(folder)?;
     save_report(&Report::of(results)?, folder)?;
     output.show(Table::of_results(results), &folder::summary(results))
 }

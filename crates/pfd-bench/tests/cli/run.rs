@@ -100,3 +100,11 @@ fn the_quick_reproduction_passes_in_an_empty_folder() {
     assert_eq!(sandbox.json("reproduce --quick --out paper")["passed"], true);
     assert!(sandbox.read("paper/report.html").contains("<svg"));
 }
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Sandbox::new().exits(0, &format!("completions {shell}")).0;
+        assert!(["reproduce", "sensitivity", "quick"].iter().all(|word| script.contains(word)));
+    }
+}

@@ -27,6 +27,10 @@ pub(crate) enum Depth {
 pub struct Analysis {
     /// The swept values.
     pub case: Case,
+    /// Whether the samples came from the user's own program. Nothing is then known but the network,
+    /// and the stable point if the user gave it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub own_world: bool,
     /// Whether everything was worked out. The analysis before a run leaves out the costly parts.
     pub complete: bool,
     /// Whether the verdicts on convergence hold only near the stable point.

@@ -73,7 +73,7 @@ impl<'a> SpreadPlan<'a> {
         self.drop_others_rows()?;
         let harvest = whole.merge(self.run_partitioned(folder, control)?);
         let results = self.cluster.leads().then(|| self.plan.results(harvest));
-        let saved = results.iter().try_for_each(|all| folder.save(all, self.plan.iterations()));
+        let saved = results.iter().try_for_each(|all| folder.save(all));
         agree(self.cluster, saved.map(|()| results))
     }
 

@@ -3,7 +3,7 @@
 //! The file is a line of JSON, the state as little-endian `f64`, and the SHA-256 of both.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Write};
 
 use pfd_algo::{Costs, Step};
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,24 @@ struct Header<C> {
     checkpoint: C,
 }
 
+impl Checkpoint {
+    pub fn write(&self, owner: &str, file: &mut dyn Write) -> io::Result<()> {
+        let header = Header { format: FORMAT, owner: owner.to_owned(), checkpoint: self };
+        let mut bytes = serde_json::to_vec(&header)?;
+        bytes.push(b'\n');
+        let state = Vec::from_iter(self.state.iter().map(|number| number.to_le_bytes()));
+        bytes.extend_from_slice(state.as_flattened());
+        file.write_all(&bytes)?;
+        file.write_all(&Sha256::digest(&bytes))
+    }
+
+    /// The error completes "the checkpoint …".
+    pub fn read(owner: &str, bytes: &[u8]) -> Result<Self, &'static str> {
+        let (its_owner, checkpoint) = parse(bytes).ok_or("is damaged")?;
+        if its_owner == owner { Ok(checkpoint) } else { Err("belongs to another run") }
+    }
+}
+
 fn file_name(run: &str) -> String {
     format!("checkpoints/{run}.bin")
 }
@@ -42,15 +60,7 @@ impl Folder {
     }
 
     pub(crate) fn store(&self, run: &str, checkpoint: &Checkpoint) -> Result<(), Error> {
-        self.write_with(&file_name(run), |file| {
-            let mut bytes =
-                serde_json::to_vec(&Header { format: FORMAT, owner: self.owner(run), checkpoint })?;
-            bytes.push(b'\n');
-            let state = Vec::from_iter(checkpoint.state.iter().map(|number| number.to_le_bytes()));
-            bytes.extend_from_slice(state.as_flattened());
-            file.write_all(&bytes)?;
-            file.write_all(&Sha256::digest(&bytes))
-        })
+        self.write_with(&file_name(run), |file| checkpoint.write(&self.owner(run), file))
     }
 
     /// `None` if the run has not been saved yet.
@@ -61,12 +71,8 @@ impl Folder {
                 read.map_err(|cause| self.unusable(run, &format!("cannot be read ({cause})")))?
             }
         };
-        let (owner, checkpoint) = parse(&bytes).ok_or_else(|| self.unusable(run, "is damaged"))?;
-        if owner == self.owner(run) {
-            Ok(Some(checkpoint))
-        } else {
-            Err(self.unusable(run, "belongs to another run"))
-        }
+        let checkpoint = Checkpoint::read(&self.owner(run), &bytes);
+        checkpoint.map(Some).map_err(|why| self.unusable(run, why))
     }
 
     pub(crate) fn unusable(&self, run: &str, why: &str) -> Error {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::tables::Analyses;
 use super::{FORMAT, MANIFEST, Manifest};
-use crate::{CaseResults, Error, Metric, Record, Results, Run, Status};
+use crate::{CaseResults, Error, Metric, Origin, Record, Results, Run, Status};
 
 #[derive(Deserialize)]
 struct Summary {
@@ -32,7 +32,7 @@ struct SummaryRun {
 impl Results {
     /// The results that a finished run saved in `folder`.
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let name = manifest(folder)?.name;
+        let Manifest { name, fingerprint, saved_iterations, .. } = manifest(folder)?;
         if !folder.join("summary.json").exists() {
             let hint = "it holds no finished `run`; repeat the command that wrote it";
             return Err(Error::reading(folder, hint));
@@ -95,6 +95,7 @@ impl Results {
             name,
             experiment,
             networks,
+            origin: Origin { fingerprint, iterations: saved_iterations },
             cases: cases.collect::<Option<_>>().ok_or_else(disagree)?,
         })
     }
@@ -157,15 +158,20 @@ fn rows_by_run<T>(
 
 fn trajectories(path: &Path) -> Result<Vec<Vec<Record>>, Error> {
     rows_by_run(path, "iteration", |iteration, names, cells| {
-        Record::new(iteration, |metric: Metric| {
+        let record = Record::new(iteration, |metric: Metric| {
             cells[names.iter().position(|name| *name == metric.name())?].parse().ok()
-        })
+        });
+        Record { theta: coordinates(names, cells).flatten().collect(), ..record }
     })
 }
 
 fn decisions(path: &Path) -> Result<Vec<Vec<Vec<f64>>>, Error> {
     rows_by_run(path, "agent", |_, names, cells| {
-        let coordinates = names.iter().zip(cells).filter(|(name, _)| name.starts_with("theta_"));
-        coordinates.map(|(_, cell)| cell.parse().unwrap_or(f64::NAN)).collect()
+        coordinates(names, cells).map(|value| value.unwrap_or(f64::NAN)).collect()
     })
+}
+
+fn coordinates(names: &[&str], cells: &[&str]) -> impl Iterator<Item = Option<f64>> {
+    let coordinates = names.iter().zip(cells).filter(|(name, _)| name.starts_with("theta_"));
+    coordinates.map(|(_, cell)| cell.parse().ok())
 }

@@ -4,6 +4,7 @@
 //! Every file is written under another name and then renamed, so a crash leaves it whole or absent.
 
 mod checkpoint;
+mod circumstances;
 mod load;
 mod tables;
 
@@ -12,8 +13,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use checkpoint::Checkpoint;
+pub use circumstances::Circumstances;
 use serde::{Deserialize, Serialize};
-pub use tables::{csv_text, summary};
+pub use tables::{csv_text, summary, verdicts};
 
 use crate::{Error, Results};
 
@@ -130,7 +132,7 @@ impl Folder {
     }
 
     /// Writes everything but the report, and the summary last of it.
-    pub(crate) fn save(&self, results: &Results, iterations: u64) -> Result<(), Error> {
+    pub(crate) fn save(&self, results: &Results) -> Result<(), Error> {
         self.write("experiment.toml", results.experiment.as_bytes())?;
         self.write_json("analysis.json", &tables::Analyses::of(results))?;
         self.write_with("trajectories.csv", |file| tables::trajectories(results, file))?;
@@ -138,7 +140,7 @@ impl Folder {
         self.write_json("summary.json", &summary(results))?;
         self.write_json(
             MANIFEST,
-            &Manifest { saved_iterations: iterations, ..self.manifest.clone() },
+            &Manifest { saved_iterations: results.origin.iterations, ..self.manifest.clone() },
         )
     }
 
@@ -160,6 +162,20 @@ impl Folder {
             io::Result::Ok(())
         };
         write().map_err(|cause| Error::writing(&path, cause))
+    }
+}
+
+impl Results {
+    /// Saves them in a folder that is new, or holds the same experiment with no more iterations.
+    /// It stays locked, so that a report can be added.
+    pub fn save(&self, path: &Path) -> Result<Folder, Error> {
+        let folder = Folder::claim(path, &self.name, &self.origin.fingerprint)?;
+        match folder.saved_iterations() {
+            held if held > self.origin.iterations => {
+                Err(Error::AlreadyLonger { path: path.to_owned(), held })
+            }
+            _ => folder.save(self).map(|()| folder),
+        }
     }
 }
 

@@ -28,6 +28,11 @@ pub fn summary(results: &Results) -> Value {
     json!({ "format": FORMAT, "runs": runs(results).map(describe).collect::<Vec<_>>() })
 }
 
+/// What `pfd-bench analyze --json` prints.
+pub fn verdicts(cases: &[Analysis]) -> Value {
+    json!({ "format": FORMAT, "cases": cases })
+}
+
 /// The content of `analysis.json`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Analyses {
@@ -59,20 +64,16 @@ impl Analyses {
 }
 
 pub(super) fn trajectories(results: &Results, file: &mut dyn Write) -> io::Result<()> {
-    let mut csv = header(
-        results,
-        file,
-        "iteration",
-        Metric::ALL.iter().map(|metric| metric.name().to_owned()),
-    )?;
+    let records = runs(results).flat_map(|(_, run)| &run.records);
+    let width = records.map(|record| record.theta.len()).max().unwrap_or(0);
+    let metrics = Metric::ALL.iter().map(|metric| metric.name().to_owned());
+    let mut csv = header(results, file, "iteration", metrics.chain(coordinates(width)))?;
     for (case, run) in runs(results) {
         let labels = labels(case, run);
         for record in &run.records {
-            csv.serialize((
-                &labels,
-                record.iteration,
-                Metric::ALL.map(|metric| record.get(metric)),
-            ))?;
+            let metrics = Metric::ALL.map(|metric| record.get(metric));
+            let theta = Vec::from_iter((0..width).map(|k| record.theta.get(k)));
+            csv.serialize((&labels, record.iteration, metrics, theta))?;
         }
     }
     csv.flush()
@@ -82,8 +83,7 @@ pub(super) fn trajectories(results: &Results, file: &mut dyn Write) -> io::Resul
 pub(super) fn decisions(results: &Results, file: &mut dyn Write) -> io::Result<()> {
     let width = runs(results).map(|(_, run)| run.decisions.width()).max().unwrap_or(0);
     let named = results.cases.iter().any(|case| !case.agent_names.is_empty());
-    let columns =
-        (0..width).map(|k| format!("theta_{k}")).chain(named.then(|| "agent_name".to_owned()));
+    let columns = coordinates(width).chain(named.then(|| "agent_name".to_owned()));
     header(results, file, "agent", columns)?.flush()?;
     let mut line = Vec::new();
     for (case, run) in runs(results) {
@@ -107,6 +107,10 @@ pub(super) fn decisions(results: &Results, file: &mut dyn Write) -> io::Result<(
         }
     }
     Ok(())
+}
+
+fn coordinates(width: usize) -> impl Iterator<Item = String> {
+    (0..width).map(|k| format!("theta_{k}"))
 }
 
 /// Some cells of a row, quoted where they need it.

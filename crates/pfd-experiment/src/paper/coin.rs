@@ -19,7 +19,7 @@ pub struct Coin {
 
 impl Coin {
     pub(super) fn new(experiment: &Experiment, results: Results) -> Result<Self, Error> {
-        let (settings, _) = Settings::read(experiment.table.clone())?;
+        let (settings, _) = Settings::read(experiment.table.clone(), &experiment.given)?;
         let system = System::build(Case::new(), settings, &mut Shared::default())?;
         let (lower, upper) = (system.settings.bounds.lower(), system.settings.bounds.upper());
         let thetas =

@@ -105,6 +105,7 @@ mod tests {
         let record = |t: u64| Record {
             iteration: t,
             metrics: [(Metric::Gap, scale / (t.max(100) as f64).powi(2))].into(),
+            theta: Vec::new(),
         };
         Run {
             algorithm: String::new(),

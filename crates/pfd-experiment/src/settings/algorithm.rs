@@ -84,6 +84,16 @@ impl Kind {
         matches!(self, Self::LearnedResponse { .. } | Self::DerivativeFree { .. })
     }
 
+    /// The user's own first δ of its probes.
+    pub fn perturbation(self) -> Option<f64> {
+        match self {
+            Self::LearnedResponse { perturbation } | Self::DerivativeFree { perturbation } => {
+                perturbation
+            }
+            _ => None,
+        }
+    }
+
     pub fn seeks_optimum(self) -> bool {
         self.probes() || self == Self::PerformativeGradient
     }

@@ -36,7 +36,7 @@ pub(crate) struct NamedOutage {
 
 impl Changes {
     pub(super) fn read(section: &mut Section) -> Result<Self, Error> {
-        let chance = || rule::number("from 0 to below 1", |chance| (0.0..1.0).contains(&chance));
+        let chance = rule::share_below_one;
         let (link_failure, sleep) =
             (section.or("link_failure", 0, chance())?, section.or("sleep", 0, chance())?);
         let schedule = match (

@@ -3,14 +3,18 @@
 mod algorithm;
 mod changes;
 mod network;
+mod own;
 mod problem;
+mod rivals;
 mod rule;
 mod section;
+mod sense;
 mod table;
 
 pub(crate) use algorithm::{Algorithm, Batch, Kind};
 pub(crate) use changes::Schedule;
 pub(crate) use network::NetworkSettings;
+pub(crate) use own::OwnSettings;
 use pfd_core::Bounds;
 pub(crate) use problem::{Exposed, GaussianSettings, ProblemSettings, ResponseSettings};
 use section::Section;
@@ -18,6 +22,7 @@ pub(crate) use table::{Source, TableSettings};
 use toml::Table;
 
 use crate::Error;
+use crate::given::Given;
 
 /// Every key, by section.
 pub(crate) const KEYS: &[(&str, &[&str])] = &[
@@ -44,6 +49,7 @@ pub(crate) const KEYS: &[(&str, &[&str])] = &[
             "variance",
             "dimension",
             "bias",
+            "stable_point",
             "source",
             "format",
             "encoding",
@@ -130,31 +136,32 @@ impl Settings {
     }
 
     /// Also returns the file with every default filled in.
-    pub fn read(file: Table) -> Result<(Self, Table), Error> {
+    pub fn read(file: Table, given: &Given) -> Result<(Self, Table), Error> {
         let mut top = Section::new("", 0, file)?;
         let iterations = top.or("iterations", 100_000, rule::whole(1, MOST_ITERATIONS))?;
         let repeats = top.or("repeats", 1, rule::whole(1, 1_000_000))?;
         let seed = top.or("seed", 0, rule::whole(0, i64::MAX as u64))?;
         let start = top.or("start", 0, rule::moderate().or_list("one for each coordinate"))?;
-        let (problem, bounds) = top.table("problem", ProblemSettings::read)?;
+        let (problem, bounds) =
+            top.table("problem", |section| ProblemSettings::read(section, given))?;
         let response =
             top.table("response", |section| ResponseSettings::read(section, &problem))?;
-        let network = top.table("network", |section| NetworkSettings::read(section, seed))?;
+        let network =
+            top.table("network", |section| NetworkSettings::read(section, seed, given))?;
         let mut names = Vec::new();
         let algorithms = top.tables("algorithm", |section| Algorithm::read(section, &mut names))?;
-        Ok((
-            Self {
-                iterations,
-                repeats,
-                seed,
-                start,
-                problem,
-                bounds,
-                response,
-                network,
-                algorithms,
-            },
-            top.filled(),
-        ))
+        let settings = Self {
+            iterations,
+            repeats,
+            seed,
+            start,
+            problem,
+            bounds,
+            response,
+            network,
+            algorithms,
+        };
+        settings.check_sense()?;
+        Ok((settings, top.filled()))
     }
 }

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use pfd_graph::{Blueprint, Links, Matrix, Parameters, Topology, Weighting};
-use toml::{Table, Value};
+use toml::Value;
 
 use super::MOST_AGENTS;
 use super::changes::Changes;
 use super::rule::{self, Rule};
 use super::section::Section;
 use crate::Error;
+use crate::given::{Given, IN_MEMORY, NOT_GIVEN};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct NetworkSettings {
@@ -18,7 +19,7 @@ pub(crate) struct NetworkSettings {
 }
 
 impl NetworkSettings {
-    pub(super) fn read(section: &mut Section, seed: u64) -> Result<Self, Error> {
+    pub(super) fn read(section: &mut Section, seed: u64, given: &Given) -> Result<Self, Error> {
         let file = section.optional("file", rule::text("the path of a graph file"))?;
         let topology = section.optional("topology", rule::named(Topology::NAMES))?;
         let agents = section.optional("agents", rule::count(MOST_AGENTS))?;
@@ -31,6 +32,11 @@ impl NetworkSettings {
                 let complaint = "gives the whole network, so `network.topology` and \
                                  `network.agents` must be left out";
                 return Err(section.error("file", complaint));
+            }
+            (Some(path), _) if path == IN_MEMORY => {
+                let network =
+                    given.network.clone().ok_or_else(|| section.error("file", NOT_GIVEN))?;
+                Blueprint { links: Some(Links::Network(network)), agents, weighting }
             }
             (Some(path), _) => {
                 Blueprint { links: Some(Links::File(PathBuf::from(path))), agents, weighting }
@@ -50,42 +56,6 @@ impl NetworkSettings {
             }
         };
         Ok(Self { blueprint, changes: Changes::read(section)? })
-    }
-
-    /// Refuses a parameter that no case reads. In a sweep over topologies, each reads its own.
-    pub fn check_parameters(file: &Table) -> Result<(), Error> {
-        let unread = |name: &&&str| is_stated(file, name) && !is_read(file, name);
-        let Some(name) = Parameters::NAMES.iter().find(unread) else { return Ok(()) };
-        let readers = Topology::ALL.iter().filter(|topology| topology.parameters().contains(name));
-        let readers: Vec<String> = readers.map(|topology| format!("\"{topology}\"")).collect();
-        let complaint = format!("applies only to the topology {}", readers.join(" or "));
-        Err(Error::key(format!("network.{name}"), complaint))
-    }
-
-    /// Removes the keys that the override of `key` has left without meaning, so that one override
-    /// can put another network in place of the file's. What was `overridden` before stays.
-    pub fn make_way(file: &mut Table, key: &str, overridden: &[String]) {
-        let rivals: &[&str] = match key.trim_start_matches("sweep.") {
-            "network.file" => &["topology", "agents"],
-            "network.topology" => &["file"],
-            _ => return,
-        };
-        let remove = |file: &mut Table, name: &str| {
-            let dotted = format!("network.{name}");
-            if !overridden.iter().any(|key| key.trim_start_matches("sweep.") == dotted) {
-                for (section, key) in [("network", name), ("sweep", &dotted)] {
-                    file.get_mut(section)
-                        .and_then(Value::as_table_mut)
-                        .map(|keys| keys.remove(key));
-                }
-            }
-        };
-        rivals.iter().for_each(|name| remove(file, name));
-        for name in Parameters::NAMES {
-            if !is_read(file, name) {
-                remove(file, name);
-            }
-        }
     }
 }
 
@@ -107,7 +77,6 @@ fn parameters(
     agents: usize,
     seed: u64,
 ) -> Result<Parameters, Error> {
-    let chance = || rule::number("from 0 to 1", |value| (0.0..=1.0).contains(&value));
     let degree = rule::whole(0, MOST_AGENTS as u64).map(|degree| degree as f64);
     let mut read = |key, default: Value, rule: Rule<f64>| {
         if topology.parameters().contains(&key) {
@@ -119,10 +88,10 @@ fn parameters(
     };
     let defaults = Parameters::for_agents(agents);
     Ok(Parameters {
-        probability: read("probability", defaults.probability.into(), chance())?,
+        probability: read("probability", defaults.probability.into(), rule::share())?,
         radius: read("radius", defaults.radius.into(), rule::positive())?,
         degree: read("degree", (defaults.degree as i64).into(), degree)? as usize,
-        rewiring: read("rewiring", defaults.rewiring.into(), chance())?,
+        rewiring: read("rewiring", defaults.rewiring.into(), rule::share())?,
         // Cases that differ only in their seeds share a network that does not depend on it.
         seed: if topology.is_random() { seed } else { 0 },
     })
@@ -143,25 +112,5 @@ fn weighting() -> Rule<Result<Weighting, pfd_graph::Error>> {
             Some(Matrix::new(rows.collect::<Option<_>>()?).map(Weighting::Matrix))
         }
         _ => None,
-    })
-}
-
-/// The values that a key of `[network]` takes over all cases.
-fn values<'a>(file: &'a Table, name: &str) -> &'a [Value] {
-    let swept =
-        file.get("sweep").and_then(|sweep| sweep.get(format!("network.{name}"))?.as_array());
-    let stated = || file.get("network")?.get(name).map(std::slice::from_ref);
-    swept.map(Vec::as_slice).or_else(stated).unwrap_or_default()
-}
-
-fn is_stated(file: &Table, name: &str) -> bool {
-    !values(file, name).is_empty()
-}
-
-/// A misspelt topology counts as reading everything, so that the error is about the spelling.
-fn is_read(file: &Table, parameter: &str) -> bool {
-    values(file, "topology").iter().any(|value| {
-        let topology = value.as_str().and_then(|name| name.parse::<Topology>().ok());
-        topology.is_none_or(|topology| topology.parameters().contains(&parameter))
     })
 }

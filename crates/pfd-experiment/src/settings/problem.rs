@@ -4,10 +4,12 @@ use pfd_core::Bounds;
 use pfd_datasets::Direction;
 
 use super::MOST_FEATURES;
+use super::own::OwnSettings;
 use super::rule::{self, Rule, choice, non_negative, number};
 use super::section::Section;
 use super::table::{Movers, TableSettings};
 use crate::Error;
+use crate::given::Given;
 
 #[derive(Clone, Debug)]
 pub(crate) enum ProblemSettings {
@@ -15,6 +17,7 @@ pub(crate) enum ProblemSettings {
     Pricing(GaussianSettings),
     BiasedCoin { bias: f64 },
     Table(Box<TableSettings>),
+    Own(OwnSettings),
 }
 
 #[derive(Clone, Debug)]
@@ -26,11 +29,21 @@ pub(crate) struct GaussianSettings {
 }
 
 impl ProblemSettings {
-    pub(super) fn read(section: &mut Section) -> Result<(Self, Bounds), Error> {
+    /// The length of θ, unless a table decides it.
+    pub fn stated_dimension(&self) -> Option<usize> {
+        match self {
+            Self::GaussianMean(gaussian) | Self::Pricing(gaussian) => Some(gaussian.dimension),
+            Self::BiasedCoin { .. } => Some(1),
+            Self::Own(own) => Some(own.dimension),
+            Self::Table(_) => None,
+        }
+    }
+
+    pub(super) fn read(section: &mut Section, given: &Given) -> Result<(Self, Bounds), Error> {
         let kind = section.or(
             "kind",
             "table",
-            rule::word(&["table", "gaussian-mean", "biased-coin", "pricing"]),
+            rule::word(&["table", "gaussian-mean", "biased-coin", "pricing", "own"]),
         )?;
         let problem = match kind {
             "gaussian-mean" => Self::GaussianMean(GaussianSettings::read(section)?),
@@ -42,10 +55,11 @@ impl ProblemSettings {
                     number("from -0.5 to 0.5", |bias| bias.abs() <= 0.5),
                 )?,
             },
-            _ => Self::Table(TableSettings::read(section)?.into()),
+            "own" => Self::Own(OwnSettings::read(section)?),
+            _ => Self::Table(TableSettings::read(section, given)?.into()),
         };
         let bounds = section.optional("bounds", bounds())?.unwrap_or(Bounds::NONE);
-        if kind == "pricing" && !(bounds.upper() - bounds.lower()).is_finite() {
+        if kind == "pricing" && bounds.width().is_infinite() {
             return Err(section.error(
                 "bounds",
                 "must be a finite [lower, upper] for pricing, whose loss has no minimum otherwise",
@@ -73,7 +87,7 @@ fn bounds() -> Rule<Bounds> {
     })
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ResponseSettings {
     /// ε_avg, or one εᵢ for each agent.
     pub sensitivity: Vec<f64>,
@@ -85,8 +99,9 @@ pub(crate) struct ResponseSettings {
 }
 
 /// Whose decisions a population reacts to.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Exposed {
+    #[default]
     Own,
     Neighbours,
     Everyone,
@@ -109,26 +124,15 @@ fn exposure() -> Rule<Exposed> {
 
 impl ResponseSettings {
     pub(super) fn read(section: &mut Section, problem: &ProblemSettings) -> Result<Self, Error> {
-        let mut response = Self {
-            sensitivity: section.or(
-                "sensitivity",
-                0.1,
-                non_negative().or_list("one for each agent"),
-            )?,
-            spread: section.or(
-                "spread",
-                0,
-                number("from 0 to 1", |spread| (0.0..=1.0).contains(&spread)),
-            )?,
-            direction: Direction::default(),
-            movers: Movers::default(),
-            inertia: section.or(
-                "inertia",
-                0,
-                number("from 0 to below 1", |inertia| (0.0..1.0).contains(&inertia)),
-            )?,
-            exposure: section.or("exposure", "own", exposure())?,
-        };
+        let mut response = Self::default();
+        let is_simulated = !matches!(problem, ProblemSettings::Own(_));
+        if is_simulated {
+            let each = non_negative().or_list("one for each agent");
+            response.sensitivity = section.or("sensitivity", 0.1, each)?;
+            response.spread = section.or("spread", 0, rule::share())?;
+        }
+        response.inertia = section.or("inertia", 0, rule::share_below_one())?;
+        response.exposure = section.or("exposure", "own", exposure())?;
         if response.sensitivity.len() > 1 && response.spread != 0.0 {
             return Err(
                 section.error("spread", "must be 0 when `response.sensitivity` lists every agent")
@@ -142,7 +146,10 @@ impl ResponseSettings {
             response.direction = section.or("direction", "raise-score", directions)?;
             response.movers = Movers::read(section)?;
         }
-        section.refuse_rest("this problem, only to tables")?;
+        section.refuse_rest(match is_simulated {
+            true => "this problem, only to tables",
+            false => "a world of your own, whose users react as they will",
+        })?;
         Ok(response)
     }
 }

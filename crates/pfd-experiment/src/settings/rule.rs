@@ -65,6 +65,14 @@ pub(super) fn non_negative() -> Rule<f64> {
     number("of at least 0 (and below 1e100)", |value| (0.0..1e100).contains(&value))
 }
 
+pub(super) fn share() -> Rule<f64> {
+    number("from 0 to 1", |value| (0.0..=1.0).contains(&value))
+}
+
+pub(super) fn share_below_one() -> Rule<f64> {
+    number("from 0 to below 1", |value| (0.0..1.0).contains(&value))
+}
+
 pub(super) fn positive() -> Rule<f64> {
     number("above 0", |value| value > 0.0)
 }
@@ -72,9 +80,9 @@ pub(super) fn positive() -> Rule<f64> {
 /// A whole number, which may be written like `1e6`.
 pub(super) fn whole(least: u64, most: u64) -> Rule<u64> {
     Rule::new(format!("a whole number from {least} to {most}"), move |value| {
-        let whole = value
-            .as_integer()
-            .or(value.as_float().filter(|value| value.fract() == 0.0).map(|value| value as i64));
+        let is_whole = |value: &f64| value.fract() == 0.0 && value.abs() < i64::MAX as f64;
+        let whole =
+            value.as_integer().or(value.as_float().filter(is_whole).map(|value| value as i64));
         u64::try_from(whole?).ok().filter(|whole| (least..=most).contains(whole))
     })
 }

@@ -7,11 +7,12 @@ use pfd_datasets::read::{Decimal, Delimiter, Encoding, Format, Reading, Skip};
 use pfd_datasets::{Partition, Preparation, Reacting, Split, Target, Task};
 use toml::Value;
 
-use super::rule::{self, Rule, choice, flag, non_negative, number};
+use super::rule::{self, Rule, choice, flag, non_negative};
 use super::section::Section;
 use crate::Error;
+use crate::given::{Columns, Given, IN_MEMORY, NOT_GIVEN};
 
-const LINKS: [(&str, Link); 3] =
+pub(super) const LINKS: [(&str, Link); 3] =
     [("logistic", Link::Logistic), ("smooth-hinge", Link::SmoothHinge), ("squared", Link::Squared)];
 const MOST_LINES: u64 = u32::MAX as u64;
 
@@ -29,12 +30,19 @@ pub(crate) struct TableSettings {
 pub(crate) enum Source {
     Spambase,
     File(PathBuf, Reading),
+    /// With the markers of a missing cell.
+    Memory(Columns, Vec<String>),
 }
 
 impl TableSettings {
-    pub(super) fn read(section: &mut Section) -> Result<Self, Error> {
+    pub(super) fn read(section: &mut Section, given: &Given) -> Result<Self, Error> {
         let source = match section.or("source", "spambase", rule::text("\"spambase\" or a path"))? {
             name if name == "spambase" => Source::Spambase,
+            name if name == IN_MEMORY => {
+                let columns =
+                    given.table.clone().ok_or_else(|| section.error("source", NOT_GIVEN))?;
+                Source::Memory(columns, reading(section)?.missing)
+            }
             path => Source::File(path.into(), reading(section)?),
         };
         let link = section.optional("loss", choice(&LINKS))?;
@@ -75,7 +83,7 @@ fn reading(section: &mut Section) -> Result<Reading, Error> {
 
 fn preparation(section: &mut Section) -> Result<Preparation, Error> {
     let splits = choice(&[("shuffled", Split::Shuffled), ("interleaved", Split::Interleaved)]);
-    let share = number("from 0 to below 1", |share| (0.0..1.0).contains(&share));
+
     Ok(Preparation {
         label: section.optional("label", column())?,
         positive: section.optional("positive", rule::text("one of the labels"))?,
@@ -85,7 +93,7 @@ fn preparation(section: &mut Section) -> Result<Preparation, Error> {
         standardize: section.or("standardize", true, flag())?,
         intercept: section.or("intercept", true, flag())?,
         split: section.or("split", "shuffled", splits)?,
-        test_share: section.or("test_share", 0.25, share)?,
+        test_share: section.or("test_share", 0.25, rule::share_below_one())?,
         partition: section.or("partition", "even", partition())?,
         rows_per_agent: section
             .optional(

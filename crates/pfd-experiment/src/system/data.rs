@@ -29,6 +29,8 @@ impl Tables {
     pub fn read(&mut self, source: &Source) -> Result<Arc<Table>, Error> {
         self.read.get(source, || match source {
             Source::Spambase => Ok(Table::spambase()),
+            Source::Memory(columns, missing) => Table::from_columns(&columns.0, missing)
+                .map_err(|cause| Error::Input(format!("cannot use the table: {cause}"))),
             Source::File(path, reading) => {
                 let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
                 Table::read(file, reading).map_err(|cause| Error::reading(path, cause))
@@ -97,7 +99,7 @@ pub(crate) fn fill_defaults(filled: &mut toml::Table, systems: &[System]) {
 impl System {
     fn table_defaults(&self) -> Option<Vec<(&'static str, &str)>> {
         let ProblemSettings::Table(table) = &self.settings.problem else { return None };
-        let Account { label, target, .. } = self.account.as_deref()?;
+        let Account { label, target, .. } = self.account()?;
         let mut defaults = vec![("label", label.as_str()), ("loss", table.loss(target).0)];
         if let Target::Classes { positive, .. } = target {
             defaults.push(("positive", positive));

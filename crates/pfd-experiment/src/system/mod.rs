@@ -5,8 +5,9 @@ pub(crate) mod data;
 mod method;
 mod model;
 mod network;
-mod sense;
+mod pace;
 mod view;
+mod wiring;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,10 +18,11 @@ pub(crate) use model::Model;
 pub(crate) use network::Mixing;
 use pfd_algo::deployment::Exposure;
 use pfd_core::Sensitivities;
-use pfd_datasets::{Account, Dataset};
+use pfd_datasets::Account;
 pub(crate) use view::network_views;
+pub(crate) use wiring::{Wiring, exposure};
 
-use crate::settings::{Exposed, NetworkSettings, ProblemSettings, ResponseSettings, Settings};
+use crate::settings::{Kind, NetworkSettings, ProblemSettings, ResponseSettings, Settings};
 use crate::{Case, Error};
 
 pub(crate) struct System {
@@ -37,9 +39,7 @@ pub(crate) struct System {
     first_move: f64,
     /// The terms that an exact expectation sums, over the rows of all ranks.
     terms: usize,
-    data: Option<Arc<Dataset>>,
-    /// What became of the columns behind `data`.
-    pub account: Option<Arc<Account>>,
+    table: Option<Prepared>,
 }
 
 /// The large parts that cases with the same settings share.
@@ -47,6 +47,12 @@ pub(crate) struct System {
 pub(crate) struct Shared {
     tables: Tables,
     networks: Cache<NetworkSettings, Mixing>,
+}
+
+impl Shared {
+    pub fn network(&mut self, settings: &NetworkSettings) -> Result<Arc<Mixing>, Error> {
+        self.networks.get(settings, || Mixing::build(settings))
+    }
 }
 
 struct Cache<K, V>(Vec<(K, Arc<V>)>);
@@ -70,16 +76,19 @@ impl<K: Clone + PartialEq, V> Cache<K, V> {
 
 impl System {
     pub fn build(case: Case, mut settings: Settings, shared: &mut Shared) -> Result<Self, Error> {
-        let mixing = shared.networks.get(&settings.network, || Mixing::build(&settings.network))?;
+        if let ProblemSettings::Own(_) = settings.problem {
+            return Err(model::not_simulated());
+        }
+        let mixing = shared.network(&settings.network)?;
         let sensitivities = sensitivities(&settings.response, mixing.weights.agents())?;
-        let prepared = match &settings.problem {
+        let table = match &settings.problem {
             ProblemSettings::Table(table) => {
                 Some(shared.tables.prepare(table, mixing.weights.agents(), settings.seed)?)
             }
             _ => None,
         };
-        let (data, account) = prepared.clone().map(|table| (table.data, table.account)).unzip();
-        let model = Model::build(&settings, &sensitivities, prepared)?;
+        let model = Model::build(&settings, &sensitivities, table.clone())?;
+        check_shift(&settings, &model)?;
         settings.bounds = model.checked_bounds(settings.bounds)?;
         let mut start =
             one_each("start", &settings.start, model.problem().dimension(), "coordinates of θ")?;
@@ -87,7 +96,7 @@ impl System {
         let exposure = exposure(&settings.response.exposure, &mixing)?;
         let probes = settings.algorithms.iter().any(|algorithm| algorithm.kind.probes());
         let first_move = if probes { model.first_move(&start) } else { 0.0 };
-        let system = Self {
+        Ok(Self {
             first_move,
             terms: model.terms(),
             case,
@@ -97,16 +106,23 @@ impl System {
             exposure,
             mixing,
             start,
-            data,
-            account,
-        };
-        system.check_sense().map(|()| system)
+            table,
+        })
+    }
+
+    pub fn wiring(&self) -> Wiring<'_> {
+        Wiring { settings: &self.settings, mixing: &self.mixing, exposure: self.exposure.as_ref() }
+    }
+
+    /// What became of the columns of its table.
+    pub fn account(&self) -> Option<&Account> {
+        Some(&self.table.as_ref()?.account)
     }
 
     /// Lets go of every table row that `agents` do not train on. Nothing can be measured afterwards.
     pub fn keep_rows_of(&mut self, agents: Range<usize>) -> Result<(), Error> {
-        if let Some(data) = &mut self.data {
-            *data = Arc::new(data.for_agents(agents));
+        if let Some(table) = &mut self.table {
+            table.data = Arc::new(table.data.for_agents(agents));
             self.model = self.with_sensitivities(&self.sensitivities)?;
         }
         Ok(())
@@ -114,12 +130,19 @@ impl System {
 
     /// The same problem with users who react differently.
     pub fn with_sensitivities(&self, sensitivities: &Sensitivities) -> Result<Model, Error> {
-        let table = self.data.clone().zip(self.account.clone());
-        Model::build(
-            &self.settings,
-            sensitivities,
-            table.map(|(data, account)| Prepared { data, account }),
-        )
+        Model::build(&self.settings, sensitivities, self.table.clone())
+    }
+}
+
+fn check_shift(settings: &Settings, model: &Model) -> Result<(), Error> {
+    let mut algorithms = settings.algorithms.iter().enumerate();
+    match algorithms.find(|(_, algorithm)| matches!(algorithm.kind, Kind::LearnedResponse { .. })) {
+        Some((entry, learner)) if model.table().is_some_and(|table| !table.is_shift()) => {
+            let reason =
+                "learned-response assumes the same shift for all users; use derivative-free";
+            Err(learner.refusal(entry, "response.reacting", reason))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -130,26 +153,13 @@ fn sensitivities(response: &ResponseSettings, agents: usize) -> Result<Sensitivi
     })
 }
 
-fn exposure(exposed: &Exposed, mixing: &Mixing) -> Result<Option<Exposure>, Error> {
-    let (refused, agents) = (
-        |why| Error::key("response.exposure", format!("is refused: {why}")),
-        mixing.weights.agents(),
-    );
-    Ok(match exposed {
-        Exposed::Own => None,
-        Exposed::Neighbours => Some(Exposure::neighbours(&mixing.weights)),
-        Exposed::Everyone => Some(Exposure::everyone(agents)),
-        Exposed::Matrix(rows) if rows.len() != agents => {
-            return Err(refused(format!("it has {} rows for {agents} agents", rows.len())));
-        }
-        Exposed::Matrix(rows) => {
-            Some(Exposure::matrix(rows).map_err(|cause| refused(cause.to_string()))?)
-        }
-    })
-}
-
 /// The values of a key that takes one number for all `things`, or one for each.
-fn one_each(key: &str, values: &[f64], count: usize, things: &str) -> Result<Vec<f64>, Error> {
+pub(crate) fn one_each(
+    key: &str,
+    values: &[f64],
+    count: usize,
+    things: &str,
+) -> Result<Vec<f64>, Error> {
     match *values {
         [value] => Ok(vec![value; count]),
         _ if values.len() == count => Ok(values.to_vec()),

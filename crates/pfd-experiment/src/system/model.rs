@@ -42,6 +42,7 @@ impl Model {
                 let data = data.ok_or_else(|| Error::key("problem.source", "is missing"))?;
                 Self::Table(data.problem(table, settings, sensitivities)?)
             }
+            ProblemSettings::Own(_) => return Err(not_simulated()),
         })
     }
 
@@ -127,4 +128,10 @@ impl Model {
         self.table()
             .map_or(self.problem().agents(), |table| table.data().train.examples().labels().len())
     }
+}
+
+pub(super) fn not_simulated() -> Error {
+    let complaint = "is \"own\", so pfd can neither simulate nor analyse it; its samples come from \
+        your program, through `world=` or `Stepwise` in Python, or `Experiment::own_world` in Rust";
+    Error::key("problem.kind", complaint)
 }

@@ -1,8 +1,10 @@
 //! The networks that a report draws.
 
-use std::sync::Arc;
+use std::ptr;
 
-use super::System;
+use pfd_core::Sensitivities;
+use pfd_graph::Weights;
+
 use crate::NetworkView;
 
 /// Beyond these a drawing shows nothing.
@@ -10,13 +12,11 @@ const MOST_AGENTS: usize = 500;
 const MOST_EDGES: usize = 5000;
 const MOST_NETWORKS: usize = 6;
 
-/// The first few different networks among the cases.
-pub(crate) fn network_views(systems: &[System]) -> Vec<NetworkView> {
+/// The first few different networks among the cases, with the sensitivities where they are known.
+pub(crate) fn network_views(cases: &[(&Weights, Option<&Sensitivities>)]) -> Vec<NetworkView> {
     let mut views: Vec<NetworkView> = Vec::new();
-    for (case, system) in systems.iter().enumerate() {
-        let weights = &system.mixing.weights;
-        let known =
-            views.iter().any(|view| Arc::ptr_eq(&systems[view.case].mixing, &system.mixing));
+    for (case, &(weights, sensitivities)) in cases.iter().enumerate() {
+        let known = views.iter().any(|view| ptr::eq(cases[view.case].0, weights));
         if known || weights.agents() > MOST_AGENTS || views.len() == MOST_NETWORKS {
             continue;
         }
@@ -25,11 +25,9 @@ pub(crate) fn network_views(systems: &[System]) -> Vec<NetworkView> {
         };
         let edges: Vec<_> = (0..weights.agents() as u32).flat_map(later).collect();
         if edges.len() <= MOST_EDGES && views.iter().all(|view| view.edges != edges) {
-            views.push(NetworkView {
-                case,
-                edges,
-                sensitivities: system.sensitivities.each().to_vec(),
-            });
+            let of_agent = |agent: usize| Some(sensitivities?.each()[agent]);
+            let sensitivities = (0..weights.agents()).map(of_agent).collect();
+            views.push(NetworkView { case, edges, sensitivities });
         }
     }
     views

@@ -3,7 +3,7 @@
 mod settings;
 
 use indexmap::IndexSet;
-use pfd_experiment::{Case, CaseResults, NetworkView, Results};
+use pfd_experiment::{Case, CaseResults, NetworkView, Origin, Results};
 
 pub use self::settings::Difference;
 use crate::cases::FOLDER;
@@ -122,5 +122,5 @@ fn join(folders: Vec<(String, Results)>) -> Results {
             cases.push(CaseResults { case, ..results });
         }
     }
-    Results { name, experiment: String::new(), cases, networks }
+    Results { name, experiment: String::new(), cases, networks, origin: Origin::default() }
 }

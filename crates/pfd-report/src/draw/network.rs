@@ -34,8 +34,8 @@ pub(super) struct NetworkSvg {
     radius: f64,
     agents: Vec<(Pixel, Colour)>,
     labels: Vec<Label>,
-    /// The least and the greatest sensitivity, as they are printed.
-    ends: (String, String),
+    /// The least and the greatest sensitivity, as they are printed, if they are known.
+    ends: Option<(String, String)>,
 }
 
 impl NetworkSvg {
@@ -49,10 +49,12 @@ impl NetworkSvg {
         let radius = (0.3 * typical_spacing(&pixels)).clamp(2.5, 8.0);
 
         let (least, greatest) = range(network.sensitivities.iter().copied());
-        let ends = (number(least), number(greatest));
-        let colour = |sensitivity: &f64| {
-            let share = (sensitivity - least) / (greatest - least);
-            Colour::shade(if ends.0 == ends.1 { 0.5 } else { share })
+        let ends = (!network.sensitivities.is_empty()).then(|| (number(least), number(greatest)));
+        let colour = |agent: usize| match &ends {
+            Some((low, high)) if low != high => {
+                Colour::shade((network.sensitivities[agent] - least) / (greatest - least))
+            }
+            _ => Colour::shade(0.5),
         };
         let segment = |&(a, b): &(usize, usize)| {
             let ((x, y), (to_x, to_y)) = (pixels[a], pixels[b]);
@@ -60,14 +62,14 @@ impl NetworkSvg {
         };
         Self {
             width,
-            height: bottom + KEY_HEIGHT,
+            height: bottom + if ends.is_some() { KEY_HEIGHT } else { 0.0 },
             title: shortened(&network.title, (width / CHARACTER_WIDTH) as usize),
             edges: network.edges.iter().map(segment).collect(),
             // Thin lines keep a dense network from turning into a blot.
             edge_width: (14.0 / (network.edges.len() as f64).sqrt()).clamp(0.25, 1.2),
             radius,
             labels: labels::place(&network.names, &pixels, radius, [(0.0, top), (width, bottom)]),
-            agents: pixels.iter().copied().zip(network.sensitivities.iter().map(colour)).collect(),
+            agents: pixels.iter().copied().zip((0..count).map(colour)).collect(),
             ends,
         }
     }

@@ -26,6 +26,7 @@ pub(crate) struct Network {
     pub title: String,
     pub places: Vec<Place>,
     pub edges: Vec<(usize, usize)>,
+    /// One for each agent, or none if they are not known.
     pub sensitivities: Vec<f64>,
     /// One for each agent, or none.
     pub names: Vec<String>,
@@ -44,10 +45,10 @@ pub(crate) fn block(results: &Results) -> Block<'static> {
         return Block::Paragraph(TOO_LARGE.to_owned());
     }
     let caption = sentences([
+        (true, "Lines join the agents that mix their decisions."),
         (
-            true,
-            "Lines join the agents that mix their decisions, and colour is each \
-             agent's sensitivity εᵢ.",
+            networks.iter().any(|network| !network.sensitivities.is_empty()),
+            "Colour is each agent's sensitivity εᵢ.",
         ),
         (
             networks.iter().any(|network| !network.names.is_empty()),
@@ -55,7 +56,7 @@ pub(crate) fn block(results: &Results) -> Block<'static> {
         ),
         (
             results.cases.len() > 1,
-            "Each network is drawn once, with the sensitivities of the case named above it. Large \
+            "Each network is drawn once, as it is in the case named above it. Large \
              networks, and any after the sixth, are left out.",
         ),
     ]);
@@ -76,7 +77,12 @@ impl Network {
             title: cases::label(&case.case),
             places: layout::places(agents, &edges),
             edges,
-            sensitivities: view.sensitivities.clone(),
+            sensitivities: view
+                .sensitivities
+                .iter()
+                .copied()
+                .collect::<Option<_>>()
+                .unwrap_or_default(),
             names,
         })
     }

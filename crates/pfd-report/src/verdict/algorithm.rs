@@ -5,7 +5,7 @@ use pfd_experiment::{Caveat, Forecast, Limit, Step, Warning};
 use crate::number;
 
 /// A step as it is written in an experiment file.
-pub fn step(step: Step) -> String {
+pub(super) fn step(step: Step) -> String {
     match step {
         Step::Constant(step) => number(step),
         Step::Decaying { a0, a1 } => format!("{{ a0 = {}, a1 = {} }}", number(a0), number(a1)),

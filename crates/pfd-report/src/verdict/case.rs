@@ -2,7 +2,7 @@
 
 use pfd_experiment::Analysis;
 
-use super::step;
+use super::algorithm::step;
 use crate::number;
 
 pub(super) const ABSORBED: &str = "The intercept absorbs the whole response: every user's score moves \
@@ -10,7 +10,13 @@ pub(super) const ABSORBED: &str = "The intercept absorbs the whole response: eve
     see an effect, set `response.spread` above 0, `response.reacting` to one class, or \
     `problem.intercept = false`.";
 
+pub(crate) const OWN_WORLD: &str = "The samples came from your own program, so nothing was predicted. The curves \
+    show whether the agents settled.";
+
 pub(super) fn answers(analysis: &Analysis) -> Vec<(&'static str, String)> {
+    if analysis.own_world {
+        return vec![("Scope", OWN_WORLD.to_owned()), ("Network", network(analysis))];
+    }
     let scope = analysis.local.then(|| {
         "The verdicts on convergence and the critical values are local: they hold near the stable point.".to_owned()
     });

@@ -1,74 +1,23 @@
 //! Runs, from their first iteration or their checkpoint to their end.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+
 use std::time::{Duration, Instant};
 
 use pfd_algo::{Costs, Simulation};
 use pfd_core::Rows;
-use rayon::prelude::*;
 
-use crate::crew::{Crew, Solo};
+use super::Execution;
+use crate::crew::Crew;
 use crate::folder::{Checkpoint, Folder};
-use crate::harvest::{Harvest, Place};
+use crate::harvest::Place;
 use crate::settings::Algorithm;
 use crate::system::System;
-use crate::{Analysis, Control, Error, Forecast, Record, Run, Status};
+use crate::{Analysis, Error, Forecast, Record, Run, Status};
 
 /// The work between two looks at the control and the clock: some tens of milliseconds.
 const SLICE: u64 = 30_000_000;
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(3);
-
-/// What all jobs of one call share.
-pub(crate) struct Execution<'a> {
-    control: &'a Control,
-    folder: Option<&'a Folder>,
-    /// Whether there are too few jobs to keep the threads busy, so that each may use them all.
-    within_runs: bool,
-    /// The first error of any job. The others then save their state and stop.
-    failure: OnceLock<Error>,
-}
-
-impl<'a> Execution<'a> {
-    /// For this many `jobs` at once.
-    pub fn new(control: &'a Control, folder: Option<&'a Folder>, jobs: usize) -> Self {
-        let within_runs = jobs < rayon::current_num_threads();
-        Self { control, folder, within_runs, failure: OnceLock::new() }
-    }
-
-    /// Runs `jobs` on rayon's threads, and works out the expected curves of `predicted` beside them.
-    /// `None` if it ended early, for the reason that [`Self::into_error`] gives.
-    pub fn perform(&self, jobs: &[Job], predicted: &[&Job]) -> Option<Harvest> {
-        let runs = jobs.par_iter().with_max_len(1).map(|job| {
-            self.attempt(|| job.run(self, &Solo)).map(|runs| Harvest::of_runs(job.place, runs))
-        });
-        let firsts = predicted.par_iter().with_max_len(1).filter(|job| job.repeats.start == 0);
-        let curves = firsts.map(|job| {
-            self.attempt(|| job.expected(self)).map(|curve| Harvest::of_expected(job.place, curve))
-        });
-        runs.chain(curves).try_reduce(Harvest::default, |all, more| Some(all.merge(more)))
-    }
-
-    pub fn into_error(self) -> Error {
-        self.failure.into_inner().unwrap_or(Error::Interrupted)
-    }
-
-    pub fn should_stop(&self) -> bool {
-        self.control.is_stopped() || self.failure.get().is_some()
-    }
-
-    /// Does `work` unless it is time to stop, and keeps its error.
-    fn attempt<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Option<T> {
-        match if self.should_stop() { Err(Error::Interrupted) } else { work() } {
-            Ok(done) => Some(done),
-            Err(Error::Interrupted) => None,
-            Err(error) => {
-                _ = self.failure.set(error);
-                None
-            }
-        }
-    }
-}
 
 /// Consecutive repeats of one algorithm in one case: one, unless they can run abreast.
 #[derive(Clone)]
@@ -110,7 +59,8 @@ impl<'a> Job<'a> {
             .collect::<Result<_, _>>()?;
         let mut abreast =
             self.system.abreast(self.algorithm, self.forecast.step, self.repeats.clone())?;
-        let (last, pace) = (self.system.iterations(self.algorithm), self.pace());
+        let last = self.system.iterations(self.algorithm);
+        let pace = self.pace();
         let slowest = |runs: &[Progress]| {
             runs.iter()
                 .filter(|run| !run.simulation.diverged())
@@ -119,8 +69,8 @@ impl<'a> Job<'a> {
                 .unwrap_or(last)
         };
 
-        let (mut done, mut next_checkpoint) =
-            (slowest(&runs), Instant::now() + CHECKPOINT_INTERVAL);
+        let mut done = slowest(&runs);
+        let mut next_checkpoint = Instant::now() + CHECKPOINT_INTERVAL;
         execution.control.advance(done.saturating_mul(pace));
         while done < last && !crew.any(execution.should_stop()) {
             let due = self.next_record(done);

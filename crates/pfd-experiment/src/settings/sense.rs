@@ -1,28 +1,26 @@
 //! Combinations that make no sense, and why.
 
-use super::{Model, System};
+use super::{Algorithm, Batch, Exposed, Kind, ProblemSettings, Settings};
 use crate::Error;
-use crate::settings::{Algorithm, Batch, Kind};
 
-impl System {
+impl Algorithm {
+    /// The error for a `key` that does not go with this algorithm, which is the `entry`-th.
+    pub fn refusal(&self, entry: usize, key: &str, reason: &str) -> Error {
+        let complaint = format!("does not go with \"{}\": {reason}", self.name);
+        Error::Key { key: key.into(), entry, complaint, place: None }
+    }
+}
+
+impl Settings {
     pub(super) fn check_sense(&self) -> Result<(), Error> {
-        let algorithms = &self.settings.algorithms;
-        if let Some(key) = self
-            .settings
-            .network
-            .changes
-            .key()
-            .filter(|_| !algorithms.iter().any(|algorithm| algorithm.kind.uses_network()))
-        {
-            return Err(Error::key(
-                key,
-                "would have no effect, since no algorithm of this experiment mixes over the network",
-            ));
+        let is_used = self.algorithms.iter().any(|algorithm| algorithm.kind.uses_network());
+        if let Some(key) = self.network.changes.key().filter(|_| !is_used) {
+            let complaint = "would have no effect, since no algorithm of this experiment mixes over the network";
+            return Err(Error::key(key, complaint));
         }
-        for (entry, algorithm) in algorithms.iter().enumerate() {
+        for (entry, algorithm) in self.algorithms.iter().enumerate() {
             if let Some((key, reason)) = self.objection(algorithm) {
-                let complaint = format!("does not go with \"{}\": {reason}", algorithm.name);
-                return Err(Error::Key { key: key.into(), entry, complaint, place: None });
+                return Err(algorithm.refusal(entry, key, reason));
             }
         }
         Ok(())
@@ -30,14 +28,15 @@ impl System {
 
     /// The key at fault, and the reason.
     fn objection(&self, algorithm: &Algorithm) -> Option<(&'static str, &'static str)> {
-        let (changes, response, kind) =
-            (&self.settings.network.changes, &self.settings.response, algorithm.kind);
+        let Self { problem, response, .. } = self;
+        let changes = &self.network.changes;
+        let kind = algorithm.kind;
         let when = |applies: bool, key| applies.then_some(key);
         let lazy = when(algorithm.lazy.is_some(), "algorithm.deploy_every");
         let indirect = lazy
             .or(when(response.inertia > 0.0, "response.inertia"))
-            .or(when(self.exposure.is_some(), "response.exposure"));
-        let width = self.settings.bounds.upper() - self.settings.bounds.lower();
+            .or(when(response.exposure != Exposed::Own, "response.exposure"));
+        let too_wide = kind.perturbation().is_some_and(|own| 2.0 * own > self.bounds.width());
         let learns = matches!(kind, Kind::LearnedResponse { .. });
         let objections = [
             (
@@ -73,21 +72,13 @@ impl System {
             ),
             (
                 kind.probes(),
-                when(2.0 * self.perturbation(kind) > width, "algorithm.perturbation"),
+                when(too_wide, "algorithm.perturbation"),
                 "it must be at most half the width of the bounds",
             ),
             (
                 learns,
-                when(matches!(self.model, Model::Coin(_)), "problem.kind"),
+                when(matches!(problem, ProblemSettings::BiasedCoin { .. }), "problem.kind"),
                 "learned-response assumes that samples shift by Aθ, and the coin changes its probabilities instead; use derivative-free",
-            ),
-            (
-                learns,
-                when(
-                    self.model.table().is_some_and(|table| !table.is_shift()),
-                    "response.reacting",
-                ),
-                "learned-response assumes the same shift for all users; use derivative-free",
             ),
         ];
         objections

@@ -1,0 +1,54 @@
+//! Stochastic methods, composed from their three choices.
+
+mod agents;
+mod simulated;
+mod stepwise;
+
+use agents::Rules;
+use pfd_core::Bounds;
+use pfd_core::random::Key;
+pub use simulated::{Learning, Simulated};
+pub use stepwise::{Observed, Stepwise};
+
+use crate::deployment::Deployment;
+use crate::update::Update;
+
+/// The description of a stochastic method. Unchanged, it is DSGD-GD from θ = 0.
+///
+/// Its users are [`Simulated`] after [`Learner::new`], and [`Observed`] after [`Learner::stepwise`].
+pub struct Learner<'a, Users = Simulated<'a>> {
+    users: Users,
+    rules: Rules<'a>,
+}
+
+impl<'a, Users> Learner<'a, Users> {
+    /// Adds a stage between θ and what the population sees. With none, deployment is greedy.
+    pub fn deployment(mut self, stage: impl Deployment + 'a) -> Self {
+        self.rules.deployment.push(Box::new(stage));
+        self
+    }
+
+    /// Replaces the update.
+    pub fn update(mut self, update: impl Update + 'a) -> Self {
+        self.rules.update = Box::new(update);
+        self
+    }
+
+    /// Clips θ at the start and after every update.
+    pub fn bounds(mut self, bounds: Bounds) -> Self {
+        self.rules.bounds = bounds;
+        self
+    }
+
+    /// Starts every agent at `theta`.
+    pub fn start(mut self, theta: &[f64]) -> Self {
+        self.rules.start = theta.to_vec();
+        self
+    }
+
+    /// Chooses the random streams.
+    pub fn seed(mut self, seed: u64, repeat: u64) -> Self {
+        self.rules.key = Key::new(seed, repeat);
+        self
+    }
+}

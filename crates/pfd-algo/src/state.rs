@@ -1,0 +1,59 @@
+//! A method's state as plain numbers.
+
+use pfd_core::Rows;
+use pfd_core::simd::{self, Simd, Wide, WithSimd};
+
+use crate::Error;
+
+/// A run has diverged once a coordinate passes this.
+pub(crate) const LIMIT: f64 = 1e100;
+
+/// Row after row, without the padding.
+pub(crate) fn save(state: Vec<&mut Rows>) -> Vec<f64> {
+    let mut numbers = Vec::new();
+    state.iter().flat_map(|rows| rows.iter()).for_each(|row| numbers.extend(row));
+    numbers
+}
+
+pub(crate) fn restore(state: Vec<&mut Rows>, mut numbers: &[f64]) -> Result<(), Error> {
+    let expected = state.iter().map(|rows| rows.len() * rows.width()).sum();
+    pfd_core::Error::check_length("the saved state", numbers.len(), expected)?;
+    for row in state.into_iter().flat_map(Rows::iter_mut) {
+        let (saved, rest) = numbers.split_at(row.len());
+        row.copy_from_slice(saved);
+        numbers = rest;
+    }
+    Ok(())
+}
+
+/// Whether any of these padded numbers is past [`LIMIT`], or no number at all.
+#[inline]
+pub(crate) fn is_past_limit(padded: &[f64]) -> bool {
+    simd::dispatch(PastLimit(padded))
+}
+
+struct PastLimit<'a>(&'a [f64]);
+
+impl WithSimd for PastLimit<'_> {
+    type Output = bool;
+
+    /// A sum of squares costs one instruction a register, and nearly always clears all at once.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> bool {
+        let (groups, rest) = S::as_simd_f64s(self.0).0.as_chunks::<8>();
+        let mut sums = [Wide::splat(simd, 0.0); 8];
+        for group in groups {
+            for (sum, &values) in sums.iter_mut().zip(group) {
+                *sum = Wide(simd, values).mul_add(Wide(simd, values), *sum);
+            }
+        }
+        let [a, b, c, d, e, f, g, h] = sums;
+        let mut sum = Wide::splat(simd, 0.0);
+        for &values in rest {
+            sum = Wide(simd, values).mul_add(Wide(simd, values), sum);
+        }
+        let squares = (((a + b) + (c + d)) + ((e + f) + (g + h)) + sum).sum();
+        let within = squares < LIMIT || self.0.iter().all(|value| value.abs() <= LIMIT);
+        !within
+    }
+}

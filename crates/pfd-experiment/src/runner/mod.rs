@@ -1,0 +1,64 @@
+//! Jobs on threads, until all are done or one fails.
+
+mod job;
+
+use std::sync::OnceLock;
+
+pub(crate) use job::Job;
+use rayon::prelude::*;
+
+use crate::crew::Solo;
+use crate::folder::Folder;
+use crate::harvest::Harvest;
+use crate::{Control, Error};
+
+/// What all jobs of one call share.
+pub(crate) struct Execution<'a> {
+    control: &'a Control,
+    folder: Option<&'a Folder>,
+    /// Whether there are too few jobs to keep the threads busy, so that each may use them all.
+    within_runs: bool,
+    /// The first error of any job. The others then save their state and stop.
+    failure: OnceLock<Error>,
+}
+
+impl<'a> Execution<'a> {
+    /// For this many `jobs` at once.
+    pub fn new(control: &'a Control, folder: Option<&'a Folder>, jobs: usize) -> Self {
+        let within_runs = jobs < rayon::current_num_threads();
+        Self { control, folder, within_runs, failure: OnceLock::new() }
+    }
+
+    /// Runs `jobs` on rayon's threads, and works out the expected curves of `predicted` beside them.
+    /// `None` if it ended early, for the reason that [`Self::into_error`] gives.
+    pub fn perform(&self, jobs: &[Job], predicted: &[&Job]) -> Option<Harvest> {
+        let runs = jobs.par_iter().with_max_len(1).map(|job| {
+            self.attempt(|| job.run(self, &Solo)).map(|runs| Harvest::of_runs(job.place, runs))
+        });
+        let firsts = predicted.par_iter().with_max_len(1).filter(|job| job.repeats.start == 0);
+        let curves = firsts.map(|job| {
+            self.attempt(|| job.expected(self)).map(|curve| Harvest::of_expected(job.place, curve))
+        });
+        runs.chain(curves).try_reduce(Harvest::default, |all, more| Some(all.merge(more)))
+    }
+
+    pub fn into_error(self) -> Error {
+        self.failure.into_inner().unwrap_or(Error::Interrupted)
+    }
+
+    pub fn should_stop(&self) -> bool {
+        self.control.is_stopped() || self.failure.get().is_some()
+    }
+
+    /// Does `work` unless it is time to stop, and keeps its error.
+    fn attempt<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Option<T> {
+        match if self.should_stop() { Err(Error::Interrupted) } else { work() } {
+            Ok(done) => Some(done),
+            Err(Error::Interrupted) => None,
+            Err(error) => {
+                _ = self.failure.set(error);
+                None
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What an `[[algorithm]]` makes of its gradients: its mixer, its update, and what its users see.
+
+use pfd_algo::Learner;
+use pfd_algo::deployment::{Exposure, Hidden, Inertia};
+use pfd_algo::mixer::{Alone, Courier, Fixed, Mixer, Server};
+use pfd_algo::update::{ExactDiffusion, GradientTracking, StepThenMix};
+
+use super::Mixing;
+use crate::Error;
+use crate::settings::{Algorithm, Exposed, Kind, Settings};
+
+/// The part of a case that does not depend on where its samples come from.
+#[derive(Clone, Copy)]
+pub(crate) struct Wiring<'a> {
+    pub settings: &'a Settings,
+    pub mixing: &'a Mixing,
+    pub exposure: Option<&'a Exposure>,
+}
+
+impl Wiring<'_> {
+    pub fn mixer(self, kind: Kind) -> Result<Box<dyn Mixer + Send>, Error> {
+        let agents = self.mixing.weights.agents();
+        Ok(match (kind, &self.mixing.unsteady) {
+            (Kind::Independent, _) => Box::new(Alone(agents)),
+            (Kind::Centralized, _) => Box::new(Server::new(agents, 1, 1.0)?),
+            (Kind::FederatedAveraging { local_steps, participation }, _) => {
+                Box::new(Server::new(agents, local_steps, participation)?)
+            }
+            (_, Some(unsteady)) => Box::new(unsteady.mixer.clone()),
+            (_, None) => Box::new(self.mixing.mixer.clone()),
+        })
+    }
+
+    /// The part of the network that the courier's process holds.
+    pub fn remote_mixer<'a>(self, courier: &'a dyn Courier) -> Result<Box<dyn Mixer + 'a>, Error> {
+        let gossips = || Error::key("network.gossip", "cannot be divided among ranks");
+        Ok(match &self.mixing.unsteady {
+            Some(unsteady) => Box::new(unsteady.mixer.remote(courier).ok_or_else(gossips)?),
+            None => Box::new(Fixed::remote(&self.mixing.weights, courier)),
+        })
+    }
+
+    /// Gives the learner its bounds, its update and its stages of deployment.
+    pub fn arrange<'a, Users>(
+        self,
+        learner: Learner<'a, Users>,
+        algorithm: &Algorithm,
+    ) -> Result<Learner<'a, Users>, Error> {
+        let learner = learner.bounds(self.settings.bounds);
+        let mut learner = match algorithm.kind {
+            Kind::Dsgd => return Ok(learner.deployment(Hidden)),
+            Kind::Centralized | Kind::FederatedAveraging { .. } => learner.update(StepThenMix),
+            Kind::GradientTracking => learner.update(GradientTracking),
+            Kind::ExactDiffusion => learner.update(ExactDiffusion),
+            _ => learner,
+        };
+        if let Some(lazy) = &algorithm.lazy {
+            learner = learner.deployment(lazy.clone());
+        }
+        if let Some(exposure) = self.exposure {
+            learner = learner.deployment(exposure.clone());
+        }
+        if self.settings.response.inertia > 0.0 {
+            learner = learner.deployment(Inertia::new(self.settings.response.inertia)?);
+        }
+        Ok(learner)
+    }
+}
+
+/// `None` if each population sees only its own agent.
+pub(crate) fn exposure(exposed: &Exposed, mixing: &Mixing) -> Result<Option<Exposure>, Error> {
+    let refused = |why| Error::key("response.exposure", format!("is refused: {why}"));
+    let agents = mixing.weights.agents();
+    Ok(match exposed {
+        Exposed::Own => None,
+        Exposed::Neighbours => Some(Exposure::neighbours(&mixing.weights)),
+        Exposed::Everyone => Some(Exposure::everyone(agents)),
+        Exposed::Matrix(rows) if rows.len() != agents => {
+            return Err(refused(format!("it has {} rows for {agents} agents", rows.len())));
+        }
+        Exposed::Matrix(rows) => {
+            Some(Exposure::matrix(rows).map_err(|cause| refused(cause.to_string()))?)
+        }
+    })
+}

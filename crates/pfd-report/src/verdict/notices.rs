@@ -1,0 +1,59 @@
+//! What a user should hear before a run.
+
+use pfd_experiment::Analysis;
+
+use super::{algorithm, case};
+use crate::cases;
+
+/// Beyond this many of a kind, [`Notices::shortened`] counts them instead.
+const MOST_OF_A_KIND: usize = 12;
+
+/// Whole sentences, each of which names its algorithm and case.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notices {
+    /// On the experiment as a whole.
+    pub notes: Vec<String>,
+    /// On steps and methods that will not do what their user expects.
+    pub warnings: Vec<String>,
+    /// What `step = "auto"` came to.
+    pub chosen: Vec<String>,
+}
+
+impl Notices {
+    /// All that these cases give.
+    pub fn of<'a>(analyses: impl IntoIterator<Item = &'a Analysis>) -> Self {
+        let mut notices = Self::default();
+        analyses.into_iter().for_each(|analysis| notices.add(analysis));
+        notices
+    }
+
+    /// No more of each kind than a terminal can show.
+    pub fn shortened(mut self) -> Self {
+        for lines in [&mut self.warnings, &mut self.chosen] {
+            if lines.len() > MOST_OF_A_KIND {
+                let rest = lines.split_off(MOST_OF_A_KIND - 1).len();
+                lines.push(format!("… and {rest} more like these, which the report lists."));
+            }
+        }
+        self
+    }
+
+    fn add(&mut self, analysis: &Analysis) {
+        if analysis.intercept_absorbs_response {
+            self.notes = vec![format!("Note: {}", case::ABSORBED)];
+        }
+        let at = if analysis.case.is_empty() { "" } else { " at " };
+        for forecast in &analysis.algorithms {
+            let subject = format!("{}{at}{}", forecast.algorithm, cases::label(&analysis.case));
+            let mut warnings = algorithm::warnings(forecast);
+            if warnings.is_empty() && forecast.expected_to_settle == Some(false) {
+                warnings.push("It is not expected to settle.".to_owned());
+            }
+            self.warnings
+                .extend(warnings.iter().map(|text| format!("Warning for {subject}: {text}")));
+            if let Some(step) = forecast.step.filter(|_| forecast.step_is_automatic) {
+                self.chosen.push(format!("Chosen for {subject}: step = {}", algorithm::step(step)));
+            }
+        }
+    }
+}
