@@ -1,1 +1,19 @@
-//! The native half of the Python package `pfd`.
+//! `pfd._native`: `pfd-experiment` and `pfd-report` in Python's types.
+//!
+//! It only converts and waits. What users call is the package in `python/pfd`.
+
+mod error;
+mod experiment;
+mod own;
+mod results;
+mod worker;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::experiment::{Experiment, Plan};
+    #[pymodule_export]
+    use crate::own::OwnWorld;
+    #[pymodule_export]
+    use crate::results::{Analyses, Results};
+}

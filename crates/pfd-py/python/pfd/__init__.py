@@ -1,0 +1,29 @@
+"""Multi-agent performative prediction: agents learn one model while their users react to it.
+
+>>> import pfd
+>>> pfd.analyze("gaussian").theta.round(6)
+array([100.])
+"""
+
+from importlib.metadata import version
+
+from pfd._analysis import Analysis
+from pfd._experiment import analyze, load, run
+from pfd._result import Result, Run
+from pfd._world import Stepwise
+from pfd.errors import Error, ExperimentWarning, InputError
+
+__version__ = version("pfd")
+
+__all__ = [
+    "Analysis",
+    "Error",
+    "ExperimentWarning",
+    "InputError",
+    "Result",
+    "Run",
+    "Stepwise",
+    "analyze",
+    "load",
+    "run",
+]

@@ -1,0 +1,53 @@
+"""Runs as data frames. Importing this needs pandas."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas
+
+from pfd._arrays import Floats
+from pfd.errors import InputError
+
+if TYPE_CHECKING:
+    from pfd._result import Run
+
+
+def frame(runs: Sequence["Run"], table: str) -> pandas.DataFrame:
+    if table not in _TABLES:
+        raise InputError(f"`table` must be one of {', '.join(_TABLES)}, not {table!r}")
+    return pandas.concat([_labelled(run, _TABLES[table](run)) for run in runs], ignore_index=True)
+
+
+def _labelled(run: "Run", columns: dict[str, Any]) -> pandas.DataFrame:
+    rows = len(next(iter(columns.values())))
+    labels = run.case | {"algorithm": run.algorithm, "repeat": run.repeat}
+    # Repeated by hand, since pandas would spread a swept list over the rows.
+    return pandas.DataFrame({key: [value] * rows for key, value in labels.items()} | columns)
+
+
+def _coordinates(rows: Floats) -> dict[str, Any]:
+    return {f"theta_{k}": column for k, column in enumerate(rows.T)}
+
+
+def _trajectories(run: "Run") -> dict[str, Any]:
+    columns = dict(run.trajectory)
+    path = columns.pop("theta", None)
+    return columns if path is None else columns | _coordinates(path)
+
+
+def _summary(run: "Run") -> dict[str, Any]:
+    metrics = {name: [value] for name, value in run.metrics.items() if value is not None}
+    return {"status": [run.status], "iterations": [run.iterations]} | metrics | _coordinates(run.theta[np.newaxis])
+
+
+def _decisions(run: "Run") -> dict[str, Any]:
+    names = {"agent_name": run.agent_names} if run.agent_names else {}
+    return {"agent": np.arange(len(run.decisions))} | _coordinates(run.decisions) | names
+
+
+_TABLES: dict[str, Callable[["Run"], dict[str, Any]]] = {
+    "trajectories": _trajectories,
+    "summary": _summary,
+    "decisions": _decisions,
+}

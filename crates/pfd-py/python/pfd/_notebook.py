@@ -1,0 +1,11 @@
+"""A report inside a notebook."""
+
+from collections.abc import Iterable
+from html import escape
+
+
+def framed(page: str, notes: Iterable[str] = ()) -> str:
+    """The frame keeps the page's styles away from the notebook's."""
+    style = "width: 100%; height: 640px; border: 1px solid #ccc; background: white; resize: vertical"
+    frame = f'<iframe sandbox title="pfd report" style="{style}" srcdoc="{escape(page)}"></iframe>'
+    return "".join(f"<p>{escape(note)}</p>" for note in notes) + frame

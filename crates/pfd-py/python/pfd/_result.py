@@ -1,0 +1,113 @@
+"""What an experiment produced."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from numpy.typing import NDArray
+
+from pfd import _native
+from pfd._analysis import Analysis
+from pfd._arrays import Floats
+from pfd._notebook import framed
+from pfd.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One repeat of one algorithm in one case: an entry of `runs` in `summary.json`, and its arrays."""
+
+    case: dict[str, Any]
+    """The swept keys and their values."""
+    algorithm: str
+    repeat: int
+    status: Literal["finished", "diverged"]
+    expected_to_settle: bool | None
+    step: float | dict[str, float] | None
+    iterations: int
+    theta: Floats
+    """The agents' mean decision at the end."""
+    test_metrics_are_estimates: bool
+    metrics: dict[str, float | None]
+    """The last value of each metric, or None where it does not exist."""
+    decisions: Floats = field(repr=False)
+    """Every agent's decision at the end, one a row."""
+    trajectory: dict[str, NDArray[Any]] = field(repr=False)
+    """`iteration`, and each metric that exists. In a world of your own also `theta`, one record a row."""
+    agent_names: list[str] | None = field(repr=False)
+    """The network's name for each row of `decisions`, if it has names."""
+
+    def __getitem__(self, key: str) -> Any:
+        """A field by name, so that code for `summary.json` works here too."""
+        return vars(self)[key]
+
+
+class Result:
+    """The runs of an experiment. Print it for the final metrics; a notebook shows its report."""
+
+    def __init__(self, native: _native.Results, notes: Sequence[str] = ()) -> None:
+        self._native = native
+        self.notes = list(notes)
+        """How the table was read and which steps were chosen, as said before the run."""
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """One for each case, algorithm and repeat, in that order."""
+        summaries = iter(json.loads(self._native.summary())["runs"])
+        return [
+            Run(**(next(summaries) | arrays), agent_names=names or None)
+            for names, runs in self._native.cases()
+            for arrays in runs
+        ]
+
+    @property
+    def theta(self) -> Floats:
+        """The agents' mean decision at the end of the only run."""
+        return self._only_run().theta
+
+    @property
+    def decisions(self) -> Floats:
+        """Every agent's decision at the end of the only run, one a row."""
+        return self._only_run().decisions
+
+    @property
+    def trajectory(self) -> dict[str, NDArray[Any]]:
+        """The records of the only run: see `Run.trajectory`."""
+        return self._only_run().trajectory
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """What was known before the run. `pfd.analyze` adds the costly parts, such as the optimum."""
+        return Analysis(self._native.analyses())
+
+    @property
+    def experiment(self) -> str:
+        """The experiment file with every default filled in."""
+        return self._native.experiment()
+
+    def to_pandas(self, table: Literal["trajectories", "summary", "decisions"] = "trajectories") -> "pandas.DataFrame":
+        """A row for each record, run or agent. The first columns tell the runs apart."""
+        from pfd._frames import frame
+
+        return frame(self.runs, table)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Writes the results and their report. A folder that holds anything else is refused."""
+        self._native.save(folder)
+
+    def _only_run(self) -> Run:
+        if len(self.runs) != 1:
+            raise InputError(f"there are {len(self.runs)} runs; take one from `runs`")
+        return self.runs[0]
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.notes, self._native.text()])
+
+    def _repr_html_(self) -> str:
+        return framed(self._native.html(), self.notes)

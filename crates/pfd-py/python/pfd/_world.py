@@ -1,0 +1,141 @@
+"""Learning from samples that your own program brings."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from pfd import _inputs, _native
+from pfd._arrays import Floats, by_agent, floats
+from pfd._inputs import Keys, Source
+from pfd._result import Result
+from pfd.errors import InputError
+
+World: TypeAlias = Callable[[Floats, np.random.Generator], Any]
+Gradient: TypeAlias = Callable[[Floats, Any], Any]
+Progress: TypeAlias = Callable[[float], object]
+
+_ITERATIONS_PER_PROGRESS = 100
+
+
+def own_world(experiment: _native.Experiment, loss: str | None, gradient: Gradient | None) -> _native.OwnWorld:
+    if loss is not None and gradient is not None:
+        raise InputError("give `loss` or `gradient`, not both")
+    experiment.update({"problem.kind": "own"})
+    return experiment.own_world()
+
+
+def simulate(runs: _native.OwnWorld, world: World, gradient: Gradient | None, progress: Progress | None) -> Result:
+    for position in range(len(runs)):
+        run = _OwnRun(runs, position, gradient)
+        rng = np.random.default_rng(runs.seed(position))
+        while not run.done:
+            try:
+                samples = world(run.deployed, rng)
+            except Exception as error:
+                error.add_note(f"pfd: in `world`, at iteration {run.iteration + 1}")
+                raise
+            run.observe(samples)
+            if progress and run.iteration % _ITERATIONS_PER_PROGRESS == 0:
+                progress((position + runs.progress(position)) / len(runs))
+    if progress:
+        progress(1.0)
+    return Result(runs.results())
+
+
+class _OwnRun:
+    def __init__(self, runs: _native.OwnWorld, position: int, gradient: Gradient | None) -> None:
+        self._runs, self._position, self._gradient = runs, position, gradient
+
+    @property
+    def deployed(self) -> Floats:
+        """What each agent's users are to see now, one a row."""
+        return self._runs.deployed(self._position)
+
+    @property
+    def decisions(self) -> Floats:
+        """Every agent's θ, one a row. It is `deployed`, unless deployment is lazy or users see their neighbours."""
+        return self._runs.decisions(self._position)
+
+    @property
+    def iteration(self) -> int:
+        """The iterations done."""
+        return self._runs.iteration(self._position)
+
+    @property
+    def done(self) -> bool:
+        """Whether it has done the experiment's `iterations`, or has diverged. It can still go on."""
+        return self._runs.is_done(self._position)
+
+    def observe(self, samples: Any) -> None:
+        """Does one iteration on what the agents saw.
+
+        For a built-in loss, `samples[i]` is agent i's one number, its one sample as a vector, or its batch with a
+        sample in each row. Batches may differ in size, and an agent with an empty one only mixes.
+        A gradient function gets `samples` as they are.
+        """
+        if self._gradient is None:
+            self._advance(self._runs.observe, "samples", samples, ndim=2)
+            return
+        try:
+            gradients = self._gradient(self.decisions, samples)
+        except Exception as error:
+            error.add_note(f"pfd: in `gradient`, at iteration {self.iteration + 1}")
+            raise
+        self.descend(gradients)
+
+    def descend(self, gradients: Any) -> None:
+        """Does one iteration on each agent's gradient at its row of `decisions`."""
+        self._advance(self._runs.descend, "gradients", gradients, ndim=1)
+
+    def _advance(self, step: Callable[[int, Any], None], what: str, given: Any, ndim: int) -> None:
+        shaped = by_agent(given, what, ndim, self.iteration + 1)
+        try:
+            step(self._position, shaped)
+        except InputError as error:
+            if isinstance(given, np.ndarray):
+                error.add_note(f"pfd: the {what} have the shape {given.shape}, and θ has {self.decisions.shape}")
+            raise
+
+
+class Stepwise(_OwnRun):
+    """Agents whose users are not simulated: read `deployed`, and hand back what you `observe`.
+
+    The arguments are those of `pfd.run`. What it refuses changes nothing, so an iteration can be tried again.
+    """
+
+    def __init__(
+        self,
+        experiment: Source,
+        overrides: Keys | None = None,
+        *,
+        network: Any = None,
+        loss: str | None = None,
+        gradient: Gradient | None = None,
+    ) -> None:
+        runs = own_world(_inputs.assemble(experiment, overrides, None, network, loss), loss, gradient)
+        if len(runs) != 1:
+            raise InputError(f"a Stepwise is one run, but the repeats, algorithms and sweep make {len(runs)}")
+        super().__init__(runs, 0, gradient)
+
+    @property
+    def theta(self) -> Floats:
+        """The agents' mean decision."""
+        return floats(self.decisions.mean(axis=0))
+
+    @property
+    def agent_names(self) -> list[str] | None:
+        """The network's name for each row, if it has names."""
+        return self._runs.agent_names(0)
+
+    def result(self) -> Result:
+        """The run so far."""
+        return Result(self._runs.results())
+
+    def checkpoint(self) -> bytes:
+        """What `restore` continues from exactly, also in another process."""
+        return self._runs.checkpoint(0)
+
+    def restore(self, checkpoint: bytes) -> None:
+        """Returns to a checkpoint of the same experiment."""
+        self._runs.restore(0, checkpoint)

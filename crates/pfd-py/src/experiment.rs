@@ -1,0 +1,159 @@
+//! An experiment, from its keys to its run.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use indexmap::IndexMap;
+use numpy::PyReadonlyArray1;
+use pfd_datasets::read::Cells;
+use pfd_experiment::folder::Circumstances;
+use pfd_experiment::{Control, Error};
+use pfd_graph::Network;
+use pfd_report::Report;
+use pfd_report::verdict::Notices;
+use pyo3::prelude::*;
+use toml::{Table, Value};
+
+use crate::error::Result;
+use crate::own::OwnWorld;
+use crate::results::{Analyses, Results};
+use crate::worker::{ALL_CORES, Worker};
+
+/// The value of a key. The order matters, since Python's `True` is an integer and 1 a float.
+#[derive(FromPyObject)]
+enum Plain {
+    Flag(bool),
+    Whole(i64),
+    Number(f64),
+    Text(String),
+    Table(IndexMap<String, Plain>),
+    List(Vec<Plain>),
+}
+
+impl From<Plain> for Value {
+    fn from(plain: Plain) -> Self {
+        match plain {
+            Plain::Flag(flag) => flag.into(),
+            Plain::Whole(whole) => whole.into(),
+            Plain::Number(number) => number.into(),
+            Plain::Text(text) => text.into(),
+            Plain::Table(keys) => table(keys).into(),
+            Plain::List(items) => items.into(),
+        }
+    }
+}
+
+fn table(keys: IndexMap<String, Plain>) -> Table {
+    keys.into_iter().map(|(key, value)| (key, value.into())).collect()
+}
+
+#[derive(FromPyObject)]
+enum Column<'py> {
+    Numbers(PyReadonlyArray1<'py, f64>),
+    /// The cells, and whether they stand for categories.
+    Text(Vec<String>, bool),
+}
+
+impl From<Column<'_>> for Cells {
+    fn from(column: Column) -> Self {
+        match column {
+            Column::Numbers(cells) => Self::Numbers(cells.as_array().to_vec()),
+            Column::Text(cells, false) => Self::Text(cells),
+            Column::Text(cells, true) => Self::Categories(cells),
+        }
+    }
+}
+
+#[pyclass]
+pub struct Experiment(pfd_experiment::Experiment);
+
+#[pymethods]
+impl Experiment {
+    /// A file or a preset, or else nothing but defaults.
+    #[new]
+    fn new(source: Option<PathBuf>) -> Result<Self> {
+        Ok(Self(match source {
+            Some(source) => pfd_experiment::Experiment::open(source)?,
+            None => pfd_experiment::Experiment::parse("experiment", "")?,
+        }))
+    }
+
+    fn update(&mut self, keys: IndexMap<String, Plain>) {
+        self.0.update(table(keys));
+    }
+
+    fn set_table(&mut self, columns: Vec<(String, Column)>) {
+        self.0.set_table(columns.into_iter().map(|(name, cells)| (name, cells.into())).collect());
+    }
+
+    fn set_network(&mut self, names: Vec<String>, edges: Vec<(usize, usize)>) -> Result<()> {
+        self.0.set_network(Network::from_nodes(names, edges).map_err(Error::from)?);
+        Ok(())
+    }
+
+    fn set_matrix(&mut self, rows: Vec<Vec<f64>>) {
+        self.0.set_matrix(rows);
+    }
+
+    fn plan(&self, py: Python, threads: usize) -> Result<Plan> {
+        let (experiment, began) = (self.0.clone(), Instant::now());
+        let plan = Worker::start(threads, move || Ok(experiment.plan()?))?.wait(py)?;
+        Ok(Plan { plan: plan.into(), threads, began })
+    }
+
+    fn analyze(&self, py: Python, threads: usize) -> Result<Analyses> {
+        let experiment = self.0.clone();
+        let analyze = move || Ok(Analyses::new(experiment.name(), experiment.analyze()?));
+        Worker::start(threads, analyze)?.wait(py)
+    }
+
+    fn own_world(&self, py: Python) -> Result<OwnWorld> {
+        let experiment = self.0.clone();
+        Worker::start(ALL_CORES, move || Ok(experiment.own_world()?.into()))?.wait(py)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Plan {
+    plan: Arc<pfd_experiment::Plan>,
+    threads: usize,
+    began: Instant,
+}
+
+#[pymethods]
+impl Plan {
+    /// What the command line says before a run: first what is only to be known, then what warns.
+    fn notices(&self) -> (Vec<String>, Vec<String>) {
+        let Notices { notes, warnings, chosen } = Notices::of(self.plan.analyses()).shortened();
+        ([self.plan.table_notes(), chosen].concat(), [notes, warnings].concat())
+    }
+
+    fn run(
+        &self,
+        py: Python,
+        out: Option<PathBuf>,
+        progress: Option<Bound<PyAny>>,
+    ) -> Result<Results> {
+        let control = Arc::new(Control::default());
+        control.expect(self.plan.work());
+        let (plan, began, shared) = (self.plan.clone(), self.began, control.clone());
+        let mut worker = Worker::start(self.threads, move || {
+            let Some(out) = out else { return Ok(plan.run(&shared)?) };
+            let folder = plan.claim(&out)?;
+            let results = plan.run_in(&folder, &shared)?;
+            Circumstances::since(began, vec![plan.agents()]).save(&folder)?;
+            Report::of(&results)?.save(&folder)?;
+            Ok(results)
+        })?;
+        let tell =
+            |share: f64| progress.as_ref().map_or(Ok(()), |call| call.call1((share,)).map(drop));
+        let outcome = worker.watch(py, || tell(control.progress()));
+        // After Ctrl-C the runs save their state and unlock the folder, before Python goes on.
+        control.stop();
+        worker.join(py)?;
+        let results = outcome?;
+        tell(1.0)?;
+        Ok(results.into())
+    }
+}

@@ -1,0 +1,109 @@
+//! The runs in a world of the user's own. Python's loop drives them, each by its position.
+
+use numpy::{PyArray2, PyReadonlyArray2, PyReadonlyArray3};
+use pfd_experiment::OwnRun;
+use pyo3::prelude::*;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::error::{Failure, Result};
+use crate::results::{Results, array};
+
+/// Every agent's samples, one a row.
+#[derive(FromPyObject)]
+enum Batches<'py> {
+    Even(PyReadonlyArray3<'py, f64>),
+    Ragged(Vec<PyReadonlyArray2<'py, f64>>),
+}
+
+/// Ragged ones are wrong, and go on so that the error names the agent.
+#[derive(FromPyObject)]
+enum Gradients<'py> {
+    Even(PyReadonlyArray2<'py, f64>),
+    Ragged(Vec<Vec<f64>>),
+}
+
+/// The lock lets any thread take it up, which Python asks of every object.
+#[pyclass(frozen)]
+pub struct OwnWorld(Mutex<pfd_experiment::OwnWorld>);
+
+impl From<pfd_experiment::OwnWorld> for OwnWorld {
+    fn from(world: pfd_experiment::OwnWorld) -> Self {
+        Self(world.into())
+    }
+}
+
+impl OwnWorld {
+    fn lock(&self) -> MutexGuard<'_, pfd_experiment::OwnWorld> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn with<T>(&self, run: usize, act: impl FnOnce(&mut OwnRun) -> T) -> T {
+        act(&mut self.lock().runs_mut()[run])
+    }
+}
+
+#[pymethods]
+impl OwnWorld {
+    fn __len__(&self) -> usize {
+        self.lock().runs().len()
+    }
+
+    fn seed(&self, run: usize) -> [u64; 2] {
+        self.with(run, |run| run.seed())
+    }
+
+    fn agent_names(&self, run: usize) -> Option<Vec<String>> {
+        self.with(run, |run| run.agent_names().map(Vec::from))
+    }
+
+    fn iteration(&self, run: usize) -> u64 {
+        self.with(run, |run| run.iteration())
+    }
+
+    fn progress(&self, run: usize) -> f64 {
+        self.with(run, |run| run.progress())
+    }
+
+    fn is_done(&self, run: usize) -> bool {
+        self.with(run, |run| run.is_done())
+    }
+
+    fn deployed<'py>(&self, py: Python<'py>, run: usize) -> Bound<'py, PyArray2<f64>> {
+        array(py, &self.with(run, |run| run.deployed().clone()))
+    }
+
+    fn decisions<'py>(&self, py: Python<'py>, run: usize) -> Bound<'py, PyArray2<f64>> {
+        array(py, &self.with(run, |run| run.decisions().clone()))
+    }
+
+    fn observe(&self, run: usize, batches: Batches) -> Result<()> {
+        let each: Vec<_> = match &batches {
+            Batches::Even(all) => all.as_array().into_outer_iter().collect(),
+            Batches::Ragged(each) => each.iter().map(|batch| batch.as_array()).collect(),
+        };
+        let batches = each.iter().map(|batch| batch.outer_iter().map(|z| z.to_vec()));
+        Ok(self.with(run, |run| run.observe(batches))?)
+    }
+
+    fn descend(&self, run: usize, gradients: Gradients) -> Result<()> {
+        let gradients: Vec<_> = match gradients {
+            Gradients::Even(all) => all.as_array().outer_iter().map(|row| row.to_vec()).collect(),
+            Gradients::Ragged(each) => each,
+        };
+        Ok(self.with(run, |run| run.descend(gradients))?)
+    }
+
+    fn checkpoint(&self, run: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.with(run, |run| run.checkpoint(&mut bytes)).map_err(Failure::other)?;
+        Ok(bytes)
+    }
+
+    fn restore(&self, run: usize, checkpoint: &[u8]) -> Result<()> {
+        Ok(self.with(run, |run| run.restore(checkpoint))?)
+    }
+
+    fn results(&self) -> Results {
+        self.lock().results().into()
+    }
+}

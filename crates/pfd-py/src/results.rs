@@ -1,0 +1,140 @@
+//! Results and verdicts as JSON, arrays, text and a report.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray1, PyArray2};
+use pfd_core::Rows;
+use pfd_experiment::folder::{self, Folder};
+use pfd_experiment::{Analysis, Metric, Record, Run};
+use pfd_report::{Report, Table, verdict};
+use pyo3::prelude::*;
+
+use crate::error::Result;
+use crate::worker::{ALL_CORES, Worker};
+
+pub fn array<'py>(py: Python<'py>, rows: &Rows) -> Bound<'py, PyArray2<f64>> {
+    Array2::from_shape_fn((rows.len(), rows.width()), |(i, k)| rows[i][k]).into_pyarray(py)
+}
+
+/// The parts of a run that its summary leaves out.
+#[derive(IntoPyObject)]
+struct Arrays<'py> {
+    theta: Bound<'py, PyArray1<f64>>,
+    decisions: Bound<'py, PyArray2<f64>>,
+    trajectory: IndexMap<&'static str, Bound<'py, PyAny>>,
+}
+
+impl<'py> Arrays<'py> {
+    fn of(py: Python<'py>, run: &Run) -> Self {
+        let Run { theta, decisions, records, .. } = run;
+        let iterations =
+            PyArray1::from_iter(py, records.iter().map(|record| record.iteration as i64));
+        let mut trajectory = IndexMap::from([("iteration", iterations.into_any())]);
+        for metric in Metric::ALL {
+            if records.iter().any(|record| record.get(metric).is_some()) {
+                let values = records.iter().map(|record| record.get(metric).unwrap_or(f64::NAN));
+                trajectory.insert(metric.name(), PyArray1::from_iter(py, values).into_any());
+            }
+        }
+        if records.iter().any(|record| !record.theta.is_empty()) {
+            let coordinate = |record: &Record, k| record.theta.get(k).copied().unwrap_or(f64::NAN);
+            let path = Rows::from_fn(records.len(), theta.len(), |t, k| coordinate(&records[t], k));
+            trajectory.insert("theta", array(py, &path).into_any());
+        }
+        Self { theta: PyArray1::from_slice(py, theta), decisions: array(py, decisions), trajectory }
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Results(Arc<pfd_experiment::Results>);
+
+impl From<pfd_experiment::Results> for Results {
+    fn from(results: pfd_experiment::Results) -> Self {
+        Self(results.into())
+    }
+}
+
+#[pymethods]
+impl Results {
+    #[staticmethod]
+    fn load(py: Python, folder: PathBuf) -> Result<Self> {
+        Worker::start(1, move || Ok(pfd_experiment::Results::load(&folder)?.into()))?.wait(py)
+    }
+
+    fn experiment(&self) -> &str {
+        &self.0.experiment
+    }
+
+    fn summary(&self) -> String {
+        folder::summary(&self.0).to_string()
+    }
+
+    /// For each case, its agents' names and the arrays of its runs.
+    fn cases<'py>(&self, py: Python<'py>) -> Vec<(&[String], Vec<Arrays<'py>>)> {
+        let arrays = |runs: &[Run]| runs.iter().map(|run| Arrays::of(py, run)).collect();
+        self.0.cases.iter().map(|case| (&case.agent_names[..], arrays(&case.runs))).collect()
+    }
+
+    fn analyses(&self) -> Analyses {
+        Analyses::new(&self.0.name, self.0.cases.iter().map(|case| case.analysis.clone()).collect())
+    }
+
+    fn text(&self) -> String {
+        Table::of_results(&self.0).to_string()
+    }
+
+    fn html(&self, py: Python) -> Result<String> {
+        let results = self.0.clone();
+        Worker::start(ALL_CORES, move || Ok(Report::of(&results)?.html().to_owned()))?.wait(py)
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> Result<()> {
+        let results = self.0.clone();
+        let save = move || {
+            let folder = results.save(&path)?;
+            Ok(Report::of(&results)?.save(&folder)?)
+        };
+        Worker::start(ALL_CORES, save)?.wait(py)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Analyses {
+    name: String,
+    cases: Arc<[Analysis]>,
+}
+
+impl Analyses {
+    pub fn new(name: &str, cases: Vec<Analysis>) -> Self {
+        Self { name: name.to_owned(), cases: cases.into() }
+    }
+
+    fn report(&self, py: Python) -> Result<Report> {
+        let (name, cases) = (self.name.clone(), self.cases.clone());
+        Worker::start(1, move || Ok(Report::of_analyses(&name, &cases)?))?.wait(py)
+    }
+}
+
+#[pymethods]
+impl Analyses {
+    fn json(&self) -> String {
+        folder::verdicts(&self.cases).to_string()
+    }
+
+    fn text(&self) -> String {
+        verdict::text(&self.cases)
+    }
+
+    fn html(&self, py: Python) -> Result<String> {
+        Ok(self.report(py)?.html().to_owned())
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> Result<()> {
+        let folder = Folder::claim(&path, &self.name, "analysis")?;
+        folder.write_json("analysis.json", &folder::verdicts(&self.cases))?;
+        Ok(self.report(py)?.save(&folder)?)
+    }
+}
