@@ -1,7 +1,7 @@
 //! Whole commands, from their start to their report.
 
-use std::env;
 use std::process::Command;
+use std::{env, thread};
 
 use pfd_benches::Result;
 use tempfile::TempDir;
@@ -23,12 +23,23 @@ fn run(launcher: &str, arguments: &str) -> Result<()> {
     output(&mut command).map(drop)
 }
 
+/// Two processes at once, which share nothing, show what the machine's two cores can give.
 pub fn sweep() -> Result<()> {
-    let sweep = "spam --set iterations=500_000 --set repeats=2 --set sweep.response.sensitivity=[0.01,0.03,0.1,0.3]";
-    let seconds = race(&mut [1, 2], 3, |threads| run("", &format!("{sweep} --threads {threads}")))?;
+    let sweep = "spam --set iterations=1e6 --set repeats=2 --set sweep.response.sensitivity=[0.01,0.03,0.1,0.3]";
+    let one = |threads| run("", &format!("{sweep} --threads {threads}"));
+    let seconds = race(&mut [(1, 1), (1, 2), (2, 1)], 4, |&mut (processes, threads)| {
+        thread::scope(|scope| {
+            let start = |_| scope.spawn(move || one(threads).map_err(|error| error.to_string()));
+            let started: Vec<_> = (0..processes).map(start).collect();
+            started
+                .into_iter()
+                .try_for_each(|run| Ok(run.join().map_err(|_| "a run panicked")??))
+        })
+    })?;
     println!(
-        "A sweep of eight spam runs, start to report: two threads are {:.2}× one",
-        seconds[0] / seconds[1]
+        "A sweep of eight spam runs, start to report: two threads are {:.2}× one; two processes do {:.2}× the work of one",
+        seconds[0] / seconds[1],
+        2.0 * seconds[0] / seconds[2]
     );
     Ok(())
 }
@@ -43,7 +54,7 @@ pub fn million_agents(mpi: bool) -> Result<()> {
         let work = |&mut (_, launcher, threads): &mut _| {
             run(launcher, &format!("{torus} --set iterations={iterations} --threads {threads}"))
         };
-        let seconds = race(&mut contestants, if iterations == 1000 { 5 } else { 2 }, work)?;
+        let seconds = race(&mut contestants, if iterations == 1000 { 5 } else { 3 }, work)?;
         for ((name, ..), own) in contestants.iter().zip(&seconds) {
             println!("{name:<12}{own:>6.2} s{:>7.2}×", seconds[0] / own);
         }
