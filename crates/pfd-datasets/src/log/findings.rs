@@ -56,7 +56,7 @@ pub struct AgentSensitivity {
 }
 
 impl Log {
-    /// Findings every εᵢ and ε_avg, with 95% intervals.
+    /// Estimates every εᵢ and ε_avg, with 95% intervals.
     ///
     /// If z is as long as θ, A is isotropic unless the log contradicts that.
     pub fn estimate(&self) -> Result<Findings, Error> {

@@ -1,4 +1,4 @@
-//! Findings, estimated from a log of deployed θ and observed z.
+//! Sensitivities, estimated from a log of deployed θ and observed z.
 //!
 //! Agent i's population is taken to shift as z = z₀ + Aᵢθ + noise, so that εᵢ = ‖Aᵢ‖₂.
 //!
