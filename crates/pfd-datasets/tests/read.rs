@@ -1,6 +1,6 @@
 //! Files as people save them: each is read rightly, or refused with its cause and a key.
 
-use pfd_datasets::read::{Decimal, Delimiter, Encoding, Format, Reading, Skip};
+use pfd_datasets::read::{Cells, Decimal, Delimiter, Encoding, Error, Format, Reading, Skip};
 use pfd_datasets::{Account, LeftOut, Preparation, Role, Split, Table, Target};
 
 /// The rows in file order and in their own units, each with its label last.
@@ -48,6 +48,10 @@ fn refused(text: &str, words: &[&str]) {
 
 fn names(account: &Account) -> Vec<&str> {
     account.features.iter().map(|feature| feature.name.as_str()).collect()
+}
+
+fn strings(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.into()).collect()
 }
 
 /// A header and then `count` rows.
@@ -199,6 +203,56 @@ fn faults_are_refused_with_their_place() {
 fn libsvm_counts_from_one() {
     let table = Table::read("1 1:7 2:3".as_bytes(), &Reading::default()).unwrap();
     assert_eq!((table.layout().format, table.names()), (Format::Libsvm, vec!["x1", "x2", "label"]));
+}
+
+#[test]
+fn libsvm_takes_the_users_missing_markers() {
+    let marking = |markers: &[&str]| Reading { missing: strings(markers), ..Reading::default() };
+    let text = "0 1:-999.0\n1 1:2\n0 1:None\n1 1:6\n0 1:-999\n";
+    assert_eq!(
+        read_with(text, marking(&["-999", "none"])),
+        [[4.0, 0.0], [2.0, 1.0], [4.0, 0.0], [6.0, 1.0], [4.0, 0.0]]
+    );
+    let zeros = read_with("-1\n1 1:2\n-1 1:0.0\n1 1:6\n-1\n", marking(&["0"]));
+    assert_eq!(zeros, [[4.0, 0.0], [2.0, 1.0], [4.0, 0.0], [6.0, 1.0], [4.0, 0.0]]);
+}
+
+#[test]
+fn columns_in_memory_are_read_like_their_file() {
+    let text = "x,price,town,floor,y\n\
+                1.5,$3,Bern,2,no\n\
+                NaN,$5, bern ,1,yes\n\
+                -999.0,,Chur,2,no\n\
+                4.5,$10,unknown,3,yes\n";
+    let missing = strings(&["-999", "unknown"]);
+    let columns = [
+        ("x".into(), Cells::Numbers(vec![1.5, f64::NAN, -999.0, 4.5])),
+        ("price".into(), Cells::Text(strings(&["$3", "$5", "", "$10"]))),
+        ("town".into(), Cells::Text(strings(&["Bern", " bern ", "Chur", "unknown"]))),
+        ("floor".into(), Cells::Categories(strings(&["2", "1", "2", "3"]))),
+        ("y".into(), Cells::Text(strings(&["no", "yes", "no", "yes"]))),
+    ];
+    let table = Table::from_columns(&columns, &missing).unwrap();
+    let (data, account) = table.prepare_with_account(&plain()).unwrap();
+    assert_eq!(data.train.examples().features()[2], [3.0, 6.0, 0.0, 1.0, 0.0, 1.0, 0.0]);
+
+    let file = Table::read(text.as_bytes(), &Reading { missing, ..Reading::default() }).unwrap();
+    let declared = Preparation { categorical: strings(&["floor"]), ..plain() };
+    let (file_data, file_account) = file.prepare_with_account(&declared).unwrap();
+    assert_eq!(data, file_data);
+    assert_eq!(account, Account { layout: table.layout().clone(), ..file_account });
+}
+
+#[test]
+fn columns_in_memory_must_be_equally_long() {
+    let zeros = |rows| (String::new(), Cells::Numbers(vec![0.0; rows]));
+    let refusal = |columns: &[_]| Table::from_columns(columns, &[]).unwrap_err();
+    assert_eq!(
+        refusal(&[zeros(3), zeros(3), zeros(2)]),
+        Error::ColumnLength { column: 3, expected: 3, found: 2 }
+    );
+    assert_eq!(refusal(&[zeros(0), zeros(0)]), Error::Empty);
+    assert_eq!(refusal(&[]), Error::Empty);
 }
 
 #[test]

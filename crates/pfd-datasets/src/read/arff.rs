@@ -27,7 +27,7 @@ fn keyword(line: &str) -> (String, &str) {
 
 pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Table, Error> {
     let attributes = declarations(&mut lines)?;
-    let mut builder = Builder::new(Notation::Plain, reading);
+    let mut builder = Builder::new(Notation::Plain, &reading.missing);
     for attribute in &attributes {
         builder.add_column(&attribute.name, attribute.values.is_some());
     }

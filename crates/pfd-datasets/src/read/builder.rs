@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::markers::Markers;
 use super::number::{self, Notation, Number};
-use super::{Cells, Error, Layout, Reading};
+use super::{Cells, Error, Layout};
 use crate::column::{Cell, Column, Word};
 use crate::text::{excerpt, folded};
 use crate::{Table, limits};
@@ -15,13 +16,13 @@ pub(super) struct Builder<'a> {
     rows: usize,
 }
 
+/// Decides whether a cell is a number, a word or missing.
 struct CellReader<'a> {
     notation: Notation,
-    /// The user's own markers of a missing value, and those of them that are numbers.
-    missing_words: &'a [String],
-    missing_numbers: Vec<f64>,
+    missing: Markers<'a>,
 }
 
+/// A column, and what is needed of it only while cells are added.
 struct Growing {
     column: Column,
     /// The code of each word, under its folded form and under each spelling seen.
@@ -31,13 +32,8 @@ struct Growing {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(notation: Notation, reading: &'a Reading) -> Self {
-        let numbers = reading.missing.iter().filter_map(|marker| notation.read(marker));
-        let reader = CellReader {
-            notation,
-            missing_words: &reading.missing,
-            missing_numbers: numbers.map(|number| number.value).collect(),
-        };
+    pub fn new(notation: Notation, missing: &'a [String]) -> Self {
+        let reader = CellReader { notation, missing: Markers::new(missing, notation) };
         Self { reader, columns: Vec::new(), rows: 0 }
     }
 
@@ -48,22 +44,17 @@ impl<'a> Builder<'a> {
     /// Adds a column with all its cells, in a table that gets no rows in any other way.
     pub fn add_cells(&mut self, name: &str, cells: &Cells) {
         let mut growing = Growing::new(name, matches!(cells, Cells::Categories(_)));
-        self.rows = match cells {
-            Cells::Numbers(numbers) => {
-                for (row, &value) in numbers.iter().enumerate() {
-                    let cell = self.reader.number(&mut growing, value, row + 1);
-                    growing.column.set(row, cell);
+        self.rows = cells.len();
+        for row in 0..self.rows {
+            let line = row + 1;
+            let cell = match cells {
+                Cells::Numbers(numbers) => self.reader.number(&mut growing, numbers[row], line),
+                Cells::Text(texts) | Cells::Categories(texts) => {
+                    self.reader.text(&mut growing, texts[row].trim(), line)
                 }
-                numbers.len()
-            }
-            Cells::Text(texts) | Cells::Categories(texts) => {
-                for (row, text) in texts.iter().enumerate() {
-                    let cell = self.reader.text(&mut growing, text.trim(), row + 1);
-                    growing.column.set(row, cell);
-                }
-                texts.len()
-            }
-        };
+            };
+            growing.column.set(row, cell);
+        }
         self.columns.push(growing);
     }
 
@@ -95,12 +86,9 @@ impl CellReader<'_> {
     #[inline]
     fn text(&self, growing: &mut Growing, text: &str, line: usize) -> Cell {
         match self.notation.read(text) {
-            Some(number) if self.missing_numbers.contains(&number.value) => Cell::Missing,
+            Some(number) if self.missing.has_number(number.value) => Cell::Missing,
             Some(number) if growing.takes(number) => Cell::Number(number.value),
-            _ if number::is_missing(text) => Cell::Missing,
-            _ if self.missing_words.iter().any(|word| word.eq_ignore_ascii_case(text)) => {
-                Cell::Missing
-            }
+            _ if number::is_missing(text) || self.missing.has_word(text) => Cell::Missing,
             _ => growing.word(text, line),
         }
     }
@@ -108,7 +96,7 @@ impl CellReader<'_> {
     /// NaN and the infinities fare as their text would in a file.
     fn number(&self, growing: &mut Growing, value: f64, line: usize) -> Cell {
         match number::usable(value) {
-            Some(value) if self.missing_numbers.contains(&value) => Cell::Missing,
+            Some(value) if self.missing.has_number(value) => Cell::Missing,
             Some(value) => Cell::Number(value),
             None => self.text(growing, &format!("{value:?}"), line),
         }

@@ -10,7 +10,7 @@ use crate::{Table, limits};
 
 pub(super) fn read(lines: Lines, head: &str, reading: &Reading) -> Result<Table, Error> {
     let mut sheet = Sheet::open(lines, head, reading)?;
-    let mut builder = Builder::new(sheet.notation, reading);
+    let mut builder = Builder::new(sheet.notation, &reading.missing);
     sheet.names.iter().for_each(|name| builder.add_column(name, false));
     let (mut row, mut last_line) = (Record::default(), 0);
     while sheet.read(&mut row)? {

@@ -4,6 +4,7 @@ use std::iter;
 
 use super::builder::Builder;
 use super::lines::Lines;
+use super::markers::Markers;
 use super::number::{self, Notation};
 use super::{Error, Format, Layout, Reading};
 use crate::column::Column;
@@ -30,9 +31,13 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// The label becomes the last column, so that index k is column k, if indices start at 1.
 pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Table, Error> {
-    let mut labels = Builder::new(Notation::Plain, reading);
+    let missing = Markers::new(&reading.missing, Notation::Plain);
+    // A feature that a row leaves out is 0, which may itself be a marker.
+    let left_out = if missing.has_number(0.0) { f64::NAN } else { 0.0 };
+    let mut labels = Builder::new(Notation::Plain, &reading.missing);
     labels.add_column("label", false);
-    let (mut features, mut rows) = (Vec::<Vec<f64>>::new(), 0);
+    let mut features: Vec<Vec<f64>> = Vec::new();
+    let mut rows = 0;
     while let Some((line, text)) = lines.next_line()? {
         let mut tokens = tokens(text).peekable();
         if tokens.peek().is_none() || text.starts_with("```") {
@@ -41,7 +46,7 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Table, Error> 
         let label = tokens.next_if(|token| !token.contains(':'));
         labels.add_row(line, iter::once(label.unwrap_or_default()))?;
         for token in tokens.filter(|token| !token.starts_with("qid:")) {
-            let (index, value) = pair(token, reading)
+            let (index, value) = pair(token, &missing)
                 .ok_or_else(|| Error::syntax(line, "index:value, with a finite value", token))?;
             limits::COLUMNS.check(index, line)?;
             features.resize(features.len().max(index + 1), Vec::new());
@@ -49,7 +54,7 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Table, Error> 
             if features[index].len() > rows {
                 return Err(Error::syntax(line, "each index once", token));
             }
-            features[index].resize(rows, 0.0);
+            features[index].resize(rows, left_out);
             features[index].push(value);
         }
         rows += 1;
@@ -57,7 +62,7 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Table, Error> 
     }
     let first_index = usize::from(features.first().is_some_and(Vec::is_empty));
     let column = |(index, mut values): (usize, Vec<f64>)| {
-        values.resize(rows, 0.0);
+        values.resize(rows, left_out);
         Column::of_numbers(&format!("x{index}"), values)
     };
     let columns = features.into_iter().enumerate().skip(first_index).map(column);
@@ -66,9 +71,13 @@ pub(super) fn read(mut lines: Lines, reading: &Reading) -> Result<Table, Error> 
 }
 
 /// A missing value is NaN.
-fn pair(token: &str, reading: &Reading) -> Option<(usize, f64)> {
-    let (index, value) = token.split_once(':').filter(|(_, value)| !value.is_empty())?;
-    let is_missing = number::is_missing(value) || reading.missing.iter().any(|own| own == value);
-    let value = if is_missing { f64::NAN } else { Notation::Plain.read(value)?.value };
+fn pair(token: &str, missing: &Markers) -> Option<(usize, f64)> {
+    let (index, text) = token.split_once(':').filter(|(_, text)| !text.is_empty())?;
+    let value = match Notation::Plain.read(text) {
+        Some(number) if missing.has_number(number.value) => f64::NAN,
+        Some(number) => number.value,
+        None if number::is_missing(text) || missing.has_word(text) => f64::NAN,
+        None => return None,
+    };
     Some((index.parse().ok()?, value))
 }

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::number::Notation;
-use super::{Error, Layout, Reading};
+use super::{Error, Layout};
 use crate::{Table, limits};
 
 /// The cells of one column.
@@ -10,14 +10,15 @@ use crate::{Table, limits};
 pub enum Cells {
     /// NaN is a missing cell.
     Numbers(Vec<f64>),
-    /// Read like the cells of a CSV file: `12` is a number, and an empty one is missing.
+    /// Read like the cells of a CSV file: `12` is a number, and an empty one is missing. Numbers
+    /// have a decimal point, and no commas.
     Text(Vec<String>),
     /// [`Self::Text`] that stands for categories, even where it is numbers.
     Categories(Vec<String>),
 }
 
 impl Cells {
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         match self {
             Self::Numbers(cells) => cells.len(),
             Self::Text(cells) | Self::Categories(cells) => cells.len(),
@@ -30,19 +31,21 @@ impl Table {
     /// `missing` markers count as missing. Where a message names a line, that is the row from 1.
     pub fn from_columns(columns: &[(String, Cells)], missing: &[String]) -> Result<Self, Error> {
         let rows = columns.first().map_or(0, |(_, cells)| cells.len());
+        if let Some(odd) = columns.iter().position(|(_, cells)| cells.len() != rows) {
+            let found = columns[odd].1.len();
+            return Err(Error::ColumnLength { column: odd + 1, expected: rows, found });
+        }
+        if rows == 0 {
+            return Err(Error::Empty);
+        }
         limits::COLUMNS.check(columns.len(), 1)?;
         limits::check_size(rows, columns.len(), rows)?;
-        let reading = Reading { missing: missing.to_vec(), ..Reading::default() };
-        let mut builder = Builder::new(Notation::Plain, &reading);
-        for (index, (name, cells)) in columns.iter().enumerate() {
-            if cells.len() != rows {
-                let found = cells.len();
-                return Err(Error::ColumnLength { column: index + 1, expected: rows, found });
-            }
+
+        let mut builder = Builder::new(Notation::Plain, missing);
+        for (name, cells) in columns {
             builder.add_cells(name.trim(), cells);
         }
-        let header = columns.iter().any(|(name, _)| !name.is_empty());
-        let layout = Layout { header, ..Layout::default() };
-        if rows == 0 { Err(Error::Empty) } else { Ok(builder.finish(layout)) }
+        let header = columns.iter().any(|(name, _)| !name.trim().is_empty());
+        Ok(builder.finish(Layout { header, ..Layout::default() }))
     }
 }

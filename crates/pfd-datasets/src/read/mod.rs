@@ -23,6 +23,7 @@ mod error;
 mod header;
 mod libsvm;
 pub(crate) mod lines;
+mod markers;
 mod memory;
 pub(crate) mod number;
 mod options;

@@ -1,0 +1,27 @@
+//! The user's own ways of saying that a value is missing.
+
+use super::number::Notation;
+
+/// The entries of [`Reading::missing`](super::Reading::missing).
+pub(super) struct Markers<'a> {
+    words: &'a [String],
+    /// The entries that are numbers. They match by value, so `-999` also marks `-999.0`.
+    numbers: Vec<f64>,
+}
+
+impl<'a> Markers<'a> {
+    pub fn new(entries: &'a [String], notation: Notation) -> Self {
+        let numbers = entries.iter().filter_map(|entry| notation.read(entry));
+        Self { words: entries, numbers: numbers.map(|number| number.value).collect() }
+    }
+
+    #[inline]
+    pub fn has_number(&self, value: f64) -> bool {
+        self.numbers.contains(&value)
+    }
+
+    #[inline]
+    pub fn has_word(&self, text: &str) -> bool {
+        self.words.iter().any(|word| word.eq_ignore_ascii_case(text))
+    }
+}
