@@ -117,6 +117,21 @@ fn what_cannot_be_read_is_refused_with_its_line() {
 }
 
 #[test]
+fn lines_are_counted_alike_however_they_end() {
+    for (text, words) in [
+        ("a b\n\nc", "line 3: an edge needs"),
+        (&GML.replace("source 7", ""), "line 8: expected a source"),
+        (&GRAPHML.replace("id=\"n2\"", "id=\"n1\""), "line 8: a second node"),
+        (&GRAPHML.replace("</graph>", "</grape>"), "at 10:3"),
+    ] {
+        for line_end in ["\n", "\r\n", "\r"] {
+            let message = parse(&text.replace('\n', line_end)).unwrap_err().to_string();
+            assert!(message.contains(words), "{line_end:?}: {message}");
+        }
+    }
+}
+
+#[test]
 fn deep_nesting_does_not_overflow_the_stack() {
     assert!(parse(&format!("graph [ {}", "a [ ".repeat(100_000))).is_err());
     assert!(parse(&format!("<graphml>{}", "<a>".repeat(100_000))).is_err());

@@ -2,7 +2,7 @@
 
 use petgraph::algo::connected_components;
 use petgraph::graph::DiGraph;
-use pfd_graph::{Error, Network, Rule, Topology, Weights};
+use pfd_graph::{Blueprint, Error, Links, Network, Rule, Topology, Weighting, Weights};
 
 fn neighbours(topology: Topology, agents: usize, agent: u32) -> Vec<usize> {
     let network = Network::new(topology, agents).unwrap();
@@ -75,6 +75,22 @@ fn a_network_in_parts_has_weights_until_it_is_checked() {
     }
     let message = network.check_connected().unwrap_err().to_string();
     assert!(message.ends_with("2 parts, {a, b}, {c, d}"), "{message}");
+}
+
+#[test]
+fn a_blueprint_takes_a_network_that_is_built_if_it_is_connected() {
+    let nodes = |edges| Network::from_nodes(["10", "2", "9"].map(String::from).into(), edges);
+    let build = |network: Network| {
+        let links = Some(Links::Network(network.into()));
+        Blueprint { links, agents: None, weighting: Weighting::Rule(Rule::Metropolis) }.build()
+    };
+    let (path, _) = build(nodes(vec![(0, 1), (0, 2)]).unwrap()).unwrap();
+    assert_eq!(path.names().unwrap(), ["2", "9", "10"]);
+    assert_eq!(path.degrees(), [1, 1, 2]);
+
+    let refusal = build(nodes(vec![(0, 1)]).unwrap()).unwrap_err();
+    assert!(refusal.to_string().ends_with("2 parts, {2, 10}, {9}"), "{refusal}");
+    assert_eq!(nodes(vec![(0, 3)]), Err(Error::NoSuchAgent { agent: 3, agents: 3 }));
 }
 
 #[test]

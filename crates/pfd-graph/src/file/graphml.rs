@@ -7,6 +7,8 @@ use super::declared::Declared;
 use crate::{Error, Network};
 
 pub(super) fn parse(text: &str) -> Result<Network, Error> {
+    // XML reads every line end as LF, but the parser's messages count only those that are.
+    let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options)
         .map_err(|cause| FileFault::Xml(cause.to_string()))?;

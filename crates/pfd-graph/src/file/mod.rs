@@ -110,7 +110,12 @@ fn in_file(path: &Path, cause: Error) -> Error {
     Error::File { path: path.to_owned(), cause: Box::new(cause) }
 }
 
-/// The line, from 1, that holds the byte at `offset`.
+/// The line, from 1, that holds the byte at `offset`. Lines end in LF, CRLF or CR.
 fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    let bytes = text.as_bytes();
+    let ends_a_line = |&at: &usize| match bytes[at] {
+        b'\r' => bytes.get(at + 1) != Some(&b'\n'),
+        byte => byte == b'\n',
+    };
+    1 + (0..offset.min(bytes.len())).filter(ends_a_line).count()
 }
