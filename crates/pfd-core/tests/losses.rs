@@ -56,3 +56,13 @@ fn the_logistic_loss_is_exact_at_scores_of_a_thousand() {
         );
     }
 }
+
+#[test]
+fn an_observed_sample_needs_its_length_and_a_label_that_the_link_takes() {
+    let loss = |link| LinearLoss::new(link, 0.0, false).unwrap();
+    assert_eq!(loss(Link::Logistic).check_sample(2, &[0.3, 4.0, 1.0]), Ok(()));
+    assert_eq!(loss(Link::Squared).check_sample(2, &[0.3, 4.0, 2.5]), Ok(()));
+    assert!(loss(Link::Logistic).check_sample(2, &[0.3, 4.0, 2.5]).is_err());
+    assert!(loss(Link::Logistic).check_sample(2, &[0.3, 4.0]).is_err());
+    assert!(SquaredDistance.check_sample(2, &[0.3]).is_err());
+}
