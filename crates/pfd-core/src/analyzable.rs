@@ -45,8 +45,3 @@ impl Affine {
         self.feedbacks.iter().sum::<f64>() / self.feedbacks.len() as f64
     }
 }
-
-/// `value` times the identity.
-pub(crate) fn scalar_matrix(dimension: usize, value: f64) -> Mat<f64> {
-    Mat::from_fn(dimension, dimension, |i, j| if i == j { value } else { 0.0 })
-}

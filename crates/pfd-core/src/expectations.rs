@@ -5,7 +5,6 @@ use std::ops::Range;
 use faer::Mat;
 
 use crate::Problem;
-use crate::analyzable::scalar_matrix;
 
 /// A problem that knows fᵢ(θ; θ′) = E ℓ(θ; Z) over Z ∼ Dᵢ(θ′) exactly.
 ///
@@ -55,4 +54,9 @@ impl Derivatives {
     pub fn jacobian(&self) -> Mat<f64> {
         &self.hessian + &self.feedback
     }
+}
+
+/// `value` times the identity.
+pub(crate) fn scalar_matrix(dimension: usize, value: f64) -> Mat<f64> {
+    Mat::from_fn(dimension, dimension, |i, j| if i == j { value } else { 0.0 })
 }

@@ -1,9 +1,7 @@
 //! Losses, populations, and the stochastic gradients that they give together.
 
-use std::ops::Range;
-
-use crate::random::{Key, Stream};
-use crate::{Error, Rows};
+use crate::random::Stream;
+use crate::{Error, Query, Scratch};
 
 /// The loss ℓ(θ; z) of a decision θ on a sample z.
 pub trait Loss: Sync {
@@ -42,71 +40,6 @@ pub trait Problem: Sync {
     /// Writes each agent's mean of ∇ℓ(θᵢ; Z) over a batch of Z ∼ Dᵢ(deployedᵢ) to `out`, which is
     /// laid out like [`Query::theta`].
     fn sample_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]);
-}
-
-/// A request for the gradients of consecutive agents at one iteration.
-#[derive(Clone, Debug)]
-pub struct Query<'a> {
-    /// The agents asked.
-    pub agents: Range<usize>,
-    /// Where their gradients are taken, laid out as in [`Rows::padded`].
-    pub theta: &'a [f64],
-    /// What their populations react to, in the same layout.
-    pub deployed: &'a [f64],
-    /// The samples that each agent draws.
-    pub batch: usize,
-    /// This iteration's key. Agent i draws from `key.stream(i)`.
-    pub key: Key,
-    /// The key under which the same agents will be asked next, if that is known.
-    pub next_key: Option<Key>,
-}
-
-/// Room that the caller keeps between one problem's queries, so that none allocates. What it holds
-/// changes no result.
-#[derive(Clone, Debug, Default)]
-pub struct Scratch {
-    numbers: Rows,
-    /// The key and the agents for which a kernel has left its next draws here.
-    pub drawn_ahead: Option<(Key, Range<usize>)>,
-}
-
-impl Scratch {
-    /// `len` numbers from the start of a cache line, as they were left unless `len` has changed.
-    #[inline]
-    pub fn numbers(&mut self, len: usize) -> &mut [f64] {
-        if self.numbers.len() != len {
-            *self = Self { numbers: Rows::zeros(len, 1), drawn_ahead: None };
-        }
-        &mut self.numbers.padded_mut()[..len]
-    }
-}
-
-impl<'a> Query<'a> {
-    /// The request for all agents.
-    pub fn all(theta: &'a Rows, deployed: &'a Rows, batch: usize, key: Key) -> Self {
-        Self {
-            agents: 0..theta.len(),
-            theta: theta.padded(),
-            deployed: deployed.padded(),
-            batch,
-            key,
-            next_key: None,
-        }
-    }
-
-    /// Calls `visit(agent, θ, deployed, its row of out)` for each agent, without the padding.
-    pub fn for_each(
-        &self,
-        dimension: usize,
-        out: &mut [f64],
-        mut visit: impl FnMut(usize, &[f64], &[f64], &mut [f64]),
-    ) {
-        let stride = Rows::stride_for(dimension);
-        for (k, agent) in self.agents.clone().enumerate() {
-            let row = k * stride..k * stride + dimension;
-            visit(agent, &self.theta[row.clone()], &self.deployed[row.clone()], &mut out[row]);
-        }
-    }
 }
 
 /// Any loss on any population: draw a sample, differentiate, repeat.

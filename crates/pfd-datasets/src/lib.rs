@@ -22,29 +22,19 @@ pub mod limits;
 pub mod log;
 pub mod read;
 
-mod account;
 mod column;
-mod columns;
-mod content;
-mod encode;
+mod dataset;
 mod error;
-mod examples;
-mod label;
-mod partition;
 mod prepare;
-mod roles;
 mod spambase;
-mod split;
-mod standardize;
 mod strategic;
 mod table;
 mod text;
 
-pub use account::{Account, ColumnAccount, Feature, LeftOut, Role, Target};
+pub use dataset::{Dataset, Examples, Shards};
 pub use error::{Error, Place};
-pub use examples::{Dataset, Examples, Shards};
-pub use partition::Partition;
-pub use prepare::{Preparation, Task};
-pub use split::Split;
+pub use prepare::{
+    Account, ColumnAccount, Feature, LeftOut, Partition, Preparation, Role, Split, Target, Task,
+};
 pub use strategic::{Direction, Reacting, Response, Strategic};
 pub use table::Table;

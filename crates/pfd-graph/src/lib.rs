@@ -33,9 +33,9 @@ mod topology;
 mod weights;
 
 pub use blueprint::{Blueprint, Links, Refusal, Weighting};
-pub use error::{Error, MatrixFault};
+pub use error::Error;
 pub use file::{FileFault, Format, MAX_FILE_BYTES};
-pub use matrix::Matrix;
+pub use matrix::{Matrix, MatrixFault};
 pub use network::{Network, Parts};
 pub use rule::Rule;
 pub use spectrum::Spectrum;

@@ -6,7 +6,7 @@ use faer::Mat;
 
 use super::GaussianPopulation;
 use super::kernel::Gradients;
-use crate::analyzable::scalar_matrix;
+use crate::expectations::scalar_matrix;
 use crate::random::Key;
 use crate::vector::squared_distance;
 use crate::{

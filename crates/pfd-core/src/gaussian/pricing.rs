@@ -6,7 +6,7 @@ use faer::Mat;
 
 use super::GaussianPopulation;
 use super::kernel::Gradients;
-use crate::analyzable::scalar_matrix;
+use crate::expectations::scalar_matrix;
 use crate::vector::{add_scaled, dot};
 use crate::{
     Affine, Analyzable, Constants, Derivatives, Error, Expectations, KnownResponse, Loss,

@@ -3,7 +3,7 @@
 use faer::linalg::solvers::Solve;
 use faer::{ColRef, Mat, Side};
 
-use super::{halvings, is_last_step, stepped};
+use super::step::{halvings, is_last_step, stepped};
 use crate::vector::{dot, squared_distance};
 use crate::{Bounds, Error};
 

@@ -3,7 +3,7 @@
 use faer::linalg::solvers::Solve;
 use faer::{Col, ColRef};
 
-use super::{halvings, is_last_step, stepped};
+use super::step::{halvings, is_last_step, stepped};
 use crate::vector::{norm, scaled};
 use crate::{Bounds, Expectations};
 

@@ -4,6 +4,7 @@ mod analyzable;
 mod exact;
 mod kernel;
 mod response;
+mod risk;
 mod score;
 mod shape;
 mod tile;
@@ -11,70 +12,10 @@ mod tile;
 use std::sync::Arc;
 
 use pfd_core::random::{self, Stream};
-use pfd_core::{
-    Composed, LinearLoss, Link, Population, Problem, Query, Rows, Scratch, Sensitivities, simd,
-};
+use pfd_core::{Composed, LinearLoss, Link, Population, Problem, Query, Rows, Scratch, simd};
+pub use response::{Direction, Reacting, Response};
 
 use crate::{Dataset, Error};
-
-/// Which way users move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Direction {
-    /// x + εᵢθ, as in the paper.
-    #[default]
-    RaiseScore,
-    /// x − εᵢθ, as in Perdomo and others.
-    LowerScore,
-}
-
-/// Which users move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Reacting {
-    /// All of them.
-    #[default]
-    Everyone,
-    /// Those labelled 1, as when only spammers adapt.
-    Positives,
-    /// Those labelled 0.
-    Negatives,
-}
-
-impl Reacting {
-    /// 1 if a user with label `y` moves, and otherwise 0.
-    #[inline(always)]
-    fn share(self, y: f64) -> f64 {
-        match self {
-            Self::Everyone => 1.0,
-            Self::Positives => y,
-            Self::Negatives => 1.0 - y,
-        }
-    }
-}
-
-/// How users answer a deployed model.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Response {
-    /// How far each agent's users move.
-    pub sensitivities: Sensitivities,
-    /// Which way.
-    pub direction: Direction,
-    /// Which of them.
-    pub reacting: Reacting,
-    /// For each feature, whether users can change it; `None` for all. An intercept is no feature.
-    pub movable: Option<Vec<bool>>,
-}
-
-impl Response {
-    /// The paper's response: everyone raises the score, by every feature.
-    pub fn new(sensitivities: Sensitivities) -> Self {
-        Self {
-            sensitivities,
-            direction: Direction::RaiseScore,
-            reacting: Reacting::Everyone,
-            movable: None,
-        }
-    }
-}
 
 /// A linear model on the rows of strategic users, fused. It is also their [`Population`].
 #[derive(Clone, Debug)]

@@ -1,57 +1,62 @@
-//! Gradients of the performative risk on strategic rows.
+//! How users answer a deployed model: who moves, which way, and how far.
 
-use pfd_core::vector::{add_scaled, dot};
-use pfd_core::{Expectations, KnownResponse, Loss, Population, Problem, Query, Scratch, simd};
+use pfd_core::Sensitivities;
 
-use super::{Strategic, kernel};
+/// Which way users move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    /// x + εᵢθ, as in the paper.
+    #[default]
+    RaiseScore,
+    /// x − εᵢθ, as in Perdomo and others.
+    LowerScore,
+}
 
-impl Strategic {
-    /// What the kernel computes, one sample at a time.
-    pub(super) fn plain_risk_gradients(
-        &self,
-        query: &Query,
-        scratch: &mut Scratch,
-        out: &mut [f64],
-    ) {
-        let z = scratch.numbers(self.sample_len());
-        query.for_each(self.dimension(), out, |agent, theta, deployed, out| {
-            let (mut stream, mut pull) = (query.key.stream(agent), 0.0);
-            out.fill(0.0);
-            for _ in 0..query.batch {
-                self.sample(agent, deployed, &mut stream, z);
-                self.loss.add_gradient(theta, z, out);
-                let y = z[theta.len()];
-                pull += self.reach[agent]
-                    * self.reacting.share(y)
-                    * self.loss.link().slope(dot(theta, z), y);
-            }
-            for (k, out) in out.iter_mut().enumerate() {
-                *out = (*out + pull * self.movable[0][k] * theta[k]) / query.batch as f64;
-            }
-        });
+/// Which users move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reacting {
+    /// All of them.
+    #[default]
+    Everyone,
+    /// Those labelled 1, as when only spammers adapt.
+    Positives,
+    /// Those labelled 0.
+    Negatives,
+}
+
+impl Reacting {
+    /// 1 if a user with label `y` moves, and otherwise 0.
+    #[inline(always)]
+    pub(super) fn share(self, y: f64) -> f64 {
+        match self {
+            Self::Everyone => 1.0,
+            Self::Positives => y,
+            Self::Negatives => 1.0 - y,
+        }
     }
 }
 
-impl KnownResponse for Strategic {
-    fn sample_risk_gradients(&self, query: &Query, scratch: &mut Scratch, out: &mut [f64]) {
-        match self.dimension() {
-            1 => self.plain_risk_gradients(query, scratch, out),
-            _ => simd::dispatch(kernel::Gradients {
-                problem: self,
-                query,
-                of_risk: true,
-                scratch,
-                out,
-            }),
-        }
-    }
+/// How users answer a deployed model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Response {
+    /// How far each agent's users move.
+    pub sensitivities: Sensitivities,
+    /// Which way.
+    pub direction: Direction,
+    /// Which of them.
+    pub reacting: Reacting,
+    /// For each feature, whether users can change it; `None` for all. An intercept is no feature.
+    pub movable: Option<Vec<bool>>,
+}
 
-    fn risk_gradient(&self, agent: usize, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
-        self.gradient(agent..agent + 1, theta, deployed, out);
-        let terms = self.terms(agent..agent + 1, theta, &self.moving(deployed));
-        let pull = terms
-            .map(|term| term.weight * term.reach * self.loss.link().slope(term.score, term.y))
-            .sum();
-        add_scaled(out, pull, &self.moving(theta));
+impl Response {
+    /// The paper's response: everyone raises the score, by every feature.
+    pub fn new(sensitivities: Sensitivities) -> Self {
+        Self {
+            sensitivities,
+            direction: Direction::RaiseScore,
+            reacting: Reacting::Everyone,
+            movable: None,
+        }
     }
 }

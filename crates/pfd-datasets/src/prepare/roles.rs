@@ -1,15 +1,16 @@
 //! Which columns become features, and why the others do not.
 
+use super::content::Content;
+use super::label::Label;
+use super::select;
 use crate::column::Column;
-use crate::content::Content;
-use crate::label::Label;
 use crate::text::folded;
-use crate::{Error, LeftOut, Preparation, Role, Table, columns};
+use crate::{Error, LeftOut, Preparation, Role, Table};
 
 /// In fewer rows than this, a first column without a header may count 1, 2, 3 by chance.
 const ROWS_THAT_SHOW_COUNTING: usize = 5;
 
-pub(crate) struct Roles {
+pub(super) struct Roles {
     /// One for each column of the table.
     pub each: Vec<Role>,
     /// The columns that become features, in the model's order.
@@ -19,7 +20,7 @@ pub(crate) struct Roles {
 impl Roles {
     pub fn assign(table: &Table, preparation: &Preparation, label: &Label) -> Result<Self, Error> {
         let names = table.names();
-        let select = |key, entries| match columns::select(key, entries, &names)? {
+        let select = |key, entries| match select::columns(key, entries, &names)? {
             picked if picked.contains(&label.column) => {
                 Err(Error::LabelListed { key, name: names[label.column].to_owned() })
             }
@@ -86,7 +87,7 @@ fn is_index(table: &Table, column: &Column) -> bool {
 }
 
 /// Whether a column goes 0, 1, 2, … or 1, 2, 3, … to the last row.
-pub(crate) fn counts_rows(table: &Table, column: &Column) -> bool {
+pub(super) fn counts_rows(table: &Table, column: &Column) -> bool {
     let first = column.number(0);
     table.rows() >= ROWS_THAT_SHOW_COUNTING
         && (first == 0.0 || first == 1.0)
@@ -94,7 +95,7 @@ pub(crate) fn counts_rows(table: &Table, column: &Column) -> bool {
 }
 
 /// `id`, `loan_id`, `PassengerId`, `index` and the like.
-pub(crate) fn is_named_like_an_id(name: &str) -> bool {
+pub(super) fn is_named_like_an_id(name: &str) -> bool {
     let lower = folded(name);
     let mut words = lower.split([' ', '_', '-', '.']).filter(|word| !word.is_empty());
     let in_camel_case =

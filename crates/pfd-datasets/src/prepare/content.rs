@@ -11,7 +11,7 @@ const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Content {
+pub(super) enum Content {
     Empty,
     Numbers,
     Categories,

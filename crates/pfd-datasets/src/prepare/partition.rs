@@ -7,10 +7,11 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::Gamma;
 
+use super::label::Label;
+use super::select;
+use super::split::{self, Purpose};
 use crate::column::{Categories, Column};
-use crate::label::Label;
-use crate::split::{self, Purpose};
-use crate::{Error, Preparation, Table, columns};
+use crate::{Error, Preparation, Table};
 
 /// How the training rows are shared among the agents.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,7 +38,7 @@ impl Table {
     }
 }
 
-pub(crate) fn deal(
+pub(super) fn deal(
     table: &Table,
     preparation: &Preparation,
     label: &Label,
@@ -122,7 +123,7 @@ fn groups<'a>(
     entry: &str,
     label: &Label,
 ) -> Result<(&'a Column, Categories), Error> {
-    let column = &table.columns[columns::select_one("problem.partition", entry, &table.names())?];
+    let column = &table.columns[select::column("problem.partition", entry, &table.names())?];
     let fault = |fault: String| Error::Groups { name: column.name.clone(), fault };
     let most = Column::MOST_WORDS;
     let groups = column.categories(&label.rows, most);

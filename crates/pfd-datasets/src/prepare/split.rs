@@ -6,19 +6,19 @@ use std::str::FromStr;
 use pfd_core::random::{Key, Stream};
 use rand::seq::SliceRandom;
 
+use super::label::Label;
 use crate::Error;
-use crate::label::Label;
 
 /// No repeat has this number, so preparing a table shares no random stream with training.
 const NOT_A_REPEAT: u64 = u64::MAX;
 
 /// What a table's rows are drawn for.
-pub(crate) enum Purpose {
+pub(super) enum Purpose {
     Split,
     Partition,
 }
 
-pub(crate) fn stream(seed: u64, purpose: Purpose) -> Stream {
+pub(super) fn stream(seed: u64, purpose: Purpose) -> Stream {
     Key::new(seed, NOT_A_REPEAT).stream(purpose as usize)
 }
 
@@ -34,7 +34,7 @@ pub enum Split {
 }
 
 /// Row numbers of a table.
-pub(crate) struct Division {
+pub(super) struct Division {
     pub train: Vec<usize>,
     pub test: Vec<usize>,
 }
@@ -46,7 +46,7 @@ impl Split {
     /// The names that parse, in the order of [`Self::ALL`].
     pub const NAMES: &[&str] = &["shuffled", "interleaved"];
 
-    pub(crate) fn divide(self, label: &Label, share: f64, seed: u64) -> Result<Division, Error> {
+    pub(super) fn divide(self, label: &Label, share: f64, seed: u64) -> Result<Division, Error> {
         if !(0.0..1.0).contains(&share) {
             let allowed = "at least 0 and below 1";
             return Err(Error::OutOfRange { key: "problem.test_share", allowed, value: share });
@@ -59,7 +59,7 @@ impl Split {
     }
 
     /// `count` of the training rows, which are at least as many.
-    pub(crate) fn thin(self, train: &[usize], count: usize) -> Vec<usize> {
+    pub(super) fn thin(self, train: &[usize], count: usize) -> Vec<usize> {
         match self {
             // Even steps from the first row to the last reach every class in proportion.
             Self::Shuffled => {

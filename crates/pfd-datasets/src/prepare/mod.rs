@@ -1,10 +1,27 @@
 //! From a table to the shards and the test set that a model sees.
+//!
+//! [`Table::prepare_with_account`] goes through the steps: `label`, `roles`, `split`, `partition`,
+//! `encode` and `account`.
 
-use crate::encode::Encoding;
-use crate::label::Label;
-use crate::roles::Roles;
-use crate::split::Division;
-use crate::{Account, Dataset, Error, Partition, Shards, Split, Table, Target, columns, partition};
+mod account;
+mod content;
+mod encode;
+mod label;
+mod partition;
+mod roles;
+mod select;
+mod split;
+mod standardize;
+
+pub use account::{Account, ColumnAccount, Feature, LeftOut, Role, Target};
+use encode::Encoding;
+use label::Label;
+pub use partition::Partition;
+use roles::Roles;
+use split::Division;
+pub use split::Split;
+
+use crate::{Dataset, Error, Shards, Table};
 
 /// The choices that turn a [`Table`] into a [`Dataset`].
 ///
@@ -74,8 +91,8 @@ impl Default for Preparation {
 }
 
 impl Preparation {
-    pub(crate) fn categorical(&self, table: &Table) -> Result<Vec<usize>, Error> {
-        columns::select("problem.categorical", &self.categorical, &table.names())
+    fn categorical(&self, table: &Table) -> Result<Vec<usize>, Error> {
+        select::columns("problem.categorical", &self.categorical, &table.names())
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use super::label::Label;
+use super::roles::{counts_rows, is_named_like_an_id};
+use super::select;
 use crate::column::Cell;
-use crate::label::Label;
 use crate::read::Layout;
-use crate::roles::{counts_rows, is_named_like_an_id};
-use crate::{Error, Table, columns};
+use crate::{Error, Table};
 
 /// How a table was read and prepared, for the user to check.
 #[derive(Clone, Debug, PartialEq)]
@@ -105,7 +106,7 @@ pub struct Feature {
 }
 
 impl Account {
-    pub(crate) fn new(table: &Table, label: Label, roles: &[Role], features: Vec<Feature>) -> Self {
+    pub(super) fn new(table: &Table, label: Label, roles: &[Role], features: Vec<Feature>) -> Self {
         let columns = table.columns.iter().zip(roles).map(|(column, &role)| {
             let gaps = label.rows.iter().filter(|&&row| column.cell(row) == Cell::Missing);
             ColumnAccount {
@@ -145,7 +146,7 @@ impl Account {
             .map(|known| columns.is_none() && known.role == Role::Numeric)
             .collect();
         let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
-        for column in columns::select("response.movable", columns.unwrap_or_default(), &names)? {
+        for column in select::columns("response.movable", columns.unwrap_or_default(), &names)? {
             if !matches!(self.columns[column].role, Role::Numeric | Role::Categorical) {
                 return Err(Error::Immovable(names[column].to_owned()));
             }

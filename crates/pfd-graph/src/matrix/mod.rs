@@ -1,8 +1,12 @@
 //! A user's own weight matrix.
 
+mod fault;
+
 use std::collections::HashMap;
 
-use crate::{Error, MatrixFault, Network, Weights};
+pub use fault::MatrixFault;
+
+use crate::{Error, Network, Weights};
 
 /// How far a row's sum may be from 1, and an entry from its mirror image. Single precision passes,
 /// and six decimals do not.

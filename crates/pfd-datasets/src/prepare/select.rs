@@ -6,7 +6,7 @@ use crate::Error;
 use crate::text::{folded, listed};
 
 /// The positions in `names` that the entries of the setting `key` pick, in the order given.
-pub(crate) fn select(
+pub(super) fn columns(
     key: &'static str,
     entries: &[String],
     names: &[&str],
@@ -26,7 +26,7 @@ pub(crate) fn select(
 }
 
 /// The one position that the setting `key` picks.
-pub(crate) fn select_one(key: &'static str, entry: &str, names: &[&str]) -> Result<usize, Error> {
+pub(super) fn column(key: &'static str, entry: &str, names: &[&str]) -> Result<usize, Error> {
     let picked = positions(entry.trim(), names).filter(|picked| picked.len() == 1);
     Ok(picked.ok_or_else(|| unknown(key, entry, names))?.start)
 }

@@ -2,14 +2,14 @@
 
 use pfd_core::Rows;
 
+use super::label::Label;
+use super::roles::Roles;
+use super::standardize::Scale;
 use crate::column::{Categories, Column};
-use crate::label::Label;
-use crate::roles::Roles;
-use crate::standardize::Scale;
 use crate::{Error, Examples, Feature, Preparation, Role, Table, limits};
 
 /// Everything that is learnt from the training rows before the model is.
-pub(crate) struct Encoding<'a> {
+pub(super) struct Encoding<'a> {
     encoders: Vec<(&'a Column, Encoder)>,
     pub features: Vec<Feature>,
     intercept: bool,

@@ -1,15 +1,16 @@
 //! What is to be predicted: two classes, or a number.
 
+use super::content::Content;
+use super::select;
+use super::standardize::Scale;
 use crate::column::{Categories, Cell, Column};
-use crate::content::Content;
-use crate::standardize::Scale;
 use crate::text::{folded, listed};
-use crate::{Error, Preparation, Table, Target, Task, columns, limits};
+use crate::{Error, Preparation, Table, Target, Task, limits};
 
 /// Numbers are cut into this many groups of equal size where classes are needed.
 const QUANTILES: usize = 10;
 
-pub(crate) struct Label {
+pub(super) struct Label {
     pub column: usize,
     pub target: Target,
     /// The rows that have a label, in file order.
@@ -28,7 +29,7 @@ impl Table {
 impl Label {
     pub fn find(table: &Table, preparation: &Preparation) -> Result<Self, Error> {
         let position = match &preparation.label {
-            Some(entry) => columns::select_one("problem.label", entry, &table.names())?,
+            Some(entry) => select::column("problem.label", entry, &table.names())?,
             None => table.columns.len().checked_sub(1).ok_or(Error::NoFeatures)?,
         };
         let column = &table.columns[position];

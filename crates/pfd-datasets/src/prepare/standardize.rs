@@ -2,7 +2,7 @@
 
 /// The map x ↦ (x − mean)/deviation of one column.
 #[derive(Clone, Copy)]
-pub(crate) struct Scale {
+pub(super) struct Scale {
     pub mean: f64,
     pub deviation: f64,
 }
