@@ -5,6 +5,7 @@ use std::ops::Range;
 use faer::{Mat, mat};
 
 use crate::random::{Stream, uniform};
+use crate::vector::scaled;
 use crate::{
     Affine, Analyzable, Bounds, Composed, Constants, Derivatives, Error, Expectations,
     KnownResponse, Lipschitz, Loss, Population, Problem, Query, Scratch, Sensitivities,
@@ -38,6 +39,7 @@ impl BiasedCoin {
         self.bias + self.sensitivities[agent] * deployed[0]
     }
 
+    /// The mean of their εᵢ.
     fn sensitivity(&self, agents: Range<usize>) -> f64 {
         self.sensitivities[agents.clone()].iter().sum::<f64>() / agents.len() as f64
     }
@@ -88,8 +90,8 @@ impl Problem for BiasedCoin {
 
 impl Expectations for BiasedCoin {
     fn loss(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64]) -> f64 {
-        0.25 - 2.0 * theta[0] * (self.bias + self.sensitivity(agents) * deployed[0])
-            + theta[0].powi(2)
+        let tilt = self.bias + self.sensitivity(agents) * deployed[0];
+        0.25 - 2.0 * theta[0] * tilt + theta[0].powi(2)
     }
 
     fn gradient(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
@@ -115,8 +117,8 @@ impl Analyzable for BiasedCoin {
 
     fn gradient_covariance(&self, _: &[f64], deployed: &[f64]) -> Mat<f64> {
         let agents = self.sensitivities.len();
-        mat![[(0..agents).map(|agent| 1.0 - 4.0 * self.tilt(agent, deployed).powi(2)).sum::<f64>()
-            / agents as f64]]
+        let variance = |agent| 1.0 - 4.0 * self.tilt(agent, deployed).powi(2);
+        mat![[(0..agents).map(variance).sum::<f64>() / agents as f64]]
     }
 
     fn batch_curvature(&self, _: &[f64], _: f64) -> f64 {
@@ -124,7 +126,7 @@ impl Analyzable for BiasedCoin {
     }
 
     fn affine(&self) -> Option<Affine> {
-        Some(Affine { hessian: 2.0, feedbacks: crate::vector::scaled(-2.0, &self.sensitivities) })
+        Some(Affine { hessian: 2.0, feedbacks: scaled(-2.0, &self.sensitivities) })
     }
 }
 
@@ -132,21 +134,23 @@ impl Analyzable for BiasedCoin {
 impl KnownResponse for BiasedCoin {
     fn sample_risk_gradients(&self, query: &Query, _: &mut Scratch, out: &mut [f64]) {
         query.for_each(1, out, |agent, theta, deployed, out| {
-            let (mut stream, mut z) = (query.key.stream(agent), [0.0; 2]);
+            let mut stream = query.key.stream(agent);
+            let mut z = [0.0; 2];
             out[0] = 0.0;
             for _ in 0..query.batch {
                 self.sample(agent, deployed, &mut stream, &mut z);
                 self.add_gradient(theta, &z, out);
+                // The outcome had the chance p = ½ + side·tilt, so ∇ log p = side·εᵢ/p.
                 let side = z[0] * (2.0 * z[1] - 1.0);
-                out[0] += self.value(theta, &z) * side * self.sensitivities[agent]
-                    / (0.5 + side * self.tilt(agent, deployed));
+                let chance = 0.5 + side * self.tilt(agent, deployed);
+                out[0] += self.value(theta, &z) * side * self.sensitivities[agent] / chance;
             }
             out[0] /= query.batch as f64;
         });
     }
 
     fn risk_gradient(&self, agent: usize, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
-        out[0] =
-            2.0 * (theta[0] - self.tilt(agent, deployed) - self.sensitivities[agent] * theta[0]);
+        let epsilon = self.sensitivities[agent];
+        out[0] = 2.0 * (theta[0] - self.tilt(agent, deployed) - epsilon * theta[0]);
     }
 }

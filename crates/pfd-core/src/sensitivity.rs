@@ -26,10 +26,8 @@ impl Sensitivities {
         Error::check("spread", spread, (0.0..=1.0).contains(&spread), "from 0 to 1")?;
         let u =
             |i: usize| if agents > 1 { 2.0 * i as f64 / (agents - 1) as f64 - 1.0 } else { 0.0 };
-        Ok(Self {
-            average,
-            ..Self::new((0..agents).map(|i| average * (1.0 + spread * u(i))).collect())?
-        })
+        let each = (0..agents).map(|i| average * (1.0 + spread * u(i))).collect();
+        Ok(Self { average, ..Self::new(each)? })
     }
 
     /// Every εᵢ.

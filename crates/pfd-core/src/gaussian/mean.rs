@@ -8,7 +8,7 @@ use super::GaussianPopulation;
 use super::kernel::Gradients;
 use crate::expectations::scalar_matrix;
 use crate::random::Key;
-use crate::vector::squared_distance;
+use crate::vector::{scaled, squared_distance};
 use crate::{
     Affine, Analyzable, Constants, Derivatives, Error, Expectations, KnownResponse, Loss,
     Population, Problem, Query, SampleGradient, Scratch, simd,
@@ -58,13 +58,8 @@ impl GaussianMean {
     /// [`Problem::sample_gradients`] for several repeats of a scalar problem at once. Each is a column
     /// of the query, and draws under its own one of `keys` exactly what it would draw alone.
     pub fn sample_repeats(&self, query: &Query, keys: &[Key], out: &mut [f64]) {
-        simd::dispatch(Gradients {
-            population: &self.population,
-            curvature: 1.0,
-            query,
-            repeats: keys,
-            out,
-        });
+        let population = &self.population;
+        simd::dispatch(Gradients { population, curvature: 1.0, query, repeats: keys, out });
     }
 }
 
@@ -78,13 +73,8 @@ impl Problem for GaussianMean {
     }
 
     fn sample_gradients(&self, query: &Query, _: &mut Scratch, out: &mut [f64]) {
-        simd::dispatch(Gradients {
-            population: &self.population,
-            curvature: 1.0,
-            query,
-            repeats: &[],
-            out,
-        });
+        let population = &self.population;
+        simd::dispatch(Gradients { population, curvature: 1.0, query, repeats: &[], out });
     }
 }
 
@@ -106,7 +96,8 @@ impl Expectations for GaussianMean {
     }
 
     fn derivatives(&self, agents: Range<usize>, _: &[f64], _: &[f64]) -> Derivatives {
-        Derivatives::scalar(self.dimension(), 1.0, -self.population.mean_and_slope(agents).1)
+        let (_, slope) = self.population.mean_and_slope(agents);
+        Derivatives::scalar(self.dimension(), 1.0, -slope)
     }
 }
 
@@ -120,10 +111,8 @@ impl Analyzable for GaussianMean {
         let moments = self.population.moments(0..self.agents());
         let curvature = (1.0 - moments.slope).powi(2) + moments.slope_variance;
         let pull = (1.0 - moments.slope) * moments.mean - moments.covariance;
-        (
-            theta.iter().map(|theta| curvature * theta - pull).collect(),
-            scalar_matrix(theta.len(), curvature),
-        )
+        let gradient = theta.iter().map(|theta| curvature * theta - pull).collect();
+        (gradient, scalar_matrix(theta.len(), curvature))
     }
 
     fn gradient_covariance(&self, theta: &[f64], _: &[f64]) -> Mat<f64> {
@@ -135,10 +124,7 @@ impl Analyzable for GaussianMean {
     }
 
     fn affine(&self) -> Option<Affine> {
-        Some(Affine {
-            hessian: 1.0,
-            feedbacks: crate::vector::scaled(-1.0, self.population.slopes()),
-        })
+        Some(Affine { hessian: 1.0, feedbacks: scaled(-1.0, self.population.slopes()) })
     }
 }
 

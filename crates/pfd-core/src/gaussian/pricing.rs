@@ -7,7 +7,7 @@ use faer::Mat;
 use super::GaussianPopulation;
 use super::kernel::Gradients;
 use crate::expectations::scalar_matrix;
-use crate::vector::{add_scaled, dot};
+use crate::vector::{add_scaled, dot, scaled};
 use crate::{
     Affine, Analyzable, Constants, Derivatives, Error, Expectations, KnownResponse, Loss,
     Population, Problem, Query, SampleGradient, Scratch, simd,
@@ -67,13 +67,8 @@ impl Problem for Pricing {
     }
 
     fn sample_gradients(&self, query: &Query, _: &mut Scratch, out: &mut [f64]) {
-        simd::dispatch(Gradients {
-            population: &self.demand,
-            curvature: 0.0,
-            query,
-            repeats: &[],
-            out,
-        });
+        let population = &self.demand;
+        simd::dispatch(Gradients { population, curvature: 0.0, query, repeats: &[], out });
     }
 }
 
@@ -89,7 +84,8 @@ impl Expectations for Pricing {
     }
 
     fn derivatives(&self, agents: Range<usize>, _: &[f64], _: &[f64]) -> Derivatives {
-        Derivatives::scalar(self.dimension(), 0.0, -self.demand.mean_and_slope(agents).1)
+        let (_, slope) = self.demand.mean_and_slope(agents);
+        Derivatives::scalar(self.dimension(), 0.0, -slope)
     }
 }
 
@@ -100,10 +96,8 @@ impl Analyzable for Pricing {
 
     fn risk_derivatives(&self, theta: &[f64]) -> (Vec<f64>, Mat<f64>) {
         let (mean, slope) = self.demand.mean_and_slope(0..self.agents());
-        (
-            theta.iter().map(|theta| -mean - 2.0 * slope * theta).collect(),
-            scalar_matrix(theta.len(), -2.0 * slope),
-        )
+        let gradient = theta.iter().map(|theta| -mean - 2.0 * slope * theta).collect();
+        (gradient, scalar_matrix(theta.len(), -2.0 * slope))
     }
 
     fn gradient_covariance(&self, theta: &[f64], _: &[f64]) -> Mat<f64> {
@@ -115,7 +109,7 @@ impl Analyzable for Pricing {
     }
 
     fn affine(&self) -> Option<Affine> {
-        Some(Affine { hessian: 0.0, feedbacks: crate::vector::scaled(-1.0, self.demand.slopes()) })
+        Some(Affine { hessian: 0.0, feedbacks: scaled(-1.0, self.demand.slopes()) })
     }
 }
 

@@ -4,6 +4,9 @@ use super::root::Field;
 use super::{StablePoint, unreactive_point};
 use crate::{Bounds, Error, Expectations};
 
+/// A share so small that the radius is still proportional to it.
+const PROBE: f64 = 1e-9;
+
 /// The least factor on all sensitivities, up to `most`, at which the retraining radius at θ_PS
 /// reaches 1. `None` if it stays below 1 that far.
 pub fn critical_share(
@@ -16,25 +19,37 @@ pub fn critical_share(
         return Ok(Some(0.0));
     }
     let field = |share| Field { problem, bounds, share };
-    // At first the radius grows in proportion to the share.
-    let rate = StablePoint::examine(field(1e-9), stable.theta.clone())?.retraining_radius / 1e-9;
-    let (mut share, mut beyond) = ((0.25 / rate).min(1.0).min(most), None);
+    let rate = StablePoint::examine(field(PROBE), stable.theta.clone())?.retraining_radius / PROBE;
+    let mut share = (0.25 / rate).min(1.0).min(most);
+    // The share grows until it is too large, and then the bracket is halved.
+    let mut too_large = None;
     loop {
         let root = field(stable.share).follow(stable.theta.clone(), share);
         match root.map(|theta| StablePoint::examine(field(share), theta)).transpose()? {
             Some(point) if point.retraining_converges() => stable = point,
-            other => beyond = Some((share, other.is_some())),
+            point => too_large = Some(TooLarge { share, has_root: point.is_some() }),
         }
-        share = match beyond {
+        share = match too_large {
             None if share >= most => return Ok(None),
             None => (share * (0.5 / stable.retraining_radius).clamp(1.5, 4.0)).min(most),
-            Some((high, _)) if high - stable.share > 1e-8 * high && high > 1e-300 => {
-                stable.share.midpoint(high)
-            }
+            Some(high) if is_wide(stable.share, high.share) => stable.share.midpoint(high.share),
             // A root can also vanish, but only as the radius reaches 1; otherwise the solver lost it.
-            Some((high, found)) => {
-                return Ok((found || stable.retraining_radius > 0.9).then_some(high));
+            Some(high) => {
+                let is_critical = high.has_root || stable.retraining_radius > 0.9;
+                return Ok(is_critical.then_some(high.share));
             }
         };
     }
+}
+
+/// A share at which retraining was not seen to converge.
+#[derive(Clone, Copy)]
+struct TooLarge {
+    share: f64,
+    has_root: bool,
+}
+
+/// Whether a bracket is still worth halving.
+fn is_wide(low: f64, high: f64) -> bool {
+    high - low > 1e-8 * high && high > 1e-300
 }

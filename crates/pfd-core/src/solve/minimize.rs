@@ -8,6 +8,8 @@ use crate::vector::{dot, squared_distance};
 use crate::{Bounds, Error};
 
 const MOST_STEPS: usize = 300;
+/// The share of the decrease that the gradient promises which a step must deliver (Armijo).
+const SUFFICIENT: f64 = 1e-4;
 
 /// Descends from `start` to a local minimum of `value`, whose gradient and Hessian `derivatives` gives.
 pub(super) fn minimize(
@@ -33,16 +35,13 @@ pub(super) fn minimize(
             (0..theta.len()).map(|k| hessian[(k, k)].abs() * theta[k] * theta[k]).sum();
         let rounding = 1e-13 * (height.abs() + terms);
         let before = height;
-        (theta, height) = halvings()
-            .map(|length| stepped(&theta, length, &direction, bounds))
-            .map(|next| (value(&next), next))
-            .find(|(lower, next)| {
-                let expected: f64 =
-                    (0..next.len()).map(|k| gradient[k] * (theta[k] - next[k])).sum();
-                *lower <= height - 1e-4 * expected.max(0.0) + rounding
-            })
-            .map(|(lower, next)| (next, lower))
-            .ok_or(Error::NoMinimum)?;
+        let descent = halvings().find_map(|length| {
+            let next = stepped(&theta, length, &direction, bounds);
+            let lower = value(&next);
+            let promised: f64 = (0..next.len()).map(|k| gradient[k] * (theta[k] - next[k])).sum();
+            (lower <= height - SUFFICIENT * promised.max(0.0) + rounding).then_some((next, lower))
+        });
+        (theta, height) = descent.ok_or(Error::NoMinimum)?;
         // Along a flat valley, as between collinear features, the steps stay long but gain nothing.
         if height >= before && dot(&gradient, &direction) <= 1e-7 * rounding {
             return Ok(theta);
@@ -55,9 +54,8 @@ pub(super) fn minimize(
 /// would otherwise count on a move that clipping undoes.
 fn decouple_blocked(hessian: &mut Mat<f64>, theta: &[f64], gradient: &[f64], bounds: Bounds) {
     let reach = squared_distance(theta, &stepped(theta, 1.0, gradient, bounds)).sqrt().min(1e-4);
-    for k in (0..theta.len())
-        .filter(|&k| bounds.pins(theta[k] - reach * gradient[k].signum(), gradient[k]))
-    {
+    let is_blocked = |&k: &usize| bounds.pins(theta[k] - reach * gradient[k].signum(), gradient[k]);
+    for k in (0..theta.len()).filter(is_blocked) {
         let diagonal = hessian[(k, k)].abs();
         hessian.row_mut(k).fill(0.0);
         hessian.col_mut(k).fill(0.0);
@@ -67,7 +65,8 @@ fn decouple_blocked(hessian: &mut Mat<f64>, theta: &[f64], gradient: &[f64], bou
 
 /// (H + λD)⁻¹g, with D the size of H's diagonal and the least λ tried that makes it a descent direction.
 fn damped_newton_direction(hessian: &Mat<f64>, gradient: &[f64]) -> Option<Vec<f64>> {
-    std::iter::successors(Some(1e-12), |damping| Some(damping * 4.0)).take(50).find_map(|damping| {
+    let dampings = std::iter::successors(Some(1e-12), |damping| Some(damping * 4.0));
+    dampings.take(50).find_map(|damping| {
         let mut damped = hessian.clone();
         for k in 0..gradient.len() {
             let size = hessian[(k, k)].abs();

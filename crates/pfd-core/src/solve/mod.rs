@@ -8,6 +8,8 @@ mod root;
 mod stable;
 mod step;
 
+use faer::{ColRef, Mat, c64};
+
 pub use critical::critical_share;
 pub use optimum::optimum;
 pub use retrain::{refit, retrain, static_point};
@@ -18,14 +20,15 @@ pub use stable::{
 use crate::Error;
 
 /// The eigenvalues of a square matrix, or an error if it is not finite.
-pub fn eigenvalues(matrix: &faer::Mat<f64>) -> Result<Vec<faer::c64>, Error> {
-    let diagonal = matrix.diagonal().column_vector();
-    let nonzero = |values: faer::ColRef<f64>| values.iter().filter(|&&value| value != 0.0).count();
+pub fn eigenvalues(matrix: &Mat<f64>) -> Result<Vec<c64>, Error> {
+    if !matrix.is_all_finite() {
+        return Err(Error::Eigenvalues);
+    }
     // The Gaussian problems' matrices are diagonal, and may be large.
-    if diagonal.is_all_finite()
-        && matrix.col_iter().map(nonzero).sum::<usize>() == nonzero(diagonal)
-    {
+    let diagonal = matrix.diagonal().column_vector();
+    let nonzeros = |values: ColRef<f64>| values.iter().filter(|&&value| value != 0.0).count();
+    if matrix.col_iter().map(nonzeros).sum::<usize>() == nonzeros(diagonal) {
         return Ok(diagonal.iter().map(|&value| value.into()).collect());
     }
-    matrix.is_all_finite().then(|| matrix.eigenvalues().ok()).flatten().ok_or(Error::Eigenvalues)
+    matrix.eigenvalues().map_err(|_| Error::Eigenvalues)
 }

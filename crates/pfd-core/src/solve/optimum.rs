@@ -16,10 +16,31 @@ pub fn optimum(
     bounds: Bounds,
     hints: &[&[f64]],
 ) -> Result<Vec<f64>, Error> {
-    let d = problem.dimension();
-    hints.iter().try_for_each(|hint| Error::check_length("a hint", hint.len(), d))?;
-    let (width, mut stream) = (bounds.upper() - bounds.lower(), Key::new(0, 0).stream(0));
-    let scale = hints.first().map_or(1.0, |hint| norm(hint) / (d as f64).sqrt());
+    let dimension = problem.dimension();
+    for hint in hints {
+        Error::check_length("a hint", hint.len(), dimension)?;
+    }
+    let risk = |theta: &[f64]| problem.risk(theta);
+    let derivatives = |theta: &[f64]| problem.risk_derivatives(theta);
+    let minima = starts(dimension, bounds, hints)
+        .into_iter()
+        .filter_map(|start| minimize(risk, derivatives, &start, bounds).ok())
+        .map(|theta| (risk(&theta), theta));
+    let (_, lowest) = minima.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(Error::NoMinimum)?;
+    Ok(lowest)
+}
+
+fn starts(dimension: usize, bounds: Bounds, hints: &[&[f64]]) -> Vec<Vec<f64>> {
+    let mut starts: Vec<Vec<f64>> = hints.iter().map(|hint| hint.to_vec()).collect();
+    for value in [0.0, bounds.lower(), bounds.upper()] {
+        if value.is_finite() {
+            starts.push(vec![value; dimension]);
+        }
+    }
+
+    let width = bounds.upper() - bounds.lower();
+    let scale = hints.first().map_or(1.0, |hint| norm(hint) / (dimension as f64).sqrt());
+    let mut stream = Key::new(0, 0).stream(0);
     let mut draw = || {
         if width.is_finite() {
             bounds.lower() + width * uniform(&mut stream)
@@ -27,21 +48,6 @@ pub fn optimum(
             scale * normal(&mut stream)
         }
     };
-
-    let corners =
-        [0.0, bounds.lower(), bounds.upper()].into_iter().filter(|value| value.is_finite());
-    let starts = (hints.iter().map(|hint| hint.to_vec()))
-        .chain(corners.map(|value| vec![value; d]))
-        .chain((0..RANDOM_STARTS).map(|_| (0..d).map(|_| draw()).collect()));
-    let descend = |start: Vec<f64>| {
-        minimize(
-            |theta| problem.risk(theta),
-            |theta| problem.risk_derivatives(theta),
-            &start,
-            bounds,
-        )
-        .ok()
-    };
-    let minima = starts.filter_map(descend).map(|theta| (problem.risk(&theta), theta));
-    minima.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, theta)| theta).ok_or(Error::NoMinimum)
+    starts.extend((0..RANDOM_STARTS).map(|_| (0..dimension).map(|_| draw()).collect()));
+    starts
 }

@@ -39,7 +39,8 @@ pub fn refit(
     };
     // After a large shift θ misjudges every row, and the loss is flat there: 0 is the better start.
     let zero = vec![bounds.clip(0.0); theta.len()];
-    minimize(value, derivatives, if value(&zero) < value(theta) { &zero } else { theta }, bounds)
+    let start = if value(&zero) < value(theta) { &zero } else { theta };
+    minimize(value, derivatives, start, bounds)
 }
 
 /// M(0): the model trained as if nobody reacted.

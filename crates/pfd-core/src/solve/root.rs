@@ -5,9 +5,11 @@ use faer::{Col, ColRef};
 
 use super::step::{halvings, is_last_step, stepped};
 use crate::vector::{norm, scaled};
-use crate::{Bounds, Expectations};
+use crate::{Bounds, Derivatives, Expectations};
 
 const MOST_STEPS: usize = 40;
+const MOST_HALVINGS: usize = 25;
+const MOST_FAILED_STRIDES: usize = 20;
 
 /// g(θ) = ∇f(θ; share·θ): the problem with every sensitivity scaled by `share`.
 #[derive(Clone, Copy)]
@@ -17,63 +19,62 @@ pub(super) struct Field<'a> {
     pub share: f64,
 }
 
+/// θ − clip(θ − g), which is g away from the bounds and 0 at every stable point.
+struct Residual {
+    values: Vec<f64>,
+    /// For each coordinate, whether it was clipped.
+    clipped: Vec<bool>,
+}
+
 impl Field<'_> {
     pub fn gradient(&self, theta: &[f64]) -> Vec<f64> {
         let mut gradient = vec![0.0; theta.len()];
-        self.problem.gradient(
-            0..self.problem.agents(),
-            theta,
-            &scaled(self.share, theta),
-            &mut gradient,
-        );
+        let deployed = scaled(self.share, theta);
+        self.problem.gradient(0..self.problem.agents(), theta, &deployed, &mut gradient);
         gradient
     }
 
     /// H and B, the latter with the share in it.
-    pub fn derivatives(&self, theta: &[f64]) -> crate::Derivatives {
-        let mut derivatives =
-            self.problem.derivatives(0..self.problem.agents(), theta, &scaled(self.share, theta));
+    pub fn derivatives(&self, theta: &[f64]) -> Derivatives {
+        let deployed = scaled(self.share, theta);
+        let mut derivatives = self.problem.derivatives(0..self.problem.agents(), theta, &deployed);
         derivatives.feedback *= self.share;
         derivatives
     }
 
-    /// θ − clip(θ − g), which is g away from the bounds and 0 at every stable point, and for each
-    /// coordinate whether it was clipped.
-    fn residual(&self, theta: &[f64]) -> (Vec<f64>, Vec<bool>) {
+    fn residual(&self, theta: &[f64]) -> Residual {
         let residual = |(theta, gradient): (&f64, f64)| match self.bounds.clip(theta - gradient) {
             free if free == theta - gradient => (gradient, false),
             bound => (theta - bound, true),
         };
-        theta.iter().zip(self.gradient(theta)).map(residual).unzip()
+        let (values, clipped) = theta.iter().zip(self.gradient(theta)).map(residual).unzip();
+        Residual { values, clipped }
     }
 
     /// The root that Newton's method reaches from `start`.
     pub fn root(&self, start: &[f64]) -> Option<Vec<f64>> {
         let mut theta = start.to_vec();
-        let (mut residual, mut clipped) = self.residual(&theta);
+        let mut residual = self.residual(&theta);
         for _ in 0..MOST_STEPS {
-            if norm(&residual) == 0.0 {
+            let size = norm(&residual.values);
+            if size == 0.0 {
                 return Some(theta);
             }
-            let direction = self.newton_direction(&theta, &residual, &clipped)?;
+            let direction = self.newton_direction(&theta, &residual)?;
             if is_last_step(&theta, &stepped(&theta, 1.0, &direction, Bounds::NONE)) {
                 return Some(stepped(&theta, 1.0, &direction, self.bounds));
             }
-            (theta, (residual, clipped)) = halvings().take(25).find_map(|length| {
+            (theta, residual) = halvings().take(MOST_HALVINGS).find_map(|length| {
                 let next = stepped(&theta, length, &direction, self.bounds);
                 let after = self.residual(&next);
-                (norm(&after.0) < norm(&residual)).then_some((next, after))
+                (norm(&after.values) < size).then_some((next, after))
             })?;
         }
         None
     }
 
-    fn newton_direction(
-        &self,
-        theta: &[f64],
-        residual: &[f64],
-        clipped: &[bool],
-    ) -> Option<Vec<f64>> {
+    fn newton_direction(&self, theta: &[f64], residual: &Residual) -> Option<Vec<f64>> {
+        let Residual { values: residual, clipped } = residual;
         let derivatives = self.derivatives(theta);
         let mut jacobian = derivatives.jacobian();
         for k in 0..theta.len() {
@@ -100,11 +101,13 @@ impl Field<'_> {
         while self.share < target {
             let next = Self { share: (self.share + stride).min(target), ..self };
             if let Some(root) = next.root(&theta) {
-                (self, theta, stride) = (next, root, 3.0 * stride);
+                self = next;
+                theta = root;
+                stride *= 3.0;
             } else {
                 stride = (next.share - self.share) / 4.0;
                 failures += 1;
-                if failures > 20 {
+                if failures > MOST_FAILED_STRIDES {
                     return None;
                 }
             }
@@ -114,8 +117,8 @@ impl Field<'_> {
 
     /// The share at which the feedback is about as strong as the curvature.
     fn first_stride(&self, theta: &[f64]) -> f64 {
-        let derivatives =
-            self.problem.derivatives(0..self.problem.agents(), theta, &vec![0.0; theta.len()]);
+        let undeployed = vec![0.0; theta.len()];
+        let derivatives = self.problem.derivatives(0..self.problem.agents(), theta, &undeployed);
         let stride = derivatives.hessian.norm_l2() / derivatives.feedback.norm_l2() / 4.0;
         if stride > 0.0 { stride } else { 1.0 }
     }

@@ -40,10 +40,8 @@ impl StablePoint {
 
     /// The same θ with the tests that it would have if no bound pinned it.
     pub fn released(&self, problem: &dyn Expectations) -> Result<Self, Error> {
-        Self::examine(
-            Field { problem, bounds: Bounds::NONE, share: self.share },
-            self.theta.clone(),
-        )
+        let unbounded = Field { problem, bounds: Bounds::NONE, share: self.share };
+        Self::examine(unbounded, self.theta.clone())
     }
 
     pub(super) fn examine(field: Field, theta: Vec<f64>) -> Result<Self, Error> {
@@ -61,23 +59,28 @@ impl StablePoint {
         if point.free.is_empty() {
             return Ok(point);
         }
-        let (hessian, feedback) =
-            (point.restrict(&derivatives.hessian), point.restrict(&derivatives.feedback));
-        point.retraining_radius =
-            match hessian.llt(Side::Lower).map(|factor| factor.solve(&feedback)) {
-                Ok(map) if map.is_all_finite() => {
-                    eigenvalues(&map)?.iter().map(|value| value.norm()).fold(0.0, f64::max)
-                }
-                _ => f64::INFINITY,
-            };
-        let margin = eigenvalues(&(&hessian + &feedback))?
-            .iter()
-            .map(|value| value.re)
-            .fold(f64::INFINITY, f64::min);
-        let rounding = 1e-12 * hessian.diagonal().column_vector().min().unwrap_or(0.0);
-        point.flow_margin = if margin.abs() <= rounding { 0.0 } else { margin };
+        let hessian = point.restrict(&derivatives.hessian);
+        let feedback = point.restrict(&derivatives.feedback);
+        point.retraining_radius = retraining_radius(&hessian, &feedback)?;
+        point.flow_margin = flow_margin(&hessian, &feedback)?;
         Ok(point)
     }
+}
+
+fn retraining_radius(hessian: &Mat<f64>, feedback: &Mat<f64>) -> Result<f64, Error> {
+    match hessian.llt(Side::Lower).map(|factor| factor.solve(feedback)) {
+        Ok(map) if map.is_all_finite() => {
+            Ok(eigenvalues(&map)?.iter().map(|value| value.norm()).fold(0.0, f64::max))
+        }
+        _ => Ok(f64::INFINITY),
+    }
+}
+
+fn flow_margin(hessian: &Mat<f64>, feedback: &Mat<f64>) -> Result<f64, Error> {
+    let values = eigenvalues(&(hessian + feedback))?;
+    let margin = values.iter().map(|value| value.re).fold(f64::INFINITY, f64::min);
+    let rounding = 1e-12 * hessian.diagonal().column_vector().min().unwrap_or(0.0);
+    Ok(if margin.abs() <= rounding { 0.0 } else { margin })
 }
 
 /// The static point with the local tests of a world in which nobody reacts, as plain DSGD sees it.
