@@ -25,7 +25,8 @@ impl Weights {
         let graph = network.graph();
         let stored = network.nodes() + 2 * network.edges();
         let mut row_starts = vec![0];
-        let (mut columns, mut entries) = (Vec::with_capacity(stored), Vec::with_capacity(stored));
+        let mut columns = Vec::with_capacity(stored);
+        let mut entries = Vec::with_capacity(stored);
         let mut row = Vec::new();
         for node in graph.node_indices() {
             let edges = graph.edges(node);
@@ -88,9 +89,8 @@ impl Weights {
     pub fn to_dense(&self) -> Mat<f64> {
         let mut dense = Mat::zeros(self.agents(), self.agents());
         for agent in 0..self.agents() {
-            let (columns, weights) = self.row(agent);
-            for (&column, &weight) in columns.iter().zip(weights) {
-                dense[(agent, column as usize)] = weight;
+            for (column, weight) in self.entries_of(agent) {
+                dense[(agent, column)] = weight;
             }
         }
         dense
@@ -103,6 +103,12 @@ impl Weights {
     /// [estimated](Spectrum::estimated) with bounded work and memory linear in the agents.
     pub fn spectrum(&self) -> Result<Spectrum, Error> {
         spectrum::of(self, self.closed_form)
+    }
+
+    /// [`Self::row`], as pairs of a column and its weight.
+    pub(crate) fn entries_of(&self, agent: usize) -> impl Iterator<Item = (usize, f64)> {
+        let (columns, weights) = self.row(agent);
+        columns.iter().zip(weights).map(|(&column, &weight)| (column as usize, weight))
     }
 
     /// The number of stored entries, which is the cost of mixing one number an agent.

@@ -117,14 +117,18 @@ fn spaced(line: &str) -> Vec<Cow<'_, str>> {
 
 fn split(line: &str, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    marks(line, is_mark)
-        .chain([(line.len(), ' ')])
-        .map(move |(end, mark)| &line[std::mem::replace(&mut start, end + mark.len_utf8())..end])
+    let end_of_line = (line.len(), ' ');
+    marks(line, is_mark).chain([end_of_line]).map(move |(end, mark)| {
+        let piece = &line[start..end];
+        start = end + mark.len_utf8();
+        piece
+    })
 }
 
 /// The marks that are outside quotes and brackets, with their offsets.
 fn marks(line: &str, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = (usize, char)> {
-    let (mut quoted, mut depth) = (false, 0_usize);
+    let mut quoted = false;
+    let mut depth = 0_usize;
     line.char_indices().filter(move |&(_, c)| {
         match c {
             '"' => quoted = !quoted,

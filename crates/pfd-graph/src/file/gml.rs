@@ -5,14 +5,16 @@ use super::{FileFault, line_at};
 use crate::{Error, Network};
 
 pub(super) fn parse(text: &str) -> Result<Network, Error> {
-    let (mut reader, mut declared) = (Reader { text, rest: text }, Declared::new(text));
+    let mut reader = Reader { text, rest: text };
+    let mut declared = Declared::new(text);
     let mut has_graph = false;
     while reader.skip_blanks() {
         match reader.entry()? {
             (key, Value::List) if key.eq_ignore_ascii_case("graph") => {
-                if std::mem::replace(&mut has_graph, true) {
+                if has_graph {
                     return Err(declared.error(FileFault::SecondGraph, reader.offset()));
                 }
+                has_graph = true;
                 graph(&mut reader, &mut declared)?;
             }
             (_, Value::List) => reader.skip_list()?,
@@ -115,14 +117,17 @@ impl<'a> Reader<'a> {
     fn word(&mut self) -> Option<&'a str> {
         self.skip_blanks();
         let end = self.rest.find(|c: char| c.is_whitespace() || matches!(c, '[' | ']' | '"'));
-        let word;
-        (word, self.rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        let (word, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest;
         Some(word).filter(|word| !word.is_empty())
     }
 
+    /// Passes over `mark` if it comes next, and says whether it did.
     fn take(&mut self, mark: char) -> bool {
         self.skip_blanks();
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(mark) else { return false };
+        self.rest = rest;
+        true
     }
 
     /// Skips spaces and comments, and says whether anything is left.

@@ -7,14 +7,18 @@ use super::cells::{Line, Sheet, number};
 use super::fault::excerpt;
 use crate::{Error, Matrix};
 
-/// The rows of numbers, and the agents' names if there are any.
-type Cells = (Vec<Vec<f64>>, Option<Vec<String>>);
+/// What a text holds, before it is checked to be a weight matrix.
+pub(super) struct Grid {
+    pub rows: Vec<Vec<f64>>,
+    /// The agents' names, from a header or a first column.
+    names: Option<Vec<String>>,
+}
 
 impl Matrix {
     /// Reads one row a line, with entries that are numbers or fractions such as `1/3`.
     /// A header and a first column may name the agents.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let (rows, names) = Self::cells(text)?;
+        let Grid { rows, names } = Grid::parse(text)?;
         Ok(Self::new(rows)?.named(names))
     }
 
@@ -22,21 +26,24 @@ impl Matrix {
     pub fn parse_entry(text: &str) -> Option<f64> {
         number(text)
     }
+}
 
-    pub(super) fn cells(text: &str) -> Result<Cells, Error> {
+impl Grid {
+    pub fn parse(text: &str) -> Result<Self, Error> {
         let sheet = Sheet::new(text);
-        let mut lines = sheet.lines().take(Self::MAX_ROWS + 2).peekable();
+        let mut lines = sheet.lines().take(Matrix::MAX_ROWS + 2).peekable();
         let Some(first) = lines.next() else { return Err(Error::RowCount(0)) };
         let width = lines.peek().unwrap_or(&first).cells.len();
         let below = lines.count();
         let header = (below > 0 && is_header(&first, below)).then_some(&first);
         let count = below + usize::from(header.is_none());
-        if count > Self::MAX_ROWS {
+        if count > Matrix::MAX_ROWS {
             return Err(Error::RowCount(sheet.lines().count() - usize::from(header.is_some())));
         }
 
         let has_labels = width == count + 1 && (header.is_some() || is_word(&first.cells[0]));
-        let (mut rows, mut labels) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut labels = Vec::new();
         for line in sheet.lines().skip(usize::from(header.is_some())) {
             let (label, entries) = line.cells.split_at(usize::from(has_labels));
             let entry = |cell: &str| {
@@ -47,7 +54,7 @@ impl Matrix {
         }
         let columns = header.and_then(|header| header.cells.rchunks_exact(count).next());
         let columns = columns.map(|names| names.iter().map(|name| name.to_string()).collect());
-        Ok((rows, names(has_labels.then_some(labels), columns)?))
+        Ok(Self { rows, names: names(has_labels.then_some(labels), columns)? })
     }
 }
 

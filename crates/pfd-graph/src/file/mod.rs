@@ -50,19 +50,18 @@ impl Format {
 impl Network {
     /// Reads a graph file, in the format of its extension, or else [of its text](Format::of).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let extension = path.as_ref().extension().unwrap_or_default().to_ascii_lowercase();
+        let path = path.as_ref();
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let format = match &*extension.to_string_lossy() {
             "graphml" | "xml" => Some(Format::GraphMl),
             "gml" => Some(Format::Gml),
             other if OTHER_FORMATS.contains(&other) => {
                 let fault = FileFault::OtherFormat(format!(".{other}"));
-                return Err(in_file(path.as_ref(), fault.into()));
+                return Err(in_file(path, fault.into()));
             }
             _ => None,
         };
-        parse_file(path.as_ref(), |text| {
-            Self::parse(text, format.unwrap_or_else(|| Format::of(text)))
-        })
+        parse_file(path, |text| Self::parse(text, format.unwrap_or_else(|| Format::of(text))))
     }
 
     /// Reads a graph from text. Nodes keep their names, and are ordered as in
@@ -84,14 +83,15 @@ impl Matrix {
 }
 
 fn parse_file<T>(path: &Path, parse: impl Fn(&str) -> Result<T, Error>) -> Result<T, Error> {
-    let parsed = bytes(path).map_err(Error::from).and_then(|bytes| {
+    let read = || {
+        let bytes = bytes(path)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        match text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
-            Some(offset) => Err(FileFault::Encoding.at(line_at(&text, offset))),
-            None => parse(&text),
+        if malformed && let Some(offset) = text.find(char::REPLACEMENT_CHARACTER) {
+            return Err(FileFault::Encoding.at(line_at(&text, offset)));
         }
-    });
-    parsed.map_err(|cause| in_file(path, cause))
+        parse(&text)
+    };
+    read().map_err(|cause| in_file(path, cause))
 }
 
 fn bytes(path: &Path) -> Result<Vec<u8>, FileFault> {

@@ -34,7 +34,9 @@ impl Matrix {
 
     /// Checks the rows, and names the first that is at fault.
     pub fn new(rows: Vec<Vec<f64>>) -> Result<Self, Error> {
-        Self::check_row_count(rows.len())?;
+        if !(1..=Self::MAX_ROWS).contains(&rows.len()) {
+            return Err(Error::RowCount(rows.len()));
+        }
         let matrix = Self { rows, names: None };
         for check in [Self::shape_fault, Self::sum_fault, Self::symmetry_fault] {
             for row in 0..matrix.agents() {
@@ -64,10 +66,6 @@ impl Matrix {
         Self { names, ..self }
     }
 
-    pub(crate) fn check_row_count(rows: usize) -> Result<(), Error> {
-        if (1..=Self::MAX_ROWS).contains(&rows) { Ok(()) } else { Err(Error::RowCount(rows)) }
-    }
-
     fn links(&self) -> impl Iterator<Item = (usize, usize)> {
         let pairs = (0..self.agents()).flat_map(|i| (i + 1..self.agents()).map(move |j| (i, j)));
         pairs.filter(|&(i, j)| self.weight(i, j) != 0.0)
@@ -87,7 +85,8 @@ impl Matrix {
     }
 
     fn shape_fault(&self, row: usize) -> Option<MatrixFault> {
-        let (entries, rows) = (self.rows[row].len(), self.agents());
+        let entries = self.rows[row].len();
+        let rows = self.agents();
         if entries != rows {
             return Some(MatrixFault::Length { entries, rows });
         }

@@ -58,12 +58,14 @@ impl Network {
     ) -> Result<Self, Error> {
         Self::check_agent_count(agents)?;
         let mut links = Vec::new();
-        for (i, j) in edges.into_iter().filter(|&(i, j)| i != j || i >= agents) {
+        for (i, j) in edges {
             if i.max(j) >= agents {
                 return Err(Error::NoSuchAgent { agent: i.max(j), agents });
             }
-            Self::check_edge_count(links.len() as u64 + 1)?;
-            links.push((i.min(j), i.max(j)));
+            if i != j {
+                Self::check_edge_count(links.len() as u64 + 1)?;
+                links.push((i.min(j), i.max(j)));
+            }
         }
         links.sort_unstable();
         links.dedup();
@@ -121,7 +123,10 @@ impl Network {
     /// Each agent's number of neighbours.
     pub fn degrees(&self) -> Vec<usize> {
         let mut degrees = vec![0; self.nodes()];
-        self.endpoints().flat_map(<[usize; 2]>::from).for_each(|agent| degrees[agent] += 1);
+        for (i, j) in self.endpoints() {
+            degrees[i] += 1;
+            degrees[j] += 1;
+        }
         degrees
     }
 

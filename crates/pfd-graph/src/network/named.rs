@@ -36,8 +36,9 @@ impl Network {
         for (agent, &(position, _)) in nodes.iter().enumerate() {
             agent_at[position] = agent;
         }
-        Self::from_edges(nodes.len(), edges.into_iter().map(|(a, b)| (agent_at[a], agent_at[b])))?
-            .with_names(nodes.into_iter().map(|(_, name)| name).collect())
+        let edges = edges.into_iter().map(|(a, b)| (agent_at[a], agent_at[b]));
+        let network = Self::from_edges(nodes.len(), edges)?;
+        network.with_names(nodes.into_iter().map(|(_, name)| name).collect())
     }
 }
 

@@ -106,7 +106,8 @@ impl Program {
     /// The gradient and the Hessian's lower triangle, in the weights and then the bound.
     fn derivatives(&self, point: &Point, pressure: f64) -> (Col<f64>, Mat<f64>) {
         let last = self.edges.len();
-        let (mut gradient, mut hessian) = (Col::zeros(last + 1), Mat::zeros(last + 1, last + 1));
+        let mut gradient = Col::zeros(last + 1);
+        let mut hessian = Mat::zeros(last + 1, last + 1);
         // With b = eᵢ − eⱼ, an edge's weight adds bbᵀ to one margin and takes it from the other.
         for (margin, sign) in point.margins.iter().zip([1.0, -1.0]) {
             let inverse = margin.inverse();

@@ -75,10 +75,13 @@ impl Rule {
             Self::MaxDegree => constant(1.0 / degrees.iter().copied().fold(1, usize::max) as f64),
             Self::LazyMetropolis => by_busier_end(|degree| 0.5 / (1.0 + degree)),
             Self::BestConstant => {
-                let laplacian = network.laplacian_range().map(Ok).unwrap_or_else(|| {
-                    self.check_size("agents", network.nodes(), Self::BEST_CONSTANT_MAX_AGENTS)?;
-                    spectrum::laplacian_range(network)
-                })?;
+                let laplacian = match network.laplacian_range() {
+                    Some(closed_form) => closed_form,
+                    None => {
+                        self.check_size("agents", network.nodes(), Self::BEST_CONSTANT_MAX_AGENTS)?;
+                        spectrum::laplacian_range(network)?
+                    }
+                };
                 constant(2.0 / (laplacian.second + laplacian.largest))
             }
             Self::Fastest => {

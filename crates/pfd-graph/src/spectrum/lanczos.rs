@@ -27,7 +27,8 @@ pub(super) fn tridiagonal(weights: &Weights) -> Mat<f64> {
     let steps = (WORK / weights.stored()).clamp(MIN_STEPS, MAX_STEPS);
     let mut current = starting_vector(weights);
     let (mut previous, mut next) = (vec![0.0; current.len()], vec![0.0; current.len()]);
-    let (mut diagonal, mut below) = (Vec::new(), Vec::new());
+    let mut diagonal = Vec::new();
+    let mut below = Vec::new();
     let mut beta = 0.0;
     for _ in 0..steps {
         weights.mix(&current, 1, &mut next);
@@ -69,7 +70,7 @@ fn hops_from_first_agent(weights: &Weights) -> Vec<u32> {
     let mut hops = vec![0; weights.agents()];
     let mut queue = VecDeque::from([0]);
     while let Some(agent) = queue.pop_front() {
-        for neighbour in weights.row(agent).0.iter().map(|&column| column as usize) {
+        for (neighbour, _) in weights.entries_of(agent) {
             if neighbour != 0 && hops[neighbour] == 0 {
                 hops[neighbour] = hops[agent] + 1;
                 queue.push_back(neighbour);

@@ -8,16 +8,15 @@ use crate::Weights;
 /// other, or into two sides that swap all that they hold in every round.
 pub(super) fn never_mixes(weights: &Weights) -> bool {
     let agents = weights.agents();
-    if (0..agents).any(|agent| weights.row(agent).1.iter().any(|&weight| weight < 0.0)) {
+    if (0..agents).any(|agent| weights.entries_of(agent).any(|(_, weight)| weight < 0.0)) {
         return false;
     }
     let mut side = vec![None; agents];
     side[0] = Some(true);
-    let (mut pending, mut two_sided) = (vec![0], true);
+    let mut pending = vec![0];
+    let mut two_sided = true;
     while let Some(agent) = pending.pop() {
-        let (columns, entries) = weights.row(agent);
-        for (&column, _) in columns.iter().zip(entries).filter(|(_, weight)| **weight > 0.0) {
-            let other = column as usize;
+        for (other, _) in weights.entries_of(agent).filter(|&(_, weight)| weight > 0.0) {
             if side[other].is_none() {
                 side[other] = side[agent].map(|side| !side);
                 pending.push(other);

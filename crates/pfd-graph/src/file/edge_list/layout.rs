@@ -50,7 +50,8 @@ impl Layout {
         let [Some(a), Some(b)] = self.columns.map(name) else {
             return Err(FileFault::NotAnEdge(excerpt(line.text)));
         };
-        let (width, is_number) = (plain_cells(line), |cell: &str| number(cell).is_some());
+        let width = plain_cells(line);
+        let is_number = |cell: &str| number(cell).is_some();
         // `New York Boston` is not an edge from New to York, nor `0 1 2 3` one from 0 to 1.
         let is_clear = match width {
             ..=2 => true,
@@ -83,7 +84,8 @@ impl Layout {
             row.cells.len() == line.cells.len() + 1 && row.text.starts_with(&format!("\"{k}\""))
         };
         let shift = usize::from(sheet.lines().skip(position).zip(1..).all(counts_rows));
-        let (columns, width) = (columns.map(|k| k + shift), line.cells.len() + shift);
+        let columns = columns.map(|k| k + shift);
+        let width = line.cells.len() + shift;
         Ok(Some(Self { header_lines: position, is_named: true, columns, width }))
     }
 }

@@ -7,8 +7,9 @@ use layout::Layout;
 
 use super::FileFault;
 use super::cells::Sheet;
+use super::matrix::Grid;
 use crate::network::Roll;
-use crate::{Error, Matrix, Network};
+use crate::{Error, Network};
 
 /// What people type between two names.
 const ARROWS: &[&str] = &["-", "--", "->", "<->", "–", "→", "↔"];
@@ -41,7 +42,7 @@ pub(super) fn parse(text: &str) -> Result<Network, Error> {
 
 /// An adjacency or weight matrix would otherwise pass for edges between nodes such as 0 and 1.
 fn is_matrix(text: &str) -> bool {
-    let Ok((rows, _)) = Matrix::cells(text) else { return false };
+    let Ok(Grid { rows, .. }) = Grid::parse(text) else { return false };
     let n = rows.len();
     n > 2
         && rows.iter().all(|row| row.len() == n)

@@ -98,8 +98,8 @@ impl Search {
         mut draw: impl FnMut(&mut Generator) -> Option<Vec<Edge>>,
     ) -> Result<Network, Error> {
         let Self { agents, edges, parameter, seed } = self;
-        let draws =
-            (WORK / (agents + Network::check_edge_count(edges)?)).clamp(MIN_DRAWS, MAX_DRAWS);
+        let work_per_draw = agents + Network::check_edge_count(edges)?;
+        let draws = (WORK / work_per_draw).clamp(MIN_DRAWS, MAX_DRAWS);
         let mut generator = Generator::seed_from_u64(seed);
         let edges = (0..draws)
             .filter_map(|_| draw(&mut generator))
