@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::Split;
 use crate::limits::{self, Limit};
 
 /// Why a table cannot be used as asked. A message about a setting names its experiment key.
@@ -158,10 +157,6 @@ pub enum Error {
     /// No column is left to learn from.
     #[error("no column is left as a feature; list at least one in `problem.features`")]
     NoFeatures,
-
-    /// The name is not one of [`Split::NAMES`].
-    #[error("unknown `problem.split` `{0}`; allowed: {allowed}", allowed = Split::NAMES.join(", "))]
-    UnknownSplit(String),
 
     /// Every row was held out.
     #[error("`problem.test_share` = {0} leaves no training rows; use a smaller share")]

@@ -11,8 +11,12 @@ const NOMINAL: RangeInclusive<f64> = 0.90..=0.99;
 /// For cases where the intervals are wider than they need be, by design.
 const AT_LEAST_NOMINAL: RangeInclusive<f64> = 0.90..=1.0;
 
+fn read(csv: &str) -> Result<Log, Error> {
+    Log::read(csv.as_bytes())
+}
+
 fn estimate(csv: &str) -> Result<Findings, Error> {
-    Log::from_csv(csv)?.estimate()
+    read(csv)?.estimate()
 }
 
 #[track_caller]
@@ -38,7 +42,7 @@ fn exact(points: &[[f64; 2]], shift: fn(f64, f64) -> [f64; 2]) -> Log {
     for theta in points.iter().cycle().take(40) {
         write_row(&mut csv, 0, theta, &shift(theta[0], theta[1]));
     }
-    Log::from_csv(&csv).unwrap()
+    read(&csv).unwrap()
 }
 
 #[test]
@@ -76,10 +80,10 @@ fn untidy_files_read_like_tidy_ones() {
     let tidy = "agent,theta_0,theta_1,z_0\n2,1,2,3\n10,4,5,6\n2,7,8,9";
     let untidy =
         "\u{feff}Z1, THETA10 ,Agent,theta9\r\n\r\n6,5,\"10\",4\r\n,,,\r\n3,2, 2,1\r\n9,8,2,7\r\n";
-    assert_eq!(Log::from_csv(untidy).unwrap(), Log::from_csv(tidy).unwrap());
+    assert_eq!(read(untidy).unwrap(), read(tidy).unwrap());
     let european = "Prices in May\n\nagent;theta;z\na;0,5;1.200\n";
-    assert_eq!(Log::from_csv(european), Log::from_csv("agent,theta,z\na,0.5,1200"));
-    let extra = Log::from_csv("zone,agent,theta,z,theta_note\nx,a,1,2,").unwrap();
+    assert_eq!(read(european), read("agent,theta,z\na,0.5,1200"));
+    let extra = read("zone,agent,theta,z,theta_note\nx,a,1,2,").unwrap();
     assert_eq!(extra.ignored_columns(), ["zone", "theta_note"]);
 }
 

@@ -101,7 +101,7 @@ fn a_shuffled_split_is_stratified_seeded_and_uses_each_row_once() {
 
 #[test]
 fn a_share_of_zero_holds_nothing_out() {
-    for &split in Split::ALL {
+    for split in [Split::Shuffled, Split::Interleaved] {
         let data = small_table(10).prepare(&Preparation { test_share: 0.0, ..plain(split, 2) });
         assert!(data.unwrap().test.labels().is_empty());
     }
@@ -160,14 +160,6 @@ fn bad_settings_name_their_key_and_what_is_allowed() {
     for rows in [0, 16, usize::MAX] {
         refused(&|p| p.rows_per_agent = Some(rows), ["problem.rows_per_agent", "from 1 to 15"]);
     }
-}
-
-#[test]
-fn the_names_of_splits_round_trip() {
-    for &split in Split::ALL {
-        assert_eq!(split.to_string().parse(), Ok(split));
-    }
-    assert!("random".parse::<Split>().unwrap_err().to_string().contains("shuffled, interleaved"));
 }
 
 /// The positive rows of each agent, and all its rows.

@@ -5,7 +5,8 @@
 //! ```
 //! use pfd_datasets::log::Log;
 //!
-//! let log = Log::from_csv("agent,theta,z\nshop,1,9.1\nshop,2,6.9\nshop,3,4.9\nshop,4,3.1")?;
+//! let text = "agent,theta,z\nshop,1,9.1\nshop,2,6.9\nshop,3,4.9\nshop,4,3.1";
+//! let log = Log::read(text.as_bytes())?;
 //! let shop = &log.estimate()?.agents[0];
 //!
 //! assert!((shop.sensitivity - 2.0).abs() < 1e-12);

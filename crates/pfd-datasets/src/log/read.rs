@@ -22,7 +22,9 @@ impl Log {
         let mut sheet = Sheet::open(lines, &head, &reading)?;
         let header = Header::new(sheet.names.clone())?;
 
-        let (mut agents, mut places, mut cells) = (Vec::new(), HashMap::new(), Record::default());
+        let mut agents = Vec::new();
+        let mut places = HashMap::new();
+        let mut cells = Record::default();
         while sheet.read(&mut cells)? {
             let row = Row { cells: &cells, header: &header, notation: sheet.notation };
             let name = row.agent()?;
@@ -39,13 +41,12 @@ impl Log {
         if agents.iter().all(|agent| agent.name.parse::<i64>().is_ok()) {
             agents.sort_by_key(|agent| agent.name.parse::<i64>().ok());
         }
-        let (theta_length, z_length) = (header.theta.len(), header.z.len());
-        Ok(Self { agents, theta_length, z_length, ignored_columns: header.ignored() })
-    }
-
-    /// [`Self::read`], for a text in memory.
-    pub fn from_csv(text: &str) -> Result<Self, Error> {
-        Self::read(text.as_bytes())
+        Ok(Self {
+            agents,
+            theta_length: header.theta.len(),
+            z_length: header.z.len(),
+            ignored_columns: header.ignored(),
+        })
     }
 }
 
@@ -119,23 +120,25 @@ impl Row<'_> {
     }
 
     fn numbers(&self, columns: &[usize]) -> Result<Vec<f64>, Error> {
-        let number = |&column: &usize| {
-            let cell = self.cells.cell(column);
-            // Numbers that are too large for a table get their own message from the fit.
-            let plain = || cell.parse().ok().filter(|x: &f64| x.is_finite() && !is_unclear(cell));
-            match self.notation.read(cell).map(|number| number.value).or_else(plain) {
-                Some(value) => Ok(value),
-                None if is_unclear(cell) => {
-                    Err(self.bad_cell(column, "a number with an unmistakable decimal mark"))
-                }
-                None => Err(self.bad_cell(column, "a finite number")),
-            }
-        };
-        columns.iter().map(number).collect()
+        columns.iter().map(|&column| self.number(column)).collect()
+    }
+
+    fn number(&self, column: usize) -> Result<f64, Error> {
+        let cell = self.cells.cell(column);
+        if let Some(number) = self.notation.read(cell) {
+            return Ok(number.value);
+        }
+        if is_unclear(cell) {
+            return Err(self.bad_cell(column, "a number with an unmistakable decimal mark"));
+        }
+        // Numbers that are too large for a table get their own message from the fit.
+        let large = cell.parse().ok().filter(|value: &f64| value.is_finite());
+        large.ok_or_else(|| self.bad_cell(column, "a finite number"))
     }
 
     fn bad_cell(&self, column: usize, expected: &'static str) -> Error {
-        let (name, cell) = (self.header.names[column].clone(), self.cells.cell(column).into());
+        let name = self.header.names[column].clone();
+        let cell = self.cells.cell(column).into();
         Error::Cell { line: self.cells.line, column: column + 1, name, expected, cell }
     }
 }

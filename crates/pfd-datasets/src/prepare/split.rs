@@ -1,8 +1,5 @@
 //! Which rows are held out for testing.
 
-use std::fmt;
-use std::str::FromStr;
-
 use pfd_core::random::{Key, Stream};
 use rand::seq::SliceRandom;
 
@@ -40,12 +37,6 @@ pub(super) struct Division {
 }
 
 impl Split {
-    /// Every split.
-    pub const ALL: &[Self] = &[Self::Shuffled, Self::Interleaved];
-
-    /// The names that parse, in the order of [`Self::ALL`].
-    pub const NAMES: &[&str] = &["shuffled", "interleaved"];
-
     pub(super) fn divide(self, label: &Label, share: f64, seed: u64) -> Result<Division, Error> {
         if !(0.0..1.0).contains(&share) {
             let allowed = "at least 0 and below 1";
@@ -95,19 +86,4 @@ fn interleaved(rows: &[usize], share: f64) -> Division {
         if k % period == period - 1 { test.push(row) } else { train.push(row) }
     }
     Division { train, test }
-}
-
-impl fmt::Display for Split {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(Self::NAMES[*self as usize])
-    }
-}
-
-impl FromStr for Split {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let position = Self::NAMES.iter().position(|&known| known == name);
-        position.map(|k| Self::ALL[k]).ok_or_else(|| Error::UnknownSplit(name.to_owned()))
-    }
 }
