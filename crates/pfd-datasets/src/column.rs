@@ -49,7 +49,8 @@ impl Column {
     }
 
     pub fn of_numbers(name: &str, numbers: Vec<f64>) -> Self {
-        let (name, named) = (excerpt(name), !name.is_empty());
+        let named = !name.is_empty();
+        let name = excerpt(name);
         Self { name, named, nominal: false, words: Vec::new(), numbers, codes: Vec::new() }
     }
 

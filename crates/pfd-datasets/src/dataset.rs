@@ -54,18 +54,20 @@ pub struct Shards {
 impl Shards {
     /// Gives the first `sizes[0]` examples to agent 0, the next `sizes[1]` to agent 1, and so on.
     pub fn new(examples: Examples, sizes: &[usize]) -> Result<Self, Error> {
-        let (rows, dealt) = (examples.labels.len(), sizes.iter().sum());
+        let rows = examples.labels.len();
+        let dealt = sizes.iter().sum();
         if rows != dealt {
             return Err(Error::Length { of: "rows in the shards", expected: rows, found: dealt });
         }
         if sizes.is_empty() || sizes.contains(&0) {
-            return Err(Error::EmptyShard {
-                agent: sizes.iter().take_while(|&&size| size > 0).count(),
-            });
+            let agent = sizes.iter().take_while(|&&size| size > 0).count();
+            return Err(Error::EmptyShard { agent });
         }
         let mut starts = vec![0];
+        let mut end = 0;
         for size in sizes {
-            starts.push(starts[starts.len() - 1] + size);
+            end += size;
+            starts.push(end);
         }
         Ok(Self { examples, starts })
     }

@@ -18,7 +18,9 @@ pub fn bias(history: &History, weights: &Mat<f64>, residuals: &Mat<f64>) -> f64 
 /// The covariance of a row's noise with the next change of θ, which may be a batch of rows away.
 fn push(theta: &Mat<f64>, weights: &Mat<f64>, residuals: &Mat<f64>) -> Option<f64> {
     let rows = weights.nrows();
-    let (mut sum, mut variance, mut deployed_at) = (0.0, 0.0, 0);
+    let mut sum = 0.0;
+    let mut variance = 0.0;
+    let mut deployed_at = 0;
     for next in (1..rows).filter(|&t| theta.row(t) != theta.row(t - 1)) {
         for t in deployed_at..next {
             let push = row_dot(residuals, t, weights, next) - row_dot(residuals, t, weights, t);
@@ -32,7 +34,8 @@ fn push(theta: &Mat<f64>, weights: &Mat<f64>, residuals: &Mat<f64>) -> Option<f6
 
 /// For how many rows a push counts, if θ is an autoregression of order one.
 fn memory(weights: &Mat<f64>) -> f64 {
-    let (rows, coordinates) = (weights.nrows() as f64, weights.ncols() as f64);
+    let rows = weights.nrows() as f64;
+    let coordinates = weights.ncols() as f64;
     let last = weights.nrows() - 1;
     let lagged: f64 = (0..last).map(|t| row_dot(weights, t, weights, t + 1)).sum();
     let measured = lagged / (dot(weights, weights) - row_dot(weights, last, weights, last));

@@ -56,7 +56,8 @@ impl<'a> Fit<'a> {
 
     /// The `k`-th singular value, as if its directions in θ and z had been chosen beforehand.
     fn slope(&self, k: usize) -> Estimate {
-        let (along_theta, along_z) = (self.svd.U().subcols(k, 1), self.svd.V().subcols(k, 1));
+        let along_theta = self.svd.U().subcols(k, 1);
+        let along_z = self.svd.V().subcols(k, 1);
         let weights = &self.history.courses * per_unit_theta(self.history, &along_theta.to_owned());
         let slope = Slope {
             value: self.svd.S()[k],
@@ -81,7 +82,9 @@ impl<'a> Fit<'a> {
         };
         // Noise adds most when singular values tie, and it also pulls ties apart. So all that are
         // within its reach of the largest are taken to be equal.
-        let (values, left, right) = (self.singular_values(), self.svd.U(), self.svd.V());
+        let values = self.singular_values();
+        let left = self.svd.U();
+        let right = self.svd.V();
         let reach = mean_norm_around(&Mat::zeros(left.nrows(), right.nrows()))?;
         let level = (values[0] - reach).max(0.0);
         let tied = |j, k| left[(j, k)] * f64::min(values[k], level);

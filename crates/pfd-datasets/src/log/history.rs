@@ -35,7 +35,8 @@ impl<'a> History<'a> {
     }
 
     fn new(agent: &'a Agent, log: &Log) -> Result<Self, Error> {
-        let (theta, z) = (centred(&agent.theta, log.theta_length), centred(&agent.z, log.z_length));
+        let theta = centred(&agent.theta, log.theta_length);
+        let z = centred(&agent.z, log.z_length);
         let bad_scale = || Error::Scale(agent.name.clone());
         if !(dot(&theta, &theta).is_normal() && dot(&z, &z).is_finite()) {
             return Err(bad_scale());
@@ -58,7 +59,8 @@ impl<'a> History<'a> {
 
     /// The rows left to measure the noise with, after fitting z₀ and this many slopes.
     pub fn spare_rows(&self, slopes: usize) -> Result<usize, Error> {
-        let (rows, needed) = (self.rows(), slopes + 2);
+        let rows = self.rows();
+        let needed = slopes + 2;
         if rows < needed {
             return Err(Error::TooFewRows { agent: self.agent.to_owned(), rows, needed });
         }

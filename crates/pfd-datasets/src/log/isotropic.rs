@@ -17,11 +17,13 @@ const ROUNDING: f64 = 1e-9;
 /// The slope that all coordinates share, with its sign.
 pub fn slope(history: &History) -> Result<Estimate, Error> {
     let History { theta, .. } = history;
-    let (value, rows) = (least_squares(history), history.rows());
+    let value = least_squares(history);
+    let rows = history.rows();
     let weights = &(Scale(dot(theta, theta).recip()) * theta);
     let leverages: Vec<_> =
         (0..rows).map(|t| 1.0 / rows as f64 + row_dot(weights, t, theta, t)).collect();
-    let (residuals, spare_rows) = (&history.residuals(value), history.spare_rows(1)?);
+    let residuals = &history.residuals(value);
+    let spare_rows = history.spare_rows(1)?;
     Ok(Slope { value, weights, residuals, leverages: &leverages, spare_rows }.estimate(history))
 }
 

@@ -22,7 +22,8 @@ impl Slope<'_> {
         let Self { value, weights, residuals, leverages, spare_rows } = *self;
         let total_weight = dot(weights, weights);
         let pooled_noise = dot(residuals, residuals) / (spare_rows * residuals.ncols()) as f64;
-        let (mut variance, mut concentration) = (0.0, 0.0);
+        let mut variance = 0.0;
+        let mut concentration = 0.0;
         for (t, leverage) in leverages.iter().enumerate() {
             let weight = row_dot(weights, t, weights, t);
             let own_noise = row_dot(weights, t, residuals, t).powi(2);

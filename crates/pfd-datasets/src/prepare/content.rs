@@ -1,8 +1,8 @@
 //! What a column holds, judged by all its cells.
 
-use crate::Error;
 use crate::column::{Column, Word};
 use crate::read::number::{is_number, is_unclear};
+use crate::{Error, Place};
 
 /// Up to this many different texts are categories, even if most occur once. Up to half as many
 /// are even if all do.
@@ -33,20 +33,18 @@ impl Content {
             return Ok(Self::Numbers);
         }
         if let Some(Word { text, line }) = stray_word(column, texts) {
-            let (line, name, cell) = (*line, column.name.clone(), text.clone());
-            let at = crate::Place { line, column: position + 1, name, cell };
-            let mark_may_help = is_unclear(text);
-            return Err(if mark_may_help {
-                Error::UnclearNumber(at)
-            } else {
-                Error::NotANumber(at)
-            });
+            let name = column.name.clone();
+            let at = Place { line: *line, column: position + 1, name, cell: text.clone() };
+            let fault = if is_unclear(text) { Error::UnclearNumber } else { Error::NotANumber };
+            return Err(fault(at));
         }
         let dates = column.words.iter().filter(|word| is_date(&word.text)).count();
         let distinct = column.distinct_texts();
+        let all_distinct = distinct == texts && texts > FEW / 2;
+        let mostly_distinct = distinct > FEW && 2 * distinct > texts;
         Ok(if 2 * dates > column.words.len() {
             Self::Dates
-        } else if distinct == texts && texts > FEW / 2 || distinct > FEW && 2 * distinct > texts {
+        } else if all_distinct || mostly_distinct {
             Self::FreeText
         } else {
             Self::Categories

@@ -37,7 +37,8 @@ impl<'a> Encoding<'a> {
     ) -> Result<Self, Error> {
         let mut train = train.to_vec();
         train.sort_unstable();
-        let (mut encoders, mut features) = (Vec::new(), Vec::new());
+        let mut encoders = Vec::new();
+        let mut features = Vec::new();
         for &position in &roles.features {
             let column = &table.columns[position];
             let encoder = match roles.each[position] {
@@ -47,7 +48,8 @@ impl<'a> Encoding<'a> {
             features.extend(encoder.features(&column.name, position));
             encoders.push((column, encoder));
         }
-        let (rows, count) = (label.rows.len(), features.len());
+        let rows = label.rows.len();
+        let count = features.len();
         for (found, limit) in [(count, limits::FEATURES), (rows * count, limits::CELLS)] {
             if found > limit.most {
                 return Err(Error::TooLarge { found, limit });
@@ -68,6 +70,7 @@ impl<'a> Encoding<'a> {
                 let written = encoder.write(column, row, rest);
                 rest = &mut rest[written..];
             }
+            // What is left is the intercept, if there is one.
             rest.fill(1.0);
         }
         Examples::new(encoded, rows.iter().map(|&row| label.values[row]).collect())
@@ -80,10 +83,8 @@ impl Encoder {
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
         let fill = if values.is_empty() { 0.0 } else { Scale::mean(&values) };
         values.resize(train.len(), fill);
-        Self::Number {
-            fill,
-            scale: if standardize { Scale::fit(&values) } else { Scale::IDENTITY },
-        }
+        let scale = if standardize { Scale::fit(&values) } else { Scale::IDENTITY };
+        Self::Number { fill, scale }
     }
 
     /// The categories are those of all `labelled` rows, so that the seed does not change them.

@@ -89,7 +89,8 @@ fn two_classes(
     positive: Option<&str>,
     rows: usize,
 ) -> Result<(Target, Vec<f64>), Error> {
-    let (name, names) = (column.name.clone(), &classes.names);
+    let name = column.name.clone();
+    let names = &classes.names;
     let chosen = match (positive, names.len()) {
         (_, 1) => return Err(Error::OneLabel { name, value: names[0].clone() }),
         (None, 2) => 1,

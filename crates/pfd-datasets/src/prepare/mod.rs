@@ -113,7 +113,8 @@ impl Table {
         let roles = Roles::assign(self, preparation, &label)?;
         let Division { train, test } = split.divide(&label, test_share, seed)?;
         let hands = partition::deal(self, preparation, &label, &train)?;
-        let (dealt, sizes) = (hands.concat(), hands.iter().map(Vec::len).collect::<Vec<_>>());
+        let sizes: Vec<usize> = hands.iter().map(Vec::len).collect();
+        let dealt = hands.concat();
         if matches!(label.target, Target::Classes { .. })
             && dealt.iter().all(|&row| label.values[row] == label.values[dealt[0]])
         {

@@ -34,7 +34,8 @@ type Hands = Vec<Vec<usize>>;
 impl Table {
     /// The values of a column in the labelled rows: the agents of a [`Partition::Column`].
     pub fn groups(&self, column: &str, preparation: &Preparation) -> Result<Vec<String>, Error> {
-        Ok(groups(self, column, &Label::find(self, preparation)?)?.1.names)
+        let label = Label::find(self, preparation)?;
+        Ok(Groups::find(self, column, &label)?.values.names)
     }
 }
 
@@ -44,7 +45,8 @@ pub(super) fn deal(
     label: &Label,
     train: &[usize],
 ) -> Result<Hands, Error> {
-    let (agents, rows) = (preparation.agents, train.len());
+    let agents = preparation.agents;
+    let rows = train.len();
     if agents == 0 {
         return Err(Error::OutOfRange { key: "network.agents", allowed: "at least 1", value: 0.0 });
     }
@@ -64,7 +66,7 @@ pub(super) fn deal(
         &Partition::Dirichlet(alpha) => {
             by_dirichlet(label.strata(&used()?), alpha, agents, preparation.seed)
         }
-        Partition::Column(entry) => by_column(groups(table, entry, label)?, preparation, train),
+        Partition::Column(entry) => Groups::find(table, entry, label)?.deal(preparation, train),
     }
 }
 
@@ -77,7 +79,12 @@ fn in_blocks(rows: &[usize], agents: usize) -> Hands {
     (0..agents).map(|agent| rows[start(agent)..start(agent + 1)].to_vec()).collect()
 }
 
-fn by_dirichlet(classes: Hands, alpha: f64, agents: usize, seed: u64) -> Result<Hands, Error> {
+fn by_dirichlet(
+    classes: Vec<Vec<usize>>,
+    alpha: f64,
+    agents: usize,
+    seed: u64,
+) -> Result<Hands, Error> {
     let allowed = "a Dirichlet parameter from 1e-6 to 1e6";
     let gamma = Gamma::new(alpha + 1.0, 1.0).ok().filter(|_| (1e-6..=1e6).contains(&alpha));
     let gamma =
@@ -93,7 +100,9 @@ fn by_dirichlet(classes: Hands, alpha: f64, agents: usize, seed: u64) -> Result<
         let logs: Vec<f64> = (0..agents).map(|_| log_draw(&mut stream)).collect();
         let largest = logs.iter().copied().fold(f64::MIN, f64::max);
         let weights = || logs.iter().map(|log| (log - largest).exp());
-        let (total, mut so_far, mut start) = (weights().sum::<f64>(), 0.0, 0);
+        let total = weights().sum::<f64>();
+        let mut so_far = 0.0;
+        let mut start = 0;
         for (hand, weight) in hands.iter_mut().zip(weights()) {
             so_far += weight;
             let end = (so_far / total * class.len() as f64).round() as usize;
@@ -118,48 +127,61 @@ fn fill_empty(hands: &mut Hands) {
     }
 }
 
-fn groups<'a>(
-    table: &'a Table,
-    entry: &str,
-    label: &Label,
-) -> Result<(&'a Column, Categories), Error> {
-    let column = &table.columns[select::column("problem.partition", entry, &table.names())?];
-    let fault = |fault: String| Error::Groups { name: column.name.clone(), fault };
-    let most = Column::MOST_WORDS;
-    let groups = column.categories(&label.rows, most);
-    let groups =
-        groups.ok_or_else(|| fault(format!("has more than the limit of {most} values")))?;
-    match label.rows.iter().filter(|&&row| groups.place(column.cell(row)).is_none()).count() {
-        0 => Ok((column, groups)),
-        gaps => Err(fault(format!("is missing in {gaps} rows, which then belong to no agent"))),
+/// A column that says to which agent each row belongs.
+struct Groups<'a> {
+    column: &'a Column,
+    values: Categories,
+}
+
+impl<'a> Groups<'a> {
+    fn find(table: &'a Table, entry: &str, label: &Label) -> Result<Self, Error> {
+        let column = &table.columns[select::column("problem.partition", entry, &table.names())?];
+        let most = Column::MOST_WORDS;
+        let Some(values) = column.categories(&label.rows, most) else {
+            return Err(unfit(column, format!("has more than the limit of {most} values")));
+        };
+        let groups = Self { column, values };
+        let gaps = label.rows.iter().filter(|&&row| groups.agent_of(row).is_none()).count();
+        if gaps > 0 {
+            let fault = format!("is missing in {gaps} rows, which then belong to no agent");
+            return Err(unfit(column, fault));
+        }
+        Ok(groups)
+    }
+
+    fn agent_of(&self, row: usize) -> Option<usize> {
+        self.values.place(self.column.cell(row))
+    }
+
+    fn deal(&self, preparation: &Preparation, train: &[usize]) -> Result<Hands, Error> {
+        let count = self.values.names.len();
+        let agents = preparation.agents;
+        if count != agents {
+            let fault = format!("has {count} values, but `network.agents` is {agents}");
+            return Err(unfit(self.column, fault));
+        }
+        let mut hands = vec![Vec::new(); agents];
+        for &row in train {
+            if let Some(agent) = self.agent_of(row) {
+                hands[agent].push(row);
+            }
+        }
+        for (hand, value) in hands.iter_mut().zip(&self.values.names) {
+            let rows = hand.len();
+            let needed = preparation.rows_per_agent.unwrap_or(rows).max(1);
+            if rows < needed {
+                let fault = format!(
+                    "has {rows} training rows for `{value}`, whose agent needs {needed}; see \
+                     `problem.test_share` and `problem.rows_per_agent`"
+                );
+                return Err(unfit(self.column, fault));
+            }
+            *hand = preparation.split.thin(hand, needed);
+        }
+        Ok(hands)
     }
 }
 
-fn by_column(
-    (column, groups): (&Column, Categories),
-    preparation: &Preparation,
-    train: &[usize],
-) -> Result<Hands, Error> {
-    let fault = |fault: String| Error::Groups { name: column.name.clone(), fault };
-    let (count, agents) = (groups.names.len(), preparation.agents);
-    if count != agents {
-        return Err(fault(format!("has {count} values, but `network.agents` is {agents}")));
-    }
-    let mut hands = vec![Vec::new(); agents];
-    for &row in train {
-        if let Some(agent) = groups.place(column.cell(row)) {
-            hands[agent].push(row);
-        }
-    }
-    for (hand, value) in hands.iter_mut().zip(&groups.names) {
-        let (rows, needed) = (hand.len(), preparation.rows_per_agent.unwrap_or(hand.len()).max(1));
-        if rows < needed {
-            return Err(fault(format!(
-                "has {rows} training rows for `{value}`, whose agent needs {needed}; see \
-                 `problem.test_share` and `problem.rows_per_agent`"
-            )));
-        }
-        *hand = preparation.split.thin(hand, needed);
-    }
-    Ok(hands)
+fn unfit(column: &Column, fault: String) -> Error {
+    Error::Groups { name: column.name.clone(), fault }
 }

@@ -12,14 +12,15 @@ pub(super) fn read(lines: Lines, head: &str, reading: &Reading) -> Result<Table,
     let mut sheet = Sheet::open(lines, head, reading)?;
     let mut builder = Builder::new(sheet.notation, &reading.missing);
     sheet.names.iter().for_each(|name| builder.add_column(name, false));
-    let (mut row, mut last_line) = (Record::default(), 0);
+    let mut row = Record::default();
+    let mut last_line = 0;
     while sheet.read(&mut row)? {
         builder.add_row(row.line, row.cells())?;
         last_line = row.line;
     }
     let table = builder.finish(sheet.layout);
     // A list of lines is the user's last word on which rows belong.
-    if !matches!(reading.skip_rows, Some(Skip::Lines(_))) && totals::ends(&table) {
+    if !matches!(reading.skip_rows, Some(Skip::Lines(_))) && totals::is_last_row(&table) {
         return Err(Error::Totals(last_line));
     }
     Ok(table)
@@ -80,7 +81,7 @@ impl<'a> Sheet<'a> {
             } else if row.fits(width) {
                 return Ok(true);
             } else {
-                return Err(Error::RowLength { line: row.line, expected: width, found: row.len() });
+                return Err(row.misfit(width));
             }
         }
         Ok(false)

@@ -63,21 +63,26 @@ fn worth(cell: &str, delimiter: Delimiter) -> f64 {
 
 /// The most common number of cells, without the columns that trailing delimiters make.
 pub(super) fn width(rows: &[Record]) -> usize {
-    let mut votes = BTreeMap::<usize, (usize, usize)>::new();
-    for row in rows {
-        // Comments and titles may outnumber the rows, so they only break ties.
-        let (firm, all) = votes.entry(row.len()).or_default();
-        *firm += usize::from(!row.cell(0).starts_with('#') && row.len() > 1);
-        *all += 1;
-    }
-    let split_rows: usize = votes.values().map(|&(firm, _)| firm).sum();
-    let unsplit_rows = rows.iter().filter(|row| row.len() == 1 && !row.cell(0).starts_with('#'));
-    if unsplit_rows.count() > 4 * split_rows {
+    let uncommented = || rows.iter().filter(|row| !row.cell(0).starts_with('#'));
+    let split_rows = || uncommented().filter(|row| row.len() > 1);
+    if uncommented().filter(|row| row.len() == 1).count() > 4 * split_rows().count() {
         return 1;
     }
+    // Comments and titles may outnumber the rows, so they only break ties.
+    let mut votes = BTreeMap::<usize, Votes>::new();
+    split_rows().for_each(|row| votes.entry(row.len()).or_default().firm += 1);
+    rows.iter().for_each(|row| votes.entry(row.len()).or_default().all += 1);
     let common = votes.into_iter().max_by_key(|&(_, votes)| votes).map_or(0, |(width, _)| width);
     let is_used = |column| rows.iter().any(|row| row.fits(common) && !row.cell(column).is_empty());
     (0..common).rfind(|&column| is_used(column)).map_or(0, |last| last + 1)
+}
+
+/// The rows that have some number of cells.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Votes {
+    /// Without comments and titles.
+    firm: usize,
+    all: usize,
 }
 
 /// The decimal mark that most cells show.

@@ -57,14 +57,13 @@ impl<'a> Head<'a> {
             return Ok(Start { line: row.line, names: Some(names) });
         }
         if !row.fits(self.width) {
-            let (line, expected, found) = (row.line, self.width, row.len());
-            return Err(Error::RowLength { line, expected, found });
+            return Err(row.misfit(self.width));
         }
         let is_header = match (reading.header, self.look(first)) {
             (Some(given), _) => given,
             (None, Look::Unclear(column)) => {
-                let (line, cell) = (row.line, excerpt(row.cell(column)));
-                return Err(Error::UnclearHeader { line, column: column + 1, cell });
+                let cell = excerpt(row.cell(column));
+                return Err(Error::UnclearHeader { line: row.line, column: column + 1, cell });
             }
             (None, look) => look == Look::Names,
         };
@@ -147,7 +146,8 @@ impl<'a> Head<'a> {
     /// A column's name does not recur among its few values, as a row of data would.
     fn look_by_categories(&self, first: usize) -> Look {
         let (row, below) = (&self.rows[first], &self.rows[first + 1..]);
-        let (mut strange, mut familiar) = (None, false);
+        let mut strange = None;
+        let mut familiar = false;
         for column in (0..self.width).filter(|column| self.numeric.binary_search(column).is_err()) {
             let mut counts = HashMap::<&str, usize>::new();
             below.iter().for_each(|row| *counts.entry(row.cell(column)).or_default() += 1);

@@ -40,7 +40,8 @@ impl<'a> Lines<'a> {
 
     /// All the lines, and a copy of the first ones to learn the file's ways from.
     pub fn with_head(mut self) -> Result<(Self, String), Error> {
-        let (mut head, mut filled) = (String::new(), 0);
+        let mut head = String::new();
+        let mut filled = 0;
         while filled < HEAD_LINES && (head.len() < HEAD_BYTES || filled < 10) {
             let Some((_, line)) = self.next_line()? else { break };
             filled += usize::from(!line.is_empty());

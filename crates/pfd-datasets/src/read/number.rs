@@ -104,7 +104,8 @@ fn with_bare_comma(cell: &str) -> Option<f64> {
 fn dressed(cell: &str, mark: Decimal) -> Option<Number> {
     let start = cell.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',')?;
     let end = cell.rfind(|c: char| c.is_ascii_digit()).filter(|&last| last >= start)? + 1;
-    let (mut unit, mut signs) = (None, String::new());
+    let mut unit = None;
+    let mut signs = String::new();
     for (side, text) in [('<', &cell[..start]), ('>', &cell[end..])] {
         for symbol in text.chars().filter(|symbol| !symbol.is_whitespace()) {
             match symbol {

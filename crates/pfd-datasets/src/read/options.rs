@@ -93,7 +93,13 @@ impl Delimiter {
     }
 
     pub(super) fn byte(self) -> u8 {
-        b",;\t| "[self as usize]
+        match self {
+            Self::Comma => b',',
+            Self::Semicolon => b';',
+            Self::Tab => b'\t',
+            Self::Bar => b'|',
+            Self::Spaces => b' ',
+        }
     }
 }
 

@@ -40,6 +40,11 @@ impl Record {
         self.len() >= width && (width..self.len()).all(|column| self.cell(column).is_empty())
     }
 
+    /// The error of a row that does not [fit](Self::fits).
+    pub fn misfit(&self, width: usize) -> Error {
+        Error::RowLength { line: self.line, expected: width, found: self.len() }
+    }
+
     /// A line that fits the table is never a comment, since cells such as `#ff0000` are data.
     pub fn is_comment(&self, width: usize) -> bool {
         !self.fits(width) && ["#", "```"].iter().any(|mark| self.cell(0).starts_with(mark))
@@ -82,7 +87,8 @@ impl<'a> Records<'a> {
 
     /// The rows up to the first fault, which the head of a file may have just by being cut off.
     pub fn sample(head: &'a str, delimiter: Delimiter) -> Vec<Record> {
-        let (mut records, mut record) = (Self::new(Lines::of(head), delimiter), Record::default());
+        let mut records = Self::new(Lines::of(head), delimiter);
+        let mut record = Record::default();
         std::iter::from_fn(|| records.read(&mut record).ok()?.then(|| record.clone())).collect()
     }
 }

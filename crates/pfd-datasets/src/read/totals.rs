@@ -8,7 +8,7 @@ const CAPTIONS: [&str; 9] =
     ["total", "totals", "grand total", "subtotal", "sum", "mean", "average", "summe", "gesamt"];
 
 /// Whether the last row is captioned as a summary, or most of its numbers sum their columns.
-pub(super) fn ends(table: &Table) -> bool {
+pub(super) fn is_last_row(table: &Table) -> bool {
     let Some(last) = table.rows().checked_sub(1).filter(|&last| last >= 2) else { return false };
     let mut filled = table.columns.iter().filter(|column| column.cell(last) != Cell::Missing);
     let numeric = || table.columns.iter().filter(|column| !column.number(last).is_nan());

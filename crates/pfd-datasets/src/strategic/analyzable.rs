@@ -7,6 +7,7 @@ use pfd_core::{Analyzable, Constants, Expectations, Link, Lipschitz};
 use super::Strategic;
 use super::exact::{Term, second_moment};
 
+/// The largest absolute value, or 0.
 fn largest(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(0.0, |largest, value| largest.max(value.abs()))
 }
@@ -14,15 +15,16 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
 impl Analyzable for Strategic {
     /// No L holds for all rows and θ, so this one is over the training rows and the ball.
     fn constants(&self, radius: f64) -> Constants {
-        let (examples, link) = (self.data.train.examples(), self.loss.link());
-        let longest_row = largest(examples.features().iter().map(|x| dot(x, x))).sqrt()
-            + largest(self.reach.iter().copied()) * radius;
+        let examples = self.data.train.examples();
+        let link = self.loss.link();
+        let longest_unmoved = largest(examples.features().iter().map(|x| dot(x, x))).sqrt();
+        let longest_row = longest_unmoved + largest(self.reach.iter().copied()) * radius;
         let steepest = match link {
             Link::Squared => longest_row * radius + largest(examples.labels().iter().copied()),
             _ => 1.0,
         };
-        let (bend, beta) =
-            (link.greatest_curvature() * longest_row, largest(self.penalty[0].iter().copied()));
+        let bend = link.greatest_curvature() * longest_row;
+        let beta = largest(self.penalty[0].iter().copied());
         Constants {
             strong_convexity: if self.data.intercept { 0.0 } else { beta },
             smoothness: (bend * longest_row + beta).max(steepest + bend * radius).max(1.0),
@@ -35,11 +37,10 @@ impl Analyzable for Strategic {
 
     fn risk_derivatives(&self, theta: &[f64]) -> (Vec<f64>, Mat<f64>) {
         // The score ⟨x, θ⟩ + ε⟨moving, θ⟩ has the gradient x + 2ε·moving.
-        let (moving, mut pull) = (self.moving(theta), 0.0);
+        let moving = self.moving(theta);
+        let mut pull = 0.0;
         let terms = self.terms(0..self.reach.len(), theta, &moving);
-        let terms = terms.inspect(|term| {
-            pull += term.weight * self.loss.link().slope(term.score, term.y) * term.reach
-        });
+        let terms = terms.inspect(|term| pull += term.weight * self.slope(term) * term.reach);
         let mut hessian = self.curvature(terms, &scaled(2.0, &moving));
         (0..theta.len()).for_each(|k| hessian[(k, k)] += 2.0 * pull * self.movable[0][k]);
         let mut gradient = self.field(theta);
@@ -48,8 +49,9 @@ impl Analyzable for Strategic {
     }
 
     fn gradient_covariance(&self, theta: &[f64], deployed: &[f64]) -> Mat<f64> {
-        let (agents, shift) = (self.reach.len(), self.moving(deployed));
-        let squared_slope = |term: &Term| self.loss.link().slope(term.score, term.y).powi(2);
+        let agents = self.reach.len();
+        let shift = self.moving(deployed);
+        let squared_slope = |term: &Term| self.slope(term).powi(2);
         let mut covariance =
             second_moment(self.terms(0..agents, theta, &shift), &shift, squared_slope);
         let mut mean = vec![0.0; theta.len()];
@@ -78,11 +80,12 @@ impl Analyzable for Strategic {
             let square = |x: &[f64], reach: f64| {
                 x.iter().zip(&shift).map(|(x, shift)| (x + reach * shift).powi(2)).sum::<f64>()
             };
-            terms().map(|term| term.weight * square(term.x, term.reach).powi(2)).sum::<f64>()
-                / mean_square
+            let fourth_powers =
+                terms().map(|term| term.weight * square(term.x, term.reach).powi(2));
+            fourth_powers.sum::<f64>() / mean_square
         };
-        self.loss.link().greatest_curvature() * (of_all_rows + of_one_row / batch)
-            + largest(self.penalty[0].iter().copied())
+        let beta = largest(self.penalty[0].iter().copied());
+        self.loss.link().greatest_curvature() * (of_all_rows + of_one_row / batch) + beta
     }
 
     fn has_bounded_gradients(&self) -> bool {

@@ -22,13 +22,16 @@ pub(super) struct Term<'a> {
 }
 
 impl Strategic {
+    /// The rows of `agents`, each moved by its reach times `shift`, and scored by `theta`.
     pub(super) fn terms<'a>(
         &'a self,
         agents: Range<usize>,
         theta: &'a [f64],
         shift: &[f64],
     ) -> impl Iterator<Item = Term<'a>> + use<'a> {
-        let (examples, count, gain) = (self.data.train.examples(), agents.len(), dot(shift, theta));
+        let examples = self.data.train.examples();
+        let count = agents.len();
+        let gain = dot(shift, theta);
         agents.flat_map(move |agent| {
             let shard = self.data.train.of(agent);
             let weight = 1.0 / (count * shard.len()) as f64;
@@ -38,6 +41,11 @@ impl Strategic {
                 Term { x, y, weight, reach, score: dot(x, theta) + reach * gain }
             })
         })
+    }
+
+    /// ℓ′, the slope of the link at a row's score.
+    pub(super) fn slope(&self, term: &Term) -> f64 {
+        self.loss.link().slope(term.score, term.y)
     }
 
     /// Σ weight·ℓ″·uuᵀ + diag β over the moved rows u = x + reach·`shift`.
@@ -61,15 +69,14 @@ pub(super) fn second_moment<'a>(
 ) -> Mat<f64> {
     const BLOCK: usize = 128;
     let mut terms = terms.peekable();
-    let (mut sum, mut block) =
-        (Mat::zeros(shift.len(), shift.len()), Mat::zeros(shift.len(), BLOCK));
+    let mut sum = Mat::zeros(shift.len(), shift.len());
+    let mut block = Mat::zeros(shift.len(), BLOCK);
     while terms.peek().is_some() {
         let mut filled = 0;
         for term in terms.by_ref().take(BLOCK) {
             let root = (term.weight * factor(&term)).sqrt();
-            for ((moved, x), shift) in
-                block.col_as_slice_mut(filled).iter_mut().zip(term.x).zip(shift)
-            {
+            let column = block.col_as_slice_mut(filled);
+            for ((moved, x), shift) in column.iter_mut().zip(term.x).zip(shift) {
                 *moved = root * (x + term.reach * shift);
             }
             filled += 1;
@@ -82,16 +89,12 @@ pub(super) fn second_moment<'a>(
 
 impl Expectations for Strategic {
     fn loss(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64]) -> f64 {
-        let penalty: f64 = theta
-            .iter()
-            .zip(&self.penalty[0])
-            .map(|(theta, beta)| beta * theta * theta / 2.0)
-            .sum();
+        let link = self.loss.link();
+        let penalised = theta.iter().zip(&self.penalty[0]);
+        let penalty: f64 = penalised.map(|(theta, beta)| beta * theta * theta / 2.0).sum();
         let terms = self.terms(agents, theta, &self.moving(deployed));
-        penalty
-            + terms
-                .map(|term| term.weight * self.loss.link().value(term.score, term.y))
-                .sum::<f64>()
+        let misfit: f64 = terms.map(|term| term.weight * link.value(term.score, term.y)).sum();
+        penalty + misfit
     }
 
     fn gradient(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
@@ -101,7 +104,7 @@ impl Expectations for Strategic {
             *out = self.penalty[0][k] * theta[k];
         }
         for term in self.terms(agents, theta, &shift) {
-            let slope = term.weight * self.loss.link().slope(term.score, term.y);
+            let slope = term.weight * self.slope(&term);
             add_scaled(out, slope, term.x);
             pull += slope * term.reach;
         }
@@ -109,14 +112,18 @@ impl Expectations for Strategic {
     }
 
     fn derivatives(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64]) -> Derivatives {
-        let (link, shift, moving) = (self.loss.link(), self.moving(deployed), self.moving(theta));
-        // A deployment changes each row's score, which gives lever·movingᵀ, and the row, which gives the diagonal.
-        let (mut lever, mut lever_along_shift, mut pull) = (vec![0.0; theta.len()], 0.0, 0.0);
+        let link = self.loss.link();
+        let shift = self.moving(deployed);
+        let moving = self.moving(theta);
+        // B = lever·movingᵀ + pull·diag(movable): a deployment changes each row's score, and the row.
+        let mut lever = vec![0.0; theta.len()];
+        let mut lever_along_shift = 0.0;
+        let mut pull = 0.0;
         let terms = self.terms(agents, theta, &shift).inspect(|term| {
             let bend = term.weight * link.curvature(term.score, term.y) * term.reach;
             add_scaled(&mut lever, bend, term.x);
             lever_along_shift += bend * term.reach;
-            pull += term.weight * link.slope(term.score, term.y) * term.reach;
+            pull += term.weight * self.slope(term) * term.reach;
         });
         let hessian = self.curvature(terms, &shift);
         add_scaled(&mut lever, lever_along_shift, &shift);

@@ -11,7 +11,9 @@ mod tile;
 
 use std::sync::Arc;
 
+use kernel::Gradients;
 use pfd_core::random::{self, Stream};
+use pfd_core::vector::scaled;
 use pfd_core::{Composed, LinearLoss, Link, Population, Problem, Query, Rows, Scratch, simd};
 pub use response::{Direction, Reacting, Response};
 
@@ -42,29 +44,12 @@ impl Strategic {
         let data: Arc<Dataset> = data.into();
         let dimension = data.train.examples().features().width();
         let features = dimension.saturating_sub(usize::from(data.intercept));
+        check_fit(&data, features, link, response)?;
         let movable = response.movable.clone().unwrap_or_else(|| vec![true; features]);
-        pfd_core::Error::check(
-            "the number of features",
-            dimension as f64,
-            dimension > 0,
-            "at least 1",
-        )?;
-        pfd_core::Error::check_length("movable", movable.len(), features)?;
-        pfd_core::Error::check_length("a test row", data.test.features().width(), dimension)?;
-        pfd_core::Error::check_length(
-            "sensitivity",
-            response.sensitivities.each().len(),
-            data.train.agents(),
-        )?;
-        if link != Link::Squared || response.reacting != Reacting::Everyone {
-            for &y in data.train.examples().labels().iter().chain(data.test.labels()) {
-                pfd_core::Error::check("a class label", y, y == 0.0 || y == 1.0, "0 or 1")?;
-            }
-        }
         let loss = LinearLoss::new(link, l2, data.intercept)?;
         let sign = if response.direction == Direction::RaiseScore { 1.0 } else { -1.0 };
         Ok(Self {
-            reach: pfd_core::vector::scaled(sign, response.sensitivities.each()),
+            reach: scaled(sign, response.sensitivities.each()),
             reacting: response.reacting,
             movable: Rows::from_fn(1, dimension, |_, k| f64::from(movable.get(k) == Some(&true))),
             penalty: Rows::from_fn(1, dimension, |_, k| loss.penalty(k, dimension)),
@@ -97,13 +82,39 @@ impl Strategic {
     /// static weights at any sensitivity.
     pub fn intercept_absorbs_response(&self) -> bool {
         let alike = self.reach.iter().all(|&reach| reach == self.reach[0] && reach != 0.0);
-        self.data.intercept && alike && self.reacting == Reacting::Everyone
+        self.data.intercept && alike && self.is_shift()
     }
 
     /// θ with zeros where users cannot move: a user's shift for a unit of ε.
     fn moving(&self, theta: &[f64]) -> Vec<f64> {
         theta.iter().zip(&self.movable[0]).map(|(theta, movable)| theta * movable).collect()
     }
+}
+
+/// Refuses a response or a link that does not go with the data.
+fn check_fit(
+    data: &Dataset,
+    features: usize,
+    link: Link,
+    response: &Response,
+) -> Result<(), pfd_core::Error> {
+    use pfd_core::Error;
+
+    let train = data.train.examples();
+    let dimension = train.features().width();
+    Error::check("the number of features", dimension as f64, dimension > 0, "at least 1")?;
+    if let Some(movable) = &response.movable {
+        Error::check_length("movable", movable.len(), features)?;
+    }
+    Error::check_length("a test row", data.test.features().width(), dimension)?;
+    Error::check_length("sensitivity", response.sensitivities.each().len(), data.train.agents())?;
+    let needs_classes = link != Link::Squared || response.reacting != Reacting::Everyone;
+    if needs_classes {
+        for &y in train.labels().iter().chain(data.test.labels()) {
+            Error::check("a class label", y, y == 0.0 || y == 1.0, "0 or 1")?;
+        }
+    }
+    Ok(())
 }
 
 impl Population for Strategic {
@@ -116,9 +127,12 @@ impl Population for Strategic {
     }
 
     fn sample(&self, agent: usize, deployed: &[f64], stream: &mut Stream, z: &mut [f64]) {
-        let (shard, examples) = (self.data.train.of(agent), self.data.train.examples());
+        let shard = self.data.train.of(agent);
+        let examples = self.data.train.examples();
         let row = shard.start + random::index(stream, shard.len());
-        let (x, y, movable) = (&examples.features()[row], examples.labels()[row], &self.movable[0]);
+        let x = &examples.features()[row];
+        let y = examples.labels()[row];
+        let movable = &self.movable[0];
         let reach = self.reach[agent] * self.reacting.share(y);
         for k in 0..x.len() {
             z[k] = x[k] + reach * movable[k] * deployed[k];
@@ -140,13 +154,7 @@ impl Problem for Strategic {
         match self.dimension() {
             // The kernel works across the coordinates of a row, and one number leaves it nothing to gain.
             1 => Composed::new(&self.loss, self, 1).sample_gradients(query, scratch, out),
-            _ => simd::dispatch(kernel::Gradients {
-                problem: self,
-                query,
-                of_risk: false,
-                scratch,
-                out,
-            }),
+            _ => simd::dispatch(Gradients { problem: self, query, of_risk: false, scratch, out }),
         }
     }
 }
