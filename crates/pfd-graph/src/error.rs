@@ -68,15 +68,6 @@ pub enum Error {
         agents: usize,
     },
 
-    /// There is not one name for each agent.
-    #[error("there are {names} names for {agents} agents")]
-    NameCount {
-        /// The number of names.
-        names: usize,
-        /// The number of agents.
-        agents: usize,
-    },
-
     /// Some agents cannot reach the others.
     #[error("the network is not connected, so its agents can never agree; it has {0}")]
     Disconnected(Parts),

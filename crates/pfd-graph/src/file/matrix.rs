@@ -19,7 +19,7 @@ impl Matrix {
     /// A header and a first column may name the agents.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let Grid { rows, names } = Grid::parse(text)?;
-        Ok(Self::new(rows)?.named(names))
+        Ok(Self::new(rows)?.with_names(names))
     }
 
     /// The value of one entry: a finite number, or a fraction such as `1/3`.

@@ -55,14 +55,10 @@ impl Matrix {
 
     /// The network with an edge wherever the matrix is not zero.
     pub fn network(&self) -> Result<Network, Error> {
-        let network = Network::from_edges(self.agents(), self.links())?;
-        match &self.names {
-            Some(names) => network.with_names(names.clone()),
-            None => Ok(network),
-        }
+        Ok(Network::from_edges(self.agents(), self.links())?.with_names(self.names.clone()))
     }
 
-    pub(crate) fn named(self, names: Option<Vec<String>>) -> Self {
+    pub(crate) fn with_names(self, names: Option<Vec<String>>) -> Self {
         Self { names, ..self }
     }
 

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 pub(crate) use named::Roll;
 pub use parts::Parts;
+pub(crate) use parts::connects;
 use petgraph::EdgeType;
 use petgraph::graph::{Graph, IndexType, NodeIndex, UnGraph};
 use petgraph::visit::EdgeRef;
@@ -81,14 +82,6 @@ impl Network {
         Self::from_edges(graph.node_count(), ends)
     }
 
-    /// Gives the agents names, one each and in order.
-    pub fn with_names(self, names: Vec<String>) -> Result<Self, Error> {
-        if names.len() != self.nodes() {
-            return Err(Error::NameCount { names: names.len(), agents: self.nodes() });
-        }
-        Ok(Self { names: Some(names), ..self })
-    }
-
     /// The number of agents.
     pub fn nodes(&self) -> usize {
         self.graph.node_count()
@@ -128,6 +121,11 @@ impl Network {
             degrees[j] += 1;
         }
         degrees
+    }
+
+    /// The caller vouches that there is one name for each agent.
+    pub(crate) fn with_names(self, names: Option<Vec<String>>) -> Self {
+        Self { names, ..self }
     }
 
     /// λ₂ and λₙ, if they exist and have a closed form.

@@ -38,7 +38,7 @@ impl Network {
         }
         let edges = edges.into_iter().map(|(a, b)| (agent_at[a], agent_at[b]));
         let network = Self::from_edges(nodes.len(), edges)?;
-        network.with_names(nodes.into_iter().map(|(_, name)| name).collect())
+        Ok(network.with_names(Some(nodes.into_iter().map(|(_, name)| name).collect())))
     }
 }
 

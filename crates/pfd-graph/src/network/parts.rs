@@ -5,7 +5,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use super::Network;
+use super::{Edge, Network};
 use crate::Error;
 
 /// How many parts, and how many names of each, a message shows.
@@ -18,17 +18,25 @@ pub struct Parts(pub Vec<Vec<String>>);
 impl Network {
     /// Refuses a network in which some agents cannot reach the others, and names its parts.
     pub fn check_connected(&self) -> Result<(), Error> {
-        let mut sets = UnionFind::new(self.nodes());
-        let merges = self.endpoints().filter(|&(i, j)| sets.union(i, j)).count();
-        if merges + 1 == self.nodes() {
-            return Ok(());
-        }
+        let Some(sets) = separate_parts(self.nodes(), self.endpoints()) else { return Ok(()) };
         let mut parts = IndexMap::<usize, Vec<String>>::new();
         for (agent, part) in sets.into_labeling().into_iter().enumerate() {
             parts.entry(part).or_default().push(self.name(agent).into_owned());
         }
         Err(Error::Disconnected(Parts(parts.into_values().collect())))
     }
+}
+
+/// Whether the edges let every agent reach every other.
+pub(crate) fn connects(agents: usize, edges: impl Iterator<Item = Edge>) -> bool {
+    separate_parts(agents, edges).is_none()
+}
+
+/// The sets of agents that reach each other, if there is more than one.
+fn separate_parts(agents: usize, edges: impl Iterator<Item = Edge>) -> Option<UnionFind<usize>> {
+    let mut sets = UnionFind::new(agents);
+    let merges = edges.filter(|&(i, j)| sets.union(i, j)).count();
+    (merges + 1 != agents).then_some(sets)
 }
 
 impl fmt::Display for Parts {

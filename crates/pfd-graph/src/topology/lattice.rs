@@ -6,7 +6,7 @@ use crate::network::{LaplacianRange, Network};
 
 /// Whether the last node of each row and column is joined to the first.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Ends {
+pub(super) enum Ends {
     Open,
     Joined,
 }
@@ -41,7 +41,7 @@ impl Line {
 
 /// A rectangle of nodes, no taller than wide, numbered row by row.
 #[derive(Clone, Copy)]
-pub(crate) struct Lattice {
+pub(super) struct Lattice {
     down: Line,
     across: Line,
 }

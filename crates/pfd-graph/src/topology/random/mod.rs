@@ -5,12 +5,11 @@ mod by_pair;
 
 use std::f64::consts::PI;
 
-use petgraph::unionfind::UnionFind;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
 use super::fixed::{complete, pair_count};
-use crate::network::Edge;
+use crate::network::{Edge, connects};
 use crate::{Error, Network};
 
 /// The nodes and edges to spend on drawing a connected graph: about a second's worth.
@@ -103,14 +102,9 @@ impl Search {
         let mut generator = Generator::seed_from_u64(seed);
         let edges = (0..draws)
             .filter_map(|_| draw(&mut generator))
-            .find(|edges| connects(agents, edges))
+            .find(|edges| connects(agents, edges.iter().copied()))
             .ok_or(Error::NoConnectedDraw { parameter, agents, draws })?;
         let edge_count = Network::check_edge_count(edges.len() as u64)?;
         Ok(Network::from_distinct_edges(agents, edge_count, edges))
     }
-}
-
-fn connects(agents: usize, edges: &[Edge]) -> bool {
-    let mut sets = UnionFind::new(agents);
-    edges.iter().filter(|&&(i, j)| sets.union(i, j)).count() + 1 == agents
 }
