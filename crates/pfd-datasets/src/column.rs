@@ -1,8 +1,6 @@
 //! One column as it was recorded: numbers, words and gaps.
 
-use std::collections::HashMap;
-
-use crate::text::{excerpt, folded};
+use crate::text::excerpt;
 
 /// What stands in one row of a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,31 +100,6 @@ impl Column {
         numbers.dedup();
         numbers.len()
     }
-
-    /// The different values in `rows`, unless there are more than `most`.
-    pub fn categories(&self, rows: &[usize], most: usize) -> Option<Categories> {
-        let mut found = HashMap::new();
-        for cell in rows.iter().map(|&row| self.cell(row)).filter(|&cell| cell != Cell::Missing) {
-            found.insert(Key::of(cell)?, cell);
-            if found.len() > most {
-                return None;
-            }
-        }
-        let (mut numbers, mut words) = (Vec::new(), Vec::new());
-        for (key, cell) in found {
-            match cell {
-                Cell::Number(value) => numbers.push((value, key)),
-                Cell::Word(code) => words.push((folded(&self.words[code].text), code, key)),
-                Cell::Missing | Cell::Unlisted => {}
-            }
-        }
-        numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
-        words.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)));
-        let numbers = numbers.into_iter().map(|(value, key)| (value.to_string(), key));
-        let words = words.into_iter().map(|(_, code, key)| (self.words[code].text.clone(), key));
-        let (names, keys): (_, Vec<_>) = numbers.chain(words).unzip();
-        Some(Categories { names, places: keys.into_iter().zip(0..).collect() })
-    }
 }
 
 #[inline]
@@ -135,33 +108,4 @@ fn put<T: Copy>(cells: &mut Vec<T>, row: usize, value: T, gap: T) {
         cells.resize(row, gap);
     }
     cells.push(value);
-}
-
-/// A column's values in order: numbers by size, then words by the alphabet.
-pub(crate) struct Categories {
-    pub names: Vec<String>,
-    places: HashMap<Key, usize>,
-}
-
-impl Categories {
-    /// The cell's position in `names`; `None` if it is missing.
-    pub fn place(&self, cell: Cell) -> Option<usize> {
-        self.places.get(&Key::of(cell)?).copied()
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Key {
-    Number(u64),
-    Word(usize),
-}
-
-impl Key {
-    fn of(cell: Cell) -> Option<Self> {
-        match cell {
-            Cell::Number(value) => Some(Self::Number(value.to_bits())),
-            Cell::Word(code) => Some(Self::Word(code)),
-            Cell::Missing | Cell::Unlisted => None,
-        }
-    }
 }

@@ -2,10 +2,11 @@
 
 use pfd_core::Rows;
 
+use super::categories::Categories;
 use super::label::Label;
 use super::roles::Roles;
 use super::standardize::Scale;
-use crate::column::{Categories, Column};
+use crate::column::Column;
 use crate::{Error, Examples, Feature, Preparation, Role, Table, limits};
 
 /// Everything that is learnt from the training rows before the model is.
@@ -89,7 +90,7 @@ impl Encoder {
 
     /// The categories are those of all `labelled` rows, so that the seed does not change them.
     fn one_hot(column: &Column, labelled: &[usize], train: &[usize]) -> Result<Self, Error> {
-        let categories = column.categories(labelled, limits::CATEGORIES.most);
+        let categories = Categories::of(column, labelled, limits::CATEGORIES.most);
         let categories = categories.ok_or_else(|| Error::ManyCategories(column.name.clone()))?;
         let mut counts = vec![0.0; categories.names.len()];
         for place in train.iter().filter_map(|&row| categories.place(column.cell(row))) {

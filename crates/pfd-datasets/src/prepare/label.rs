@@ -1,9 +1,10 @@
 //! What is to be predicted: two classes, or a number.
 
+use super::categories::Categories;
 use super::content::Content;
 use super::select;
 use super::standardize::Scale;
-use crate::column::{Categories, Cell, Column};
+use crate::column::{Cell, Column};
 use crate::text::{folded, listed};
 use crate::{Error, Preparation, Table, Target, Task, limits};
 
@@ -41,7 +42,7 @@ impl Label {
             return Err(Error::NoLabels(column.name.clone()));
         }
 
-        let classes = column.categories(&rows, limits::CATEGORIES.most);
+        let classes = Categories::of(column, &rows, limits::CATEGORIES.most);
         let has_two_values = classes.as_ref().is_some_and(|classes| classes.names.len() <= 2);
         let predicts_numbers = preparation.positive.is_none()
             && column.words.is_empty()

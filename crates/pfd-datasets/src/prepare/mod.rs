@@ -4,6 +4,7 @@
 //! `encode` and `account`.
 
 mod account;
+mod categories;
 mod content;
 mod encode;
 mod label;

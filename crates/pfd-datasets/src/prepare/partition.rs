@@ -7,10 +7,11 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::Gamma;
 
+use super::categories::Categories;
 use super::label::Label;
 use super::select;
 use super::split::{self, Purpose};
-use crate::column::{Categories, Column};
+use crate::column::Column;
 use crate::{Error, Preparation, Table};
 
 /// How the training rows are shared among the agents.
@@ -137,7 +138,7 @@ impl<'a> Groups<'a> {
     fn find(table: &'a Table, entry: &str, label: &Label) -> Result<Self, Error> {
         let column = &table.columns[select::column("problem.partition", entry, &table.names())?];
         let most = Column::MOST_WORDS;
-        let Some(values) = column.categories(&label.rows, most) else {
+        let Some(values) = Categories::of(column, &label.rows, most) else {
             return Err(unfit(column, format!("has more than the limit of {most} values")));
         };
         let groups = Self { column, values };

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::number::{self, Notation, is_number};
-use super::records::{self, Record, Records};
-use super::{Decimal, Delimiter, Error};
+use super::records::{Record, Records};
+use super::{Decimal, Delimiter, Error, tidy};
 
 /// The rows on which delimiters are compared.
 const TRIAL_ROWS: usize = 100;
 
 /// The delimiter that the file announces, or that splits it best.
 pub(super) fn delimiter(head: &str) -> Result<Delimiter, Error> {
-    if let Some(announced) = head.lines().next().and_then(records::announced) {
+    if let Some(announced) = head.lines().next().and_then(tidy::announced) {
         return Ok(announced);
     }
     let scored = |delimiter| Some((score(head, delimiter)?, delimiter));

@@ -28,6 +28,7 @@ mod memory;
 pub(crate) mod number;
 mod options;
 pub(crate) mod records;
+mod tidy;
 mod totals;
 
 use std::io::Read;

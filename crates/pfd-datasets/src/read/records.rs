@@ -1,10 +1,9 @@
 //! From lines to rows of cells.
 
-use std::io::{self, Read};
-
 use csv::{ReaderBuilder, StringRecord};
 
 use super::lines::Lines;
+use super::tidy::Tidy;
 use super::{Delimiter, Error};
 
 /// The cells of one row, and the line where it starts.
@@ -65,10 +64,9 @@ pub(crate) struct Records<'a>(csv::Reader<Tidy<'a>>);
 
 impl<'a> Records<'a> {
     pub fn new(lines: Lines<'a>, delimiter: Delimiter) -> Self {
-        let tidy = Tidy { lines, delimiter, line: Vec::new(), given: 0, open_quote: None };
         let mut builder = ReaderBuilder::new();
         builder.delimiter(delimiter.byte()).has_headers(false).flexible(true);
-        Self(builder.from_reader(tidy))
+        Self(builder.from_reader(Tidy::new(lines, delimiter)))
     }
 
     /// Overwrites `record` with the next row, if there is one.
@@ -98,80 +96,5 @@ fn unwrapped(error: csv::Error) -> Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error.into(),
         _ => Error::Io(message),
-    }
-}
-
-/// The delimiter that a first line such as `sep=;` announces to Excel.
-pub(super) fn announced(line: &str) -> Option<Delimiter> {
-    Delimiter::from_symbol(line.trim_matches('"').strip_prefix("sep=")?.get(..1)?)
-}
-
-/// Lines as the CSV parser needs them: with no spaces before a cell, which would hide its opening
-/// quote or make empty cells. It also reports a quote that never closes, as the parser does not.
-struct Tidy<'a> {
-    lines: Lines<'a>,
-    delimiter: Delimiter,
-    line: Vec<u8>,
-    /// How much of `line` the parser has.
-    given: usize,
-    /// The line of a quote that is still open.
-    open_quote: Option<usize>,
-}
-
-/// Where in a cell a byte stands.
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    Start,
-    Bare,
-    Quoted,
-    AfterQuote,
-}
-
-impl Tidy<'_> {
-    fn refill(&mut self) -> Result<(), Error> {
-        self.line.clear();
-        self.given = 0;
-        let Some((number, text)) = self.lines.next_line()? else {
-            return self.open_quote.map_or(Ok(()), |line| Err(Error::OpenQuote(line)));
-        };
-        let text = if number == 1 && announced(text).is_some() { "" } else { text };
-        if self.delimiter == Delimiter::Spaces || memchr::memchr(b'"', text.as_bytes()).is_some() {
-            let start = if self.open_quote.is_some() { Place::Quoted } else { Place::Start };
-            let end = copy_unpadded(text, self.delimiter, start, &mut self.line);
-            self.open_quote = self.open_quote.or(Some(number)).filter(|_| end == Place::Quoted);
-        } else {
-            self.line.extend_from_slice(text.as_bytes());
-        }
-        self.line.push(b'\n');
-        Ok(())
-    }
-}
-
-/// Copies a line without the spaces before its cells, and returns the place where it ends.
-fn copy_unpadded(text: &str, delimiter: Delimiter, mut place: Place, copy: &mut Vec<u8>) -> Place {
-    let by_spaces = delimiter == Delimiter::Spaces;
-    for byte in if by_spaces { text.trim_end() } else { text }.bytes() {
-        let byte = if by_spaces && byte == b'\t' { b' ' } else { byte };
-        place = match (place, byte) {
-            (Place::Start, b' ') => continue,
-            (Place::Start | Place::AfterQuote, b'"') => Place::Quoted,
-            (Place::Quoted, b'"') => Place::AfterQuote,
-            (Place::Quoted, _) => Place::Quoted,
-            _ if byte == delimiter.byte() => Place::Start,
-            _ => Place::Bare,
-        };
-        copy.push(byte);
-    }
-    place
-}
-
-impl Read for Tidy<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.given == self.line.len() {
-            self.refill().map_err(io::Error::other)?;
-        }
-        let count = (&self.line[self.given..]).read(buffer)?;
-        self.given += count;
-        Ok(count)
     }
 }

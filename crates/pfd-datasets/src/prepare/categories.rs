@@ -1,0 +1,62 @@
+//! The different values of a column, as classes, one-hot features or agents.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::column::{Cell, Column};
+use crate::text::folded;
+
+/// A column's values in order: numbers by size, then words by the alphabet.
+pub(super) struct Categories {
+    pub names: Vec<String>,
+    places: HashMap<Key, usize>,
+}
+
+impl Categories {
+    /// The different values in `rows`, unless there are more than `most`.
+    pub fn of(column: &Column, rows: &[usize], most: usize) -> Option<Self> {
+        let mut found = HashSet::new();
+        for cell in rows.iter().map(|&row| column.cell(row)).filter(|&cell| cell != Cell::Missing) {
+            found.insert(Key::of(cell)?);
+            if found.len() > most {
+                return None;
+            }
+        }
+        let mut numbers = Vec::new();
+        let mut codes = Vec::new();
+        for key in found {
+            match key {
+                Key::Number(bits) => numbers.push(f64::from_bits(bits)),
+                Key::Word(code) => codes.push(code),
+            }
+        }
+        let text = |code: usize| &column.words[code].text;
+        numbers.sort_by(f64::total_cmp);
+        codes.sort_by_cached_key(|&code| (folded(text(code)), code));
+        let numbers = numbers.iter().map(|value| (value.to_string(), Key::Number(value.to_bits())));
+        let words = codes.iter().map(|&code| (text(code).clone(), Key::Word(code)));
+        let (names, keys): (_, Vec<_>) = numbers.chain(words).unzip();
+        Some(Self { names, places: keys.into_iter().zip(0..).collect() })
+    }
+
+    /// The cell's position in `names`; `None` if it is missing.
+    pub fn place(&self, cell: Cell) -> Option<usize> {
+        self.places.get(&Key::of(cell)?).copied()
+    }
+}
+
+/// A filled cell in a form that can be hashed.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Number(u64),
+    Word(usize),
+}
+
+impl Key {
+    fn of(cell: Cell) -> Option<Self> {
+        match cell {
+            Cell::Number(value) => Some(Self::Number(value.to_bits())),
+            Cell::Word(code) => Some(Self::Word(code)),
+            Cell::Missing | Cell::Unlisted => None,
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What is done to lines before the CSV parser sees them.
+
+use std::io::{self, Read};
+
+use super::lines::Lines;
+use super::{Delimiter, Error};
+
+/// The delimiter that a first line such as `sep=;` announces to Excel.
+pub(super) fn announced(line: &str) -> Option<Delimiter> {
+    Delimiter::from_symbol(line.trim_matches('"').strip_prefix("sep=")?.get(..1)?)
+}
+
+/// Lines as the CSV parser needs them: with no spaces before a cell, which would hide its opening
+/// quote or make empty cells. It also reports a quote that never closes, as the parser does not.
+pub(super) struct Tidy<'a> {
+    lines: Lines<'a>,
+    delimiter: Delimiter,
+    line: Vec<u8>,
+    /// How much of `line` the parser has.
+    given: usize,
+    /// The line of a quote that is still open.
+    open_quote: Option<usize>,
+}
+
+/// Where in a cell a byte stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Start,
+    Bare,
+    Quoted,
+    AfterQuote,
+}
+
+impl<'a> Tidy<'a> {
+    pub fn new(lines: Lines<'a>, delimiter: Delimiter) -> Self {
+        Self { lines, delimiter, line: Vec::new(), given: 0, open_quote: None }
+    }
+
+    fn refill(&mut self) -> Result<(), Error> {
+        self.line.clear();
+        self.given = 0;
+        let Some((number, text)) = self.lines.next_line()? else {
+            return self.open_quote.map_or(Ok(()), |line| Err(Error::OpenQuote(line)));
+        };
+        let text = if number == 1 && announced(text).is_some() { "" } else { text };
+        if self.delimiter == Delimiter::Spaces || memchr::memchr(b'"', text.as_bytes()).is_some() {
+            let start = if self.open_quote.is_some() { Place::Quoted } else { Place::Start };
+            let end = copy_unpadded(text, self.delimiter, start, &mut self.line);
+            self.open_quote = self.open_quote.or(Some(number)).filter(|_| end == Place::Quoted);
+        } else {
+            self.line.extend_from_slice(text.as_bytes());
+        }
+        self.line.push(b'\n');
+        Ok(())
+    }
+}
+
+/// Copies a line without the spaces before its cells, and returns the place where it ends.
+fn copy_unpadded(text: &str, delimiter: Delimiter, mut place: Place, copy: &mut Vec<u8>) -> Place {
+    let by_spaces = delimiter == Delimiter::Spaces;
+    for byte in if by_spaces { text.trim_end() } else { text }.bytes() {
+        let byte = if by_spaces && byte == b'\t' { b' ' } else { byte };
+        place = match (place, byte) {
+            (Place::Start, b' ') => continue,
+            (Place::Start | Place::AfterQuote, b'"') => Place::Quoted,
+            (Place::Quoted, b'"') => Place::AfterQuote,
+            (Place::Quoted, _) => Place::Quoted,
+            _ if byte == delimiter.byte() => Place::Start,
+            _ => Place::Bare,
+        };
+        copy.push(byte);
+    }
+    place
+}
+
+impl Read for Tidy<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.given == self.line.len() {
+            self.refill().map_err(io::Error::other)?;
+        }
+        let count = (&self.line[self.given..]).read(buffer)?;
+        self.given += count;
+        Ok(count)
+    }
+}
