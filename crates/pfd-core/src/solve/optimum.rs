@@ -38,7 +38,7 @@ fn starts(dimension: usize, bounds: Bounds, hints: &[&[f64]]) -> Vec<Vec<f64>> {
         }
     }
 
-    let width = bounds.upper() - bounds.lower();
+    let width = bounds.width();
     let scale = hints.first().map_or(1.0, |hint| norm(hint) / (dimension as f64).sqrt());
     let mut stream = Key::new(0, 0).stream(0);
     let mut draw = || {
