@@ -1,7 +1,7 @@
 //! The built-in table, and the way from a table to shards and a test set.
 
 use pfd_datasets::read::{Cells, Reading};
-use pfd_datasets::{Examples, Partition, Preparation, Split, Table, Target};
+use pfd_datasets::{Examples, LeftOut, Partition, Preparation, Role, Split, Table, Target};
 use sha2::{Digest, Sha256};
 
 const SPAMBASE: &str = include_str!("../data/spambase.data");
@@ -251,4 +251,13 @@ fn test_rows_that_also_occur_in_training_are_counted() {
     let text = "1,0\n2,1\n3,0\n2,0\n5,1\n6,0\n7,1\n8,0\n";
     let table = Table::read(text.as_bytes(), &Reading::default()).unwrap();
     assert_eq!(table.prepare(&plain(Split::Interleaved, 1)).unwrap().test_rows_in_training(), 1);
+}
+
+#[test]
+fn dates_that_share_a_time_of_day_are_left_out() {
+    let rows = (1..=20).map(|day| format!("{day},2023-01-{day:02} 00:00:00,{}\n", day % 2));
+    let text = format!("x,when,y\n{}", rows.collect::<String>());
+    let table = Table::read(text.as_bytes(), &Reading::default()).unwrap();
+    let (_, account) = table.prepare_with_account(&plain(Split::Shuffled, 2)).unwrap();
+    assert_eq!(account.columns[1].role, Role::LeftOut(LeftOut::Dates));
 }

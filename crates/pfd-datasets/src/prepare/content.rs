@@ -63,13 +63,15 @@ fn stray_word(column: &Column, texts: usize) -> Option<&Word> {
     numeric_words().chain(&column.words).next().filter(|_| meant_for_numbers)
 }
 
-/// Whether there are many words, all like `12 kg`. A few, like `36 months`, make good categories.
+/// Whether there are many words, all like `12 kg`. A few, like `36 months`, make good categories,
+/// and the time of day that dates share is no unit.
 fn share_a_unit(words: &[Word]) -> bool {
     fn unit(word: &Word) -> Option<&str> {
         let unit = word.text.trim_start_matches(|c: char| c.is_ascii_digit() || "+-.,".contains(c));
         (unit.len() < word.text.len() && !unit.is_empty()).then_some(unit)
     }
     words.len() > 5
+        && !is_date(&words[0].text)
         && words.iter().all(|word| unit(word).is_some_and(|u| Some(u) == unit(&words[0])))
 }
 

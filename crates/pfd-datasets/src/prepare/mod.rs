@@ -57,6 +57,8 @@ pub struct Preparation {
     pub rows_per_agent: Option<usize>,
     /// The number of shards.
     pub agents: usize,
+    /// The agents' names, if they have any, for [`Partition::Column`] to match its values with.
+    pub agent_names: Vec<String>,
     /// Decides a shuffled split and a Dirichlet partition.
     pub seed: u64,
 }
@@ -86,6 +88,7 @@ impl Default for Preparation {
             partition: Partition::Even,
             rows_per_agent: None,
             agents: 25,
+            agent_names: Vec::new(),
             seed: 0,
         }
     }

@@ -1,6 +1,7 @@
 //! Which agent gets which training rows.
 
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
+use std::mem::take;
 
 use pfd_core::random::Stream;
 use rand::RngExt;
@@ -12,6 +13,7 @@ use super::label::Label;
 use super::select;
 use super::split::{self, Purpose};
 use crate::column::Column;
+use crate::text::{excerpt, folded};
 use crate::{Error, Preparation, Table};
 
 /// How the training rows are shared among the agents.
@@ -25,7 +27,7 @@ pub enum Partition {
     /// Each class is shared out in proportions drawn from a symmetric Dirichlet distribution with
     /// this parameter. The smaller it is, the more the agents differ.
     Dirichlet(f64),
-    /// One agent for each value of this column, in sorted order.
+    /// One agent for each value of this column: the agent of that name, or else in sorted order.
     Column(String),
 }
 
@@ -179,7 +181,26 @@ impl<'a> Groups<'a> {
             }
             *hand = preparation.split.thin(hand, needed);
         }
-        Ok(hands)
+        self.by_name(hands, &preparation.agent_names)
+    }
+
+    /// Gives each agent the rows of its namesake. Numbers are in order already, and names that have
+    /// nothing to do with the values leave the order alone.
+    fn by_name(&self, mut hands: Hands, agents: &[String]) -> Result<Hands, Error> {
+        let key = |name: &String| folded(&excerpt(name.trim()));
+        let mut places: HashMap<_, _> = self.values.names.iter().map(key).zip(0..).collect();
+        let is_word = |name: &&String| name.parse::<f64>().is_err();
+        if !agents.iter().filter(is_word).any(|name| places.contains_key(&key(name))) {
+            return Ok(hands);
+        }
+        let namesake = |name: &String| match places.remove(&key(name)) {
+            Some(place) => Ok(take(&mut hands[place])),
+            None => Err(unfit(
+                self.column,
+                format!("names some agents of the network, but not `{name}`"),
+            )),
+        };
+        agents.iter().map(namesake).collect()
     }
 }
 

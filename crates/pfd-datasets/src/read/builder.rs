@@ -49,8 +49,9 @@ impl<'a> Builder<'a> {
             let line = row + 1;
             let cell = match cells {
                 Cells::Numbers(numbers) => self.reader.number(&mut growing, numbers[row], line),
-                Cells::Text(texts) | Cells::Categories(texts) => {
-                    self.reader.text(&mut growing, texts[row].trim(), line)
+                Cells::Text(texts) => self.reader.text(&mut growing, texts[row].trim(), line),
+                Cells::Categories(texts) => {
+                    self.reader.category(&mut growing, texts[row].trim(), line)
                 }
             };
             growing.column.set(row, cell);
@@ -93,10 +94,19 @@ impl CellReader<'_> {
         }
     }
 
+    /// A declared category may be called `NA` or `None`.
+    fn category(&self, growing: &mut Growing, text: &str, line: usize) -> Cell {
+        if number::is_missing(text) && !text.is_empty() && !self.missing.has_word(text) {
+            growing.word(text, line)
+        } else {
+            self.text(growing, text, line)
+        }
+    }
+
     /// NaN and the infinities fare as their text would in a file.
     fn number(&self, growing: &mut Growing, value: f64, line: usize) -> Cell {
         match number::usable(value) {
-            Some(value) if self.missing.has_number(value) => Cell::Missing,
+            Some(value) if self.missing.has_number_or_single(value) => Cell::Missing,
             Some(value) => Cell::Number(value),
             None => self.text(growing, &format!("{value:?}"), line),
         }

@@ -20,6 +20,11 @@ impl<'a> Markers<'a> {
         self.numbers.contains(&value)
     }
 
+    /// Also finds a marker that was stored in single precision, and so has other last digits.
+    pub fn has_number_or_single(&self, value: f64) -> bool {
+        self.numbers.iter().any(|&marker| value == marker || value == f64::from(marker as f32))
+    }
+
     #[inline]
     pub fn has_word(&self, text: &str) -> bool {
         self.words.iter().any(|word| word.eq_ignore_ascii_case(text))

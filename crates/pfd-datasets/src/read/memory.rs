@@ -13,7 +13,7 @@ pub enum Cells {
     /// Read like the cells of a CSV file: `12` is a number, and an empty one is missing. Numbers
     /// have a decimal point, and no commas.
     Text(Vec<String>),
-    /// [`Self::Text`] that stands for categories, even where it is numbers.
+    /// [`Self::Text`] that stands for categories, even where it is numbers or `NA`.
     Categories(Vec<String>),
 }
 

@@ -18,7 +18,7 @@ pub(crate) use model::Model;
 pub(crate) use network::Mixing;
 use pfd_algo::deployment::Exposure;
 use pfd_core::Sensitivities;
-use pfd_datasets::Account;
+use pfd_datasets::{Account, Partition};
 pub(crate) use view::network_views;
 pub(crate) use wiring::{Wiring, exposure};
 
@@ -81,8 +81,11 @@ impl System {
         }
         let mixing = shared.network(&settings.network)?;
         let sensitivities = sensitivities(&settings.response, mixing.weights.agents())?;
-        let table = match &settings.problem {
+        let table = match &mut settings.problem {
             ProblemSettings::Table(table) => {
+                if let Partition::Column(_) = table.preparation.partition {
+                    table.preparation.agent_names = mixing.names.clone().unwrap_or_default();
+                }
                 Some(shared.tables.prepare(table, mixing.weights.agents(), settings.seed)?)
             }
             _ => None,
