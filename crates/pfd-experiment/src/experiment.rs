@@ -11,7 +11,7 @@ use toml::{Table, Value};
 use crate::analysis::Depth;
 use crate::given::{Columns, Given, IN_MEMORY};
 use crate::settings::{KEYS, NetworkSettings};
-use crate::{Analysis, Error, OwnWorld, Plan, sweep};
+use crate::{Analysis, Control, Error, OwnWorld, Plan, sweep};
 
 const PRESETS: &[(&str, &str)] = &[
     ("gaussian", include_str!("../presets/gaussian.toml")),
@@ -127,8 +127,8 @@ impl Experiment {
                 value => dotted.push((key, value)),
             }
         }
-        // As in a file, a sweep wins over a single value wherever it stands.
-        dotted.sort_by_key(|(key, _)| key.starts_with("sweep."));
+        // Whatever their order, a part wins over its whole, and a sweep over a single value.
+        dotted.sort_by_key(|(key, _)| (key.starts_with("sweep."), key.contains('.')));
         dotted.into_iter().for_each(|(key, value)| self.set_value(&key, value));
     }
 
@@ -158,12 +158,22 @@ impl Experiment {
 
     /// Checks every case, and builds all that running them needs.
     pub fn plan(&self) -> Result<Plan, Error> {
-        Plan::new(self, Depth::BeforeRun).map_err(|error| self.located(error))
+        self.plan_under(&Control::default())
+    }
+
+    /// [`Self::plan`], which `control` can stop between cases.
+    pub fn plan_under(&self, control: &Control) -> Result<Plan, Error> {
+        Plan::new(self, Depth::BeforeRun, control).map_err(|error| self.located(error))
     }
 
     /// Says what will happen in each case, without simulating.
     pub fn analyze(&self) -> Result<Vec<Analysis>, Error> {
-        Ok(Plan::new(self, Depth::Full).map_err(|error| self.located(error))?.analyses)
+        self.analyze_under(&Control::default())
+    }
+
+    /// [`Self::analyze`], which `control` can stop between cases.
+    pub fn analyze_under(&self, control: &Control) -> Result<Vec<Analysis>, Error> {
+        Ok(Plan::new(self, Depth::Full, control).map_err(|error| self.located(error))?.analyses)
     }
 
     /// Checks every case of a problem of the kind `own`, and sets up its runs.

@@ -29,9 +29,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(experiment: &Experiment, depth: Depth) -> Result<Self, Error> {
+    pub(crate) fn new(
+        experiment: &Experiment,
+        depth: Depth,
+        control: &Control,
+    ) -> Result<Self, Error> {
         let mut plan = Self::unanalysed(experiment)?;
-        plan.analyse(depth).map(|()| plan)
+        plan.analyse(depth, control).map(|()| plan)
     }
 
     /// Checks and builds every case. It has no jobs until its analyses are filled in.
@@ -55,9 +59,12 @@ impl Plan {
         })
     }
 
-    pub(crate) fn analyse(&mut self, depth: Depth) -> Result<(), Error> {
+    pub(crate) fn analyse(&mut self, depth: Depth, control: &Control) -> Result<(), Error> {
         let each = self.systems.par_iter().with_max_len(1);
-        self.analyses = each.map(|system| Analysis::of(system, depth)).collect::<Result<_, _>>()?;
+        let analyse = |system| {
+            if control.is_stopped() { Err(Error::Interrupted) } else { Analysis::of(system, depth) }
+        };
+        self.analyses = each.map(analyse).collect::<Result<_, _>>()?;
         Ok(())
     }
 

@@ -7,8 +7,8 @@ use std::time::Instant;
 use indexmap::IndexMap;
 use numpy::PyReadonlyArray1;
 use pfd_datasets::read::Cells;
+use pfd_experiment::Error;
 use pfd_experiment::folder::Circumstances;
-use pfd_experiment::{Control, Error};
 use pfd_graph::Network;
 use pfd_report::Report;
 use pfd_report::verdict::Notices;
@@ -98,19 +98,22 @@ impl Experiment {
 
     fn plan(&self, py: Python, threads: usize) -> Result<Plan> {
         let (experiment, began) = (self.0.clone(), Instant::now());
-        let plan = Worker::start(threads, move || Ok(experiment.plan()?))?.wait(py)?;
+        let plan =
+            Worker::start(threads, move |control| Ok(experiment.plan_under(control)?))?.wait(py)?;
         Ok(Plan { plan: plan.into(), threads, began })
     }
 
     fn analyze(&self, py: Python, threads: usize) -> Result<Analyses> {
         let experiment = self.0.clone();
-        let analyze = move || Ok(Analyses::new(experiment.name(), experiment.analyze()?));
+        let analyze = move |control: &_| {
+            Ok(Analyses::new(experiment.name(), experiment.analyze_under(control)?))
+        };
         Worker::start(threads, analyze)?.wait(py)
     }
 
     fn own_world(&self, py: Python) -> Result<OwnWorld> {
         let experiment = self.0.clone();
-        Worker::start(ALL_CORES, move || Ok(experiment.own_world()?.into()))?.wait(py)
+        Worker::start(ALL_CORES, move |_| Ok(experiment.own_world()?.into()))?.wait(py)
     }
 }
 
@@ -135,23 +138,21 @@ impl Plan {
         out: Option<PathBuf>,
         progress: Option<Bound<PyAny>>,
     ) -> Result<Results> {
-        let control = Arc::new(Control::default());
-        control.expect(self.plan.work());
-        let (plan, began, shared) = (self.plan.clone(), self.began, control.clone());
-        let mut worker = Worker::start(self.threads, move || {
-            let Some(out) = out else { return Ok(plan.run(&shared)?) };
+        let (plan, began) = (self.plan.clone(), self.began);
+        let mut worker = Worker::start(self.threads, move |control| {
+            control.expect(plan.work());
+            let Some(out) = out else { return Ok(plan.run(control)?) };
             let folder = plan.claim(&out)?;
-            let results = plan.run_in(&folder, &shared)?;
+            let results = plan.run_in(&folder, control)?;
             Circumstances::since(began, vec![plan.agents()]).save(&folder)?;
             Report::of(&results)?.save(&folder)?;
             Ok(results)
         })?;
         let tell =
             |share: f64| progress.as_ref().map_or(Ok(()), |call| call.call1((share,)).map(drop));
-        let outcome = worker.watch(py, || tell(control.progress()));
+        let outcome = worker.watch(py, tell);
         // After Ctrl-C the runs save their state and unlock the folder, before Python goes on.
-        control.stop();
-        worker.join(py)?;
+        worker.finish(py)?;
         let results = outcome?;
         tell(1.0)?;
         Ok(results.into())

@@ -11,8 +11,9 @@ use pfd_experiment::folder::{self, Folder};
 use pfd_experiment::{Analysis, Metric, Record, Run};
 use pfd_report::{Report, Table, verdict};
 use pyo3::prelude::*;
+use serde_json::Value;
 
-use crate::error::Result;
+use crate::error::{Failure, Result};
 use crate::worker::{ALL_CORES, Worker};
 
 pub fn array<'py>(py: Python<'py>, rows: &Rows) -> Bound<'py, PyArray2<f64>> {
@@ -61,7 +62,7 @@ impl From<pfd_experiment::Results> for Results {
 impl Results {
     #[staticmethod]
     fn load(py: Python, folder: PathBuf) -> Result<Self> {
-        Worker::start(1, move || Ok(pfd_experiment::Results::load(&folder)?.into()))?.wait(py)
+        Worker::start(1, move |_| Ok(pfd_experiment::Results::load(&folder)?.into()))?.wait(py)
     }
 
     fn experiment(&self) -> &str {
@@ -88,20 +89,23 @@ impl Results {
 
     fn html(&self, py: Python) -> Result<String> {
         let results = self.0.clone();
-        Worker::start(ALL_CORES, move || Ok(Report::of(&results)?.html().to_owned()))?.wait(py)
+        Worker::start(ALL_CORES, move |_| Ok(Report::of(&results)?.html().to_owned()))?.wait(py)
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> Result<()> {
+    fn save(&self, py: Python, path: PathBuf, report: bool) -> Result<()> {
         let results = self.0.clone();
-        let save = move || {
+        let save = move |_: &_| {
             let folder = results.save(&path)?;
-            Ok(Report::of(&results)?.save(&folder)?)
+            if report {
+                Report::of(&results)?.save(&folder)?;
+            }
+            Ok(())
         };
         Worker::start(ALL_CORES, save)?.wait(py)
     }
 }
 
-#[pyclass(frozen)]
+#[pyclass(frozen, module = "pfd._native")]
 pub struct Analyses {
     name: String,
     cases: Arc<[Analysis]>,
@@ -114,12 +118,26 @@ impl Analyses {
 
     fn report(&self, py: Python) -> Result<Report> {
         let (name, cases) = (self.name.clone(), self.cases.clone());
-        Worker::start(1, move || Ok(Report::of_analyses(&name, &cases)?))?.wait(py)
+        Worker::start(1, move |_| Ok(Report::of_analyses(&name, &cases)?))?.wait(py)
     }
 }
 
 #[pymethods]
 impl Analyses {
+    /// For unpickling, from what [`Self::__getnewargs__`] gave.
+    #[new]
+    fn from_json(name: &str, json: &str) -> Result<Self> {
+        let mut verdicts: Value = serde_json::from_str(json).map_err(Failure::other)?;
+        Ok(Self::new(
+            name,
+            serde_json::from_value(verdicts["cases"].take()).map_err(Failure::other)?,
+        ))
+    }
+
+    fn __getnewargs__(&self) -> (&str, String) {
+        (&self.name, self.json())
+    }
+
     fn json(&self) -> String {
         folder::verdicts(&self.cases).to_string()
     }

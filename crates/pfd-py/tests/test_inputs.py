@@ -34,7 +34,7 @@ def test_a_frame_is_read_as_its_file(options):
 
 @pytest.mark.parametrize(
     "data",
-    [(X, Y), (np.asfortranarray(X), list(Y)), np.column_stack([X, Y]), np.column_stack([X, Y]).tolist()],
+    [(X, Y[:, None]), (np.asfortranarray(X), list(Y)), np.column_stack([X, Y]), np.column_stack([X, Y]).tolist()],
     ids=["pair", "fortran", "matrix", "lists"],
 )
 def test_arrays_give_the_weights_that_made_the_labels(data):
@@ -62,6 +62,8 @@ def test_a_category_of_numbers_is_one_hot_encoded():
         ((X, Y[1:]), "79"),
         ((X, X), r"shape \(80, 3\)"),
         ((pd.DataFrame(X), pd.Series(Y)[::-1]), "different indices"),
+        ({"x": pd.Series(X[:, 0]), "y": pd.Series(Y).sort_values()}, "different indices"),
+        ([X, Y], "tuple"),
         ((np.where(X > 2, np.inf, X), Y), "inf"),
     ],
 )
@@ -112,3 +114,42 @@ def test_a_saved_experiment_asks_for_its_network_again():
     assert pfd.run("out/experiment.toml", network=nx.path_graph(3)).theta == result.theta
     with pytest.raises(pfd.InputError, match="different experiment"):
         pfd.run(GAUSSIAN, network=nx.cycle_graph(3)).save("out")
+
+
+@pytest.mark.parametrize(
+    "column, features",
+    [
+        (pd.date_range("2023-01-01", periods=80), 0),
+        (np.arange(80).astype("datetime64[D]").astype("datetime64[ns]"), 0),
+        (pd.to_timedelta(X[:, 1], unit="D"), 1),
+        (pd.Categorical(["NA", "EU", "AS", "EU"] * 20), 3),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*more `iterations`")
+def test_typed_columns_keep_their_meaning(column, features):
+    data = {"x": X[:, 0], "other": column, "y": Y}
+    for table in [pd.DataFrame(data)] + [data] * isinstance(column, np.ndarray):
+        result = pfd.run(LEAST_SQUARES, {"problem.l2": 0.1, "iterations": 10_000}, data=table)
+        assert len(result.theta) == 1 + features
+        assert not any("Missing" in note for note in result.notes)
+
+
+def test_a_missing_marker_is_found_in_single_precision():
+    marked, gaps = (np.where(X > 1.5, cell, X).astype(np.float32) for cell in [-999.9, np.nan])
+    theta = pfd.analyze(LEAST_SQUARES, {"problem.missing": [-999.9]}, data=(marked, Y)).theta
+    assert np.array_equal(theta, pfd.analyze(LEAST_SQUARES, data=(gaps, Y)).theta)
+
+
+@pytest.mark.filterwarnings("ignore:.*single batches overshoot")
+def test_each_node_gets_the_rows_of_its_name():
+    frame = pd.DataFrame({"one": 1.0, "branch": ["a", "b", "c"] * 20, "y": [100, 200, 300] * 20})
+    keys = {
+        "iterations": 1,
+        "problem": LEAST_SQUARES["problem"] | {"partition": {"column": "branch"}, "features": ["one"]},
+        "response.sensitivity": 0,
+        "algorithm": {"kind": "independent", "step": 1},
+    }
+    assert pfd.run(keys, data=frame, network=nx.path_graph("cAb")).decisions[:, 0].tolist() == [300, 100, 200]
+    assert pfd.run(keys, data=frame, network=nx.path_graph(3)).decisions[:, 0].tolist() == [100, 200, 300]
+    with pytest.raises(pfd.InputError, match="not `d`"):
+        pfd.run(keys, data=frame, network=nx.path_graph("dab"))

@@ -1,5 +1,6 @@
 import html
 import os
+import pickle
 import signal
 import threading
 from pathlib import Path
@@ -51,7 +52,7 @@ def test_several_runs_have_no_one_theta():
     with pytest.raises(pfd.InputError, match="2 runs.*`runs`"):
         _ = result.theta
     summary = result.to_pandas("summary")
-    assert summary["problem.bounds"].tolist() == [[0, 5], [0, 7]]
+    assert summary["problem.bounds"].tolist() == ["[0,5]", "[0,7]"]
     assert summary["theta_0"].tolist() == pytest.approx([5, 7], abs=0.1)
 
 
@@ -80,6 +81,9 @@ def test_errors_are_those_of_the_command_line(bench, key, value):
         ({"overrides": {"seed": True}}, "`seed` must be"),
         ({"overrides": {"seed": 2**70}}, "`seed` must be"),
         ({"overrides": {"problem": {"source": pd.DataFrame()}}}, "`problem.source` cannot be a DataFrame.*`data=`"),
+        ({"overrides": {"network.weights": "metropolis"}, "network": np.eye(1)}, "place of `network.weights`"),
+        ({"overrides": {"sweep": {"network.agents": [1]}}, "network": np.eye(1)}, "place of `network.agents`"),
+        ({"overrides": {"problem": {"source": "loans.csv"}}, "data": np.eye(3)}, "place of `problem.source`"),
         ({"threads": 0}, "`threads` must be"),
         ({"gradient": max}, "needs a `world`"),
     ],
@@ -133,3 +137,18 @@ def test_the_notebook_view_is_the_report_and_text_stays_text():
     view = result._repr_html_()
     assert "<script>" not in view
     assert html.escape(Path("out/report.html").read_text(encoding="utf-8")) in view
+
+
+def test_the_order_of_keys_does_not_matter():
+    keys = [("algorithm.step", 0.01), ("algorithm", [{"kind": "dsgd-gd"}, {"kind": "centralized"}])]
+    for ordered in [keys, keys[::-1]]:
+        assert [run.step for run in pfd.run(GAUSSIAN, dict(ordered)).runs] == [0.01, 0.01]
+
+
+def test_results_and_analyses_can_be_pickled():
+    result, analysis = pfd.run(GAUSSIAN, {"repeats": 2}), pfd.analyze("coin")
+    result_again, analysis_again = pickle.loads(pickle.dumps((result, analysis)))
+    assert result_again._repr_html_() == result._repr_html_()
+    assert result_again.to_pandas("decisions").equals(result.to_pandas("decisions"))
+    assert repr(analysis_again) == repr(analysis)
+    assert "critical_step" in analysis_again and "theta" in result_again.runs[0]

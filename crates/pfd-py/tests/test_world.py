@@ -2,6 +2,7 @@ import traceback
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import pfd
@@ -69,7 +70,9 @@ def test_an_exception_keeps_its_traceback():
         (np.ones((5, 1, 1, 1)), "iteration 2, agent 0: .*too many axes"),
         ([1, "many", 1, 1, 1], "iteration 2, agent 1: .*must be numbers"),
         (np.ones(4), "iteration 2: there are 5 agents, but observations for 4"),
-        (None, "iteration 2: .*not NoneType"),
+        (None, "iteration 2: .*cannot be NoneType"),
+        ([np.ma.masked_equal([[1], [99]], 99)] * 5, "iteration 2, agent 0: a sample holds NaN"),
+        (dict.fromkeys([0, 1, 2, 4], 1), "iteration 2: .*no entry for agent `3`"),
     ],
 )
 def test_a_bad_sample_names_its_place_and_changes_nothing(samples, message):
@@ -95,6 +98,7 @@ def test_a_bad_gradient_names_its_place(odd, message):
         ({"overrides": {"response.sensitivity": 0.5}}, "`response.sensitivity`"),
         ({"loss": None}, "`problem.loss` is missing"),
         ({"loss": "squared", "gradient": max}, "not both"),
+        ({"overrides": {"problem.loss": "squared"}, "gradient": max}, "place of `problem.loss`"),
         ({"out": "out"}, "cannot be resumed"),
     ],
 )
@@ -135,3 +139,17 @@ def test_results_are_saved_whole_and_another_world_does_not_overwrite_them(bench
     other = run(lambda theta, rng: BASE, {"problem.stable_point": 20, "sweep.seed": [1, 2]})
     with pytest.raises(pfd.InputError, match="different experiment"):
         other.save("out")
+
+
+@pytest.mark.parametrize("kind", [dict, pd.Series, lambda sales: pd.Series(sales).to_frame()])
+def test_labelled_samples_go_to_their_agents(kind):
+    learner = pfd.Stepwise({"algorithm.step": 1}, network=nx.path_graph("cab"), loss="squared-distance")
+    learner.observe(kind({"a": 1, "b": 2, "c": 3}))
+    assert dict(zip(learner.agent_names, learner.decisions[:, 0], strict=True)) == {"a": 1, "b": 2, "c": 3}
+
+
+def test_the_analysis_holds_only_what_is_known():
+    analysis = run(overrides={"problem.bounds": [0, 1], "response.inertia": 0.5}).analysis
+    assert analysis["bounded"] and analysis["inertia"] == 0.5
+    assert analysis["spectral_gap"] == pytest.approx(1 - np.linalg.eigvalsh(W)[-2])
+    assert "sensitivity" not in analysis and "certified" not in analysis

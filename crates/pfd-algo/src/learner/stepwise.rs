@@ -80,7 +80,7 @@ impl Stepwise {
     }
 
     /// Does one iteration on a batch of samples for each agent. The batches may differ in size,
-    /// and an agent with an empty one only mixes.
+    /// and an empty one gives the gradient 0.
     pub fn observe<Batch: IntoIterator<Item: AsRef<[f64]>>>(
         &mut self,
         loss: &dyn Loss,

@@ -110,6 +110,27 @@ pub struct Analysis {
     pub algorithms: Vec<Forecast>,
 }
 
+impl Analysis {
+    /// As JSON, without the fields that a world of the user's own leaves at meaningless defaults.
+    pub(crate) fn known(&self) -> serde_json::Value {
+        const OF_OWN_WORLD: [&str; 8] = [
+            "case",
+            "own_world",
+            "bounded",
+            "network_changes",
+            "inertia",
+            "stable_point",
+            "spectral_gap",
+            "spectral_gap_is_estimate",
+        ];
+        let mut json = serde_json::json!(self);
+        if let Some(fields) = json.as_object_mut().filter(|_| self.own_world) {
+            fields.retain(|field, _| OF_OWN_WORLD.contains(&field.as_str()));
+        }
+        json
+    }
+}
+
 fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
 }

@@ -35,7 +35,11 @@ impl<'a> SpreadPlan<'a> {
         let located = |error| experiment.located(error);
         let mut plan = agree(cluster, Plan::unanalysed(experiment).map_err(located))?;
         check_same(&plan, cluster)?;
-        let analysed = if cluster.leads() { plan.analyse(Depth::BeforeRun) } else { Ok(()) };
+        let analysed = if cluster.leads() {
+            plan.analyse(Depth::BeforeRun, &Control::default())
+        } else {
+            Ok(())
+        };
         agree(cluster, analysed.map_err(located))?;
         let (analyses, threads) =
             broadcast(cluster, &(plan.analyses.clone(), rayon::current_num_threads()))?;

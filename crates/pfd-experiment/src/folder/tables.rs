@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::FORMAT;
@@ -30,13 +30,18 @@ pub fn summary(results: &Results) -> Value {
 
 /// What `pfd-bench analyze --json` prints.
 pub fn verdicts(cases: &[Analysis]) -> Value {
-    json!({ "format": FORMAT, "cases": cases })
+    json!({ "format": FORMAT, "cases": Vec::from_iter(cases.iter().map(Analysis::known)) })
+}
+
+fn known<S: Serializer>(cases: &[Analysis], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(cases.iter().map(Analysis::known))
 }
 
 /// The content of `analysis.json`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Analyses {
     format: u32,
+    #[serde(serialize_with = "known")]
     pub cases: Vec<Analysis>,
     pub details: Vec<Details>,
     pub networks: Vec<NetworkView>,

@@ -4,6 +4,7 @@ mod run;
 
 use std::sync::Arc;
 
+use pfd_core::Bounds;
 pub use run::OwnRun;
 use toml::Table;
 
@@ -144,6 +145,8 @@ impl OwnCase {
         Analysis {
             case: self.case.clone(),
             own_world: true,
+            bounded: self.settings.bounds != Bounds::NONE,
+            inertia: self.settings.response.inertia,
             stable_point: self.stable_point.clone(),
             network_changes: self.mixing.unsteady.is_some(),
             spectral_gap: self.mixing.spectrum.gap(),

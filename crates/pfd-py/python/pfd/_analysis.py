@@ -32,6 +32,9 @@ class Analysis:
             raise InputError(f"there are {len(self.cases)} cases; take one from `cases`")
         return self.cases[0][field]
 
+    def __contains__(self, field: object) -> bool:
+        return field in self.cases[0]
+
     @property
     def theta(self) -> Floats | None:
         """The stable point of the only case, or None if none attracts."""
@@ -42,7 +45,9 @@ class Analysis:
         """A row for each case, with the swept keys first."""
         import pandas
 
-        rows = [case["case"] | case for case in self.cases]
+        from pfd._frames import swept
+
+        rows = [swept(case["case"]) | case for case in self.cases]
         return pandas.DataFrame(rows).drop(columns="case")
 
     def save(self, folder: str | os.PathLike[str]) -> None:

@@ -1,4 +1,4 @@
-"""The commands `run`, `analyze` and `report` of `pfd-bench`, as functions."""
+"""Running, analysing and loading experiments."""
 
 import os
 import warnings
@@ -41,16 +41,16 @@ def run(
         threads: How many to use, which never changes a result. The default is one for each core.
         progress: Called now and then with the share of the work that is done.
     """
-    assembled = _inputs.assemble(experiment, overrides, data, network, loss)
     if world is not None:
         if data is not None:
             raise InputError("a `world` brings its own samples, so `data` must be left out")
         if out is not None:
             raise InputError("a `world` cannot be resumed from `out`; call `save` on the result, or use a Stepwise")
-        return _world.simulate(_world.own_world(assembled, loss, gradient), world, gradient, progress)
+        runs = _inputs.own_world(experiment, overrides, network, loss, has_gradient=gradient is not None)
+        return _world.simulate(runs, world, gradient, progress)
     if gradient is not None:
         raise InputError("`gradient` needs a `world` to give it samples")
-    plan = assembled.plan(_pool_size(threads))
+    plan = _inputs.assemble(experiment, overrides, data, network, loss).plan(_pool_size(threads))
     notes, cautions = plan.notices()
     for caution in cautions:
         warnings.warn(caution, ExperimentWarning, stacklevel=2)

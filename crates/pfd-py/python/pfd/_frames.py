@@ -1,5 +1,6 @@
 """Runs as data frames. Importing this needs pandas."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -20,10 +21,13 @@ def frame(runs: Sequence["Run"], table: str) -> pandas.DataFrame:
 
 
 def _labelled(run: "Run", columns: dict[str, Any]) -> pandas.DataFrame:
-    rows = len(next(iter(columns.values())))
-    labels = run.case | {"algorithm": run.algorithm, "repeat": run.repeat}
-    # Repeated by hand, since pandas would spread a swept list over the rows.
-    return pandas.DataFrame({key: [value] * rows for key, value in labels.items()} | columns)
+    return pandas.DataFrame(swept(run.case) | {"algorithm": run.algorithm, "repeat": run.repeat} | columns)
+
+
+def swept(case: dict[str, Any]) -> dict[str, Any]:
+    """Lists and tables become JSON, as in the CSV files, so that one can group by them."""
+    as_text = {key: json.dumps(v, separators=(",", ":")) for key, v in case.items() if isinstance(v, list | dict)}
+    return case | as_text
 
 
 def _coordinates(rows: Floats) -> dict[str, Any]:
@@ -38,7 +42,8 @@ def _trajectories(run: "Run") -> dict[str, Any]:
 
 def _summary(run: "Run") -> dict[str, Any]:
     metrics = {name: [value] for name, value in run.metrics.items() if value is not None}
-    return {"status": [run.status], "iterations": [run.iterations]} | metrics | _coordinates(run.theta[np.newaxis])
+    fields = {name: [run[name]] for name in ["status", "expected_to_settle", "step", "iterations"]}
+    return fields | metrics | _coordinates(run.theta[np.newaxis])
 
 
 def _decisions(run: "Run") -> dict[str, Any]:

@@ -13,21 +13,50 @@ Source: TypeAlias = str | os.PathLike[str] | Keys
 
 
 def assemble(source: Source, overrides: Keys | None, data: Any, network: Any, loss: str | None) -> _native.Experiment:
+    """Arguments take the place of what a preset or a file says, but not of keys in the same call."""
+    own_keys, overrides = _plain_keys(source if isinstance(source, Mapping) else {}), _plain_keys(overrides or {})
+    stated = _dotted(own_keys) | _dotted(overrides)
     experiment = _native.Experiment(None if isinstance(source, Mapping) else source)
-    if isinstance(source, Mapping):
-        _update(experiment, source)
+    experiment.update(own_keys)
     if data is not None:
-        _set_data(experiment, data)
+        _set_data(experiment, data, stated)
     if network is not None:
-        _set_network(experiment, network)
+        _set_network(experiment, network, stated)
     if loss is not None:
-        _update(experiment, {"problem.loss": loss})
-    _update(experiment, overrides or {})
+        _refuse(stated, "`loss`", ["problem.loss"])
+        experiment.update({"problem.loss": loss})
+    experiment.update(overrides)
     return experiment
 
 
-def _update(experiment: _native.Experiment, keys: Keys) -> None:
-    experiment.update({key: _plain(key, value) for key, value in keys.items()})
+def own_world(
+    source: Source, overrides: Keys | None, network: Any, loss: str | None, has_gradient: bool
+) -> _native.OwnWorld:
+    experiment = assemble(source, overrides, None, network, loss)
+    if has_gradient:
+        if loss is not None:
+            raise InputError("give `loss` or `gradient`, not both")
+        stated = _dotted(source if isinstance(source, Mapping) else {}) | _dotted(overrides or {})
+        _refuse(stated, "`gradient`", ["problem.loss"])
+    experiment.update({"problem.kind": "own"})
+    return experiment.own_world()
+
+
+def _dotted(keys: Keys) -> set[str]:
+    """The full name of every key that is set or swept."""
+    names: set[str] = set()
+    for key, value in keys.items():
+        names |= {f"{key}.{inner}" for inner in _dotted(value)} if isinstance(value, Mapping) else {key}
+    return {name.removeprefix("sweep.") for name in names}
+
+
+def _refuse(stated: set[str], argument: str, keys: list[str]) -> None:
+    if clash := next((key for key in keys if key in stated), None):
+        raise InputError(f"{argument} takes the place of `{clash}`; leave one of them out")
+
+
+def _plain_keys(keys: Keys) -> dict[str, object]:
+    return {str(key): _plain(key, value) for key, value in keys.items()}
 
 
 def _plain(key: str, value: Any) -> object:
@@ -51,9 +80,11 @@ def _plain(key: str, value: Any) -> object:
     )
 
 
-def _set_data(experiment: _native.Experiment, data: Any) -> None:
+def _set_data(experiment: _native.Experiment, data: Any, stated: set[str]) -> None:
+    _refuse(stated, "`data`", ["problem.source"])
     experiment.update({"problem.kind": "table"})
     if isinstance(data, tuple) and len(data) == 2:
+        _refuse(stated, "the y of `data`", ["problem.label"])
         columns = _table.labelled_columns(*data)
         experiment.update({"problem.label": len(columns)})
     else:
@@ -61,7 +92,8 @@ def _set_data(experiment: _native.Experiment, data: Any) -> None:
     experiment.set_table(columns)
 
 
-def _set_network(experiment: _native.Experiment, network: Any) -> None:
+def _set_network(experiment: _native.Experiment, network: Any, stated: set[str]) -> None:
+    _refuse(stated, "`network`", ["network.topology", "network.agents", "network.file"])
     if hasattr(network, "nodes") and hasattr(network, "edges"):
         position = {node: index for index, node in enumerate(network.nodes)}
         edges = [(position[a], position[b]) for a, b in network.edges()]
@@ -77,4 +109,5 @@ def _set_network(experiment: _native.Experiment, network: Any) -> None:
         raise refusal from cause
     if matrix.ndim != 2:
         raise refusal
+    _refuse(stated, "a matrix in `network`", ["network.weights"])
     experiment.set_matrix(matrix.tolist())

@@ -5,6 +5,8 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import NDArray
@@ -46,6 +48,9 @@ class Run:
     def __getitem__(self, key: str) -> Any:
         """A field by name, so that code for `summary.json` works here too."""
         return vars(self)[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in vars(self)
 
 
 class Result:
@@ -99,12 +104,25 @@ class Result:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes the results and their report. A folder that holds anything else is refused."""
-        self._native.save(folder)
+        self._native.save(folder, report=True)
 
     def _only_run(self) -> Run:
         if len(self.runs) != 1:
             raise InputError(f"there are {len(self.runs)} runs; take one from `runs`")
         return self.runs[0]
+
+    def __getstate__(self) -> tuple[dict[str, bytes], list[str]]:
+        """A pickle holds the files of a results folder, which later releases can read too."""
+        with TemporaryDirectory() as folder:
+            self._native.save(folder, report=False)
+            return {file.name: file.read_bytes() for file in Path(folder).iterdir()}, self.notes
+
+    def __setstate__(self, state: tuple[dict[str, bytes], list[str]]) -> None:
+        files, self.notes = state
+        with TemporaryDirectory() as folder:
+            for name, content in files.items():
+                Path(folder, name).write_bytes(content)
+            self._native = _native.Results.load(folder)
 
     def __repr__(self) -> str:
         return "\n".join([*self.notes, self._native.text()])

@@ -14,8 +14,12 @@ Cells: TypeAlias = Floats | tuple[list[str], bool]
 def columns(data: Any) -> list[tuple[str, Cells]]:
     """The named columns of a DataFrame, a mapping or a record array, or those of a matrix."""
     if hasattr(data, "items"):
+        _check_aligned([column for _, column in data.items()], "the columns of `data`")
         return [(str(name), _cells(column)) for name, column in data.items()]
-    array = np.asanyarray(data)
+    try:
+        array = np.asanyarray(data)
+    except ValueError as cause:
+        raise InputError("the rows of `data` differ in length; X and y go in a tuple, `(X, y)`") from cause
     if array.dtype.names:
         return [(name, _cells(array[name])) for name in array.dtype.names]
     if array.ndim != 2:
@@ -28,10 +32,17 @@ def columns(data: Any) -> list[tuple[str, Cells]]:
 
 def labelled_columns(features: Any, labels: Any) -> list[tuple[str, Cells]]:
     """The columns of X, and last that of y."""
-    if hasattr(features, "iloc") and hasattr(labels, "iloc") and not features.index.equals(labels.index):
-        raise InputError("X and y have different indices; align them, or pass `y.to_numpy()` to pair them by position")
+    _check_aligned([features, labels], "X and y")
+    if np.shape(labels)[1:] == (1,):
+        labels = labels.iloc[:, 0] if hasattr(labels, "iloc") else np.ravel(labels)
     named = [(name or f"x{number}", cells) for number, (name, cells) in enumerate(columns(features), 1)]
     return [*named, (str(getattr(labels, "name", None) or "y"), _cells(labels))]
+
+
+def _check_aligned(parts: list[Any], subject: str) -> None:
+    indices = [part.index for part in parts if hasattr(part, "iloc")]
+    if not all(index.equals(indices[0]) for index in indices):
+        raise InputError(f"{subject} have different indices; align them, or pair them by position with `to_numpy()`")
 
 
 def _cells(column: Any) -> Cells:
@@ -42,6 +53,10 @@ def _cells(column: Any) -> Cells:
     array = np.asanyarray(column)
     if array.dtype.kind in "fiu":
         return floats(array)
+    if array.dtype.kind == "m":
+        return floats(array / np.timedelta64(1, "s"))
+    if array.dtype.kind == "M":
+        array = array.astype("datetime64[us]")  # `tolist` turns finer ones into integers
     if array.dtype.kind == "S":
         array = array.astype(str)
     return ["" if cell is None else str(cell) for cell in array.tolist()], False
@@ -50,5 +65,7 @@ def _cells(column: Any) -> Cells:
 def _series_cells(series: Any) -> Cells:
     if series.dtype.kind in "fiu":
         return floats(series.to_numpy(np.float64, na_value=np.nan))
+    if series.dtype.kind == "m":
+        return floats(series.dt.total_seconds())
     text = ["" if missing else str(cell) for cell, missing in zip(series, series.isna(), strict=True)]
     return text, series.dtype.name == "category"

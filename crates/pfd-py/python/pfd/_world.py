@@ -1,13 +1,14 @@
 """Learning from samples that your own program brings."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
 from pfd import _inputs, _native
-from pfd._arrays import Floats, by_agent, floats
+from pfd._arrays import Floats, floats
 from pfd._inputs import Keys, Source
+from pfd._observations import by_agent
 from pfd._result import Result
 from pfd.errors import InputError
 
@@ -16,13 +17,6 @@ Gradient: TypeAlias = Callable[[Floats, Any], Any]
 Progress: TypeAlias = Callable[[float], object]
 
 _ITERATIONS_PER_PROGRESS = 100
-
-
-def own_world(experiment: _native.Experiment, loss: str | None, gradient: Gradient | None) -> _native.OwnWorld:
-    if loss is not None and gradient is not None:
-        raise InputError("give `loss` or `gradient`, not both")
-    experiment.update({"problem.kind": "own"})
-    return experiment.own_world()
 
 
 def simulate(runs: _native.OwnWorld, world: World, gradient: Gradient | None, progress: Progress | None) -> Result:
@@ -46,6 +40,8 @@ def simulate(runs: _native.OwnWorld, world: World, gradient: Gradient | None, pr
 class _OwnRun:
     def __init__(self, runs: _native.OwnWorld, position: int, gradient: Gradient | None) -> None:
         self._runs, self._position, self._gradient = runs, position, gradient
+        self.agent_names = runs.agent_names(position) or [str(number) for number in range(len(self.decisions))]
+        """The network's name for each row, or else its number."""
 
     @property
     def deployed(self) -> Floats:
@@ -71,7 +67,8 @@ class _OwnRun:
         """Does one iteration on what the agents saw.
 
         For a built-in loss, `samples[i]` is agent i's one number, its one sample as a vector, or its batch with a
-        sample in each row. Batches may differ in size, and an agent with an empty one only mixes.
+        sample in each row. Batches may differ in size, and an empty one gives the gradient 0. A dict, a Series or
+        a DataFrame is matched to `agent_names`.
         A gradient function gets `samples` as they are.
         """
         if self._gradient is None:
@@ -89,7 +86,7 @@ class _OwnRun:
         self._advance(self._runs.descend, "gradients", gradients, ndim=1)
 
     def _advance(self, step: Callable[[int, Any], None], what: str, given: Any, ndim: int) -> None:
-        shaped = by_agent(given, what, ndim, self.iteration + 1)
+        shaped = by_agent(given, what, ndim, self.agent_names, self.iteration + 1)
         try:
             step(self._position, shaped)
         except InputError as error:
@@ -113,7 +110,7 @@ class Stepwise(_OwnRun):
         loss: str | None = None,
         gradient: Gradient | None = None,
     ) -> None:
-        runs = own_world(_inputs.assemble(experiment, overrides, None, network, loss), loss, gradient)
+        runs = _inputs.own_world(experiment, overrides, network, loss, has_gradient=gradient is not None)
         if len(runs) != 1:
             raise InputError(f"a Stepwise is one run, but the repeats, algorithms and sweep make {len(runs)}")
         super().__init__(runs, 0, gradient)
@@ -122,11 +119,6 @@ class Stepwise(_OwnRun):
     def theta(self) -> Floats:
         """The agents' mean decision."""
         return floats(self.decisions.mean(axis=0))
-
-    @property
-    def agent_names(self) -> list[str] | None:
-        """The network's name for each row, if it has names."""
-        return self._runs.agent_names(0)
 
     def result(self) -> Result:
         """The run so far."""
@@ -139,3 +131,6 @@ class Stepwise(_OwnRun):
     def restore(self, checkpoint: bytes) -> None:
         """Returns to a checkpoint of the same experiment."""
         self._runs.restore(0, checkpoint)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Stepwise cannot be pickled or copied; use `checkpoint` and `restore`")
