@@ -37,10 +37,8 @@ impl<'a> Retraining<'a> {
 
     /// Adds (`damping`/2)‖φ − θ‖² to each fit, which shortens the moves and keeps the fixed point.
     pub fn damping(self, damping: f64) -> Result<Self, Error> {
-        Ok(Self {
-            damping: pfd_core::Error::check("damping", damping, damping >= 0.0, "at least 0")?,
-            ..self
-        })
+        pfd_core::Error::check("damping", damping, damping >= 0.0, "at least 0")?;
+        Ok(Self { damping, ..self })
     }
 
     /// Lets users adjust only part of the way in each round.

@@ -5,8 +5,8 @@ use pfd_core::{Loss, Rows};
 use super::{Effort, Estimator, Probe};
 use crate::{Error, Round};
 
-/// d·(ℓ₊ − ℓ₋)/(2δ)·u, from the mean losses of the two deployments of a [`Probe`]. It assumes nothing
-/// about the response, and pays for that with noise that grows with d.
+/// d·(ℓ₊ − ℓ₋)/(2δ)·u, from the mean losses of the two deployments of a [`Probe`]. It assumes
+/// nothing about the response, and pays for that with noise that grows with d.
 pub struct DerivativeFree<'a> {
     /// What scores a sample.
     pub loss: &'a dyn Loss,

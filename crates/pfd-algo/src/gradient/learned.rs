@@ -39,12 +39,10 @@ impl Estimator for LearnedResponse<'_> {
         self.probe.effort()
     }
 
-    /// The numerator of A, row after row; then its denominator, and the sum of squared half differences.
+    /// The numerator of A, row after row; then Σδ²/d and the sum of squared half differences.
     fn memory(&self, agents: usize) -> Vec<Rows> {
-        vec![
-            Rows::zeros(agents, self.probe.sample_len() * self.dimension()),
-            Rows::zeros(agents, 2),
-        ]
+        let entries = self.probe.sample_len() * self.dimension();
+        vec![Rows::zeros(agents, entries), Rows::zeros(agents, 2)]
     }
 
     fn estimate(
@@ -58,23 +56,26 @@ impl Estimator for LearnedResponse<'_> {
         let [numerators, denominators] = memory else {
             unreachable!("the memory is the one asked for")
         };
-        let (radius, d, samples) =
-            (self.probe.radius(round), self.dimension(), self.effort().samples as f64);
+        let radius = self.probe.radius(round);
+        let d = self.dimension();
+        let samples = self.effort().samples as f64;
         let Self { loss, probe, half_difference, sample_gradient } = self;
         for (row, out) in out.iter_mut().enumerate() {
             let agent = round.first_agent + row;
-            [&mut *out, half_difference, sample_gradient].into_iter().for_each(|sum| sum.fill(0.0));
+            out.fill(0.0);
+            half_difference.fill(0.0);
+            sample_gradient.fill(0.0);
             probe.visit(agent, round.key.stream(agent), &theta[row], radius, |weight, _, z| {
                 add_scaled(half_difference, weight, z);
                 loss.add_gradient(&theta[row], z, out);
                 loss.add_sample_gradient(&theta[row], z, sample_gradient);
             });
-            // This round's samples join the fit after they are used, so that their noise is not counted twice.
-            // Adding their mean square to the denominator shrinks A to 0 while the fit is mostly noise.
-            denominators[row][0] += radius * radius / d as f64;
-            denominators[row][1] += dot(half_difference, half_difference);
-            let scale =
-                1.0 / (denominators[row][0] + denominators[row][1] / round.iteration as f64);
+            let sums = &mut denominators[row];
+            sums[0] += radius * radius / d as f64;
+            sums[1] += dot(half_difference, half_difference);
+            // The mean square in the denominator shrinks A to 0 while the fit is mostly noise.
+            let scale = 1.0 / (sums[0] + sums[1] / round.iteration as f64);
+            // The samples join the fit after they are used, so their noise is not counted twice.
             simd::dispatch(
                 #[inline(always)]
                 || {

@@ -6,7 +6,7 @@ use super::batches::Batches;
 use super::{Effort, Estimator};
 use crate::{Error, Round};
 
-/// G plus the effect of θ on the distribution, so that the method seeks θ_PO (Izzo and others, 2021).
+/// G plus the effect of θ on the distribution, which leads to θ_PO (Izzo and others, 2021).
 pub struct Performative<'a> {
     problem: &'a dyn KnownResponse,
     batches: Option<Batches>,
@@ -44,14 +44,12 @@ impl Estimator for Performative<'_> {
             Some(batches) => batches.fill(round, theta, deployed, out, |query, scratch, out| {
                 self.problem.sample_risk_gradients(query, scratch, out)
             }),
-            None => out.iter_mut().enumerate().for_each(|(row, out)| {
-                self.problem.risk_gradient(
-                    round.first_agent + row,
-                    &theta[row],
-                    &deployed[row],
-                    out,
-                )
-            }),
+            None => {
+                for (row, out) in out.iter_mut().enumerate() {
+                    let agent = round.first_agent + row;
+                    self.problem.risk_gradient(agent, &theta[row], &deployed[row], out);
+                }
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use pfd_core::random::{Stream, normal};
 use pfd_core::vector::norm;
 use pfd_core::{Bounds, Population};
 
+use super::{Effort, checked_batch};
 use crate::{Error, Round};
 
 /// Deploys θ + δu and θ − δu for a random unit u, and draws a fresh batch under each.
@@ -30,16 +31,13 @@ impl<'a> Probe<'a> {
         bounds: Bounds,
     ) -> Result<Self, Error> {
         let fits = perturbation > 0.0 && 2.0 * perturbation <= bounds.upper() - bounds.lower();
+        let allowed = "above 0 and at most half the width of the bounds";
+        pfd_core::Error::check("perturbation", perturbation, fits, allowed)?;
         Ok(Self {
             population,
-            perturbation: pfd_core::Error::check(
-                "perturbation",
-                perturbation,
-                fits,
-                "above 0 and at most half the width of the bounds",
-            )?,
+            perturbation,
             bounds,
-            batch: super::checked_batch(batch)?,
+            batch: checked_batch(batch)?,
             direction: vec![0.0; dimension],
             deployed: vec![0.0; dimension],
             sample: vec![0.0; population.sample_len()],
@@ -54,8 +52,8 @@ impl<'a> Probe<'a> {
         self.sample.len()
     }
 
-    pub(super) fn effort(&self) -> super::Effort {
-        super::Effort { samples: 2 * self.batch as u64, deployments: 2 }
+    pub(super) fn effort(&self) -> Effort {
+        Effort { samples: 2 * self.batch as u64, deployments: 2 }
     }
 
     /// The u of the last visit.
@@ -63,6 +61,7 @@ impl<'a> Probe<'a> {
         &self.direction
     }
 
+    /// δ.
     pub(super) fn radius(&self, round: &Round) -> f64 {
         self.perturbation * (round.iteration as f64).powf(-1.0 / 6.0)
     }

@@ -13,6 +13,11 @@ use pfd_graph::Weights;
 use super::{Alone, Courier, Mixer, Partial, Remote, share};
 use crate::{Error, Round};
 
+// The children of a round's key, one for each kind of draw.
+const SLEEP: u64 = 0;
+const GOSSIP: u64 = 1;
+const FAILURES: u64 = 2;
+
 /// What can go wrong in a round.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Faults {
@@ -22,6 +27,20 @@ pub struct Faults {
     pub sleep: f64,
     /// Agents who are away for a span.
     pub outages: Vec<Outage>,
+}
+
+impl Faults {
+    fn check(&self, agents: usize) -> Result<(), pfd_core::Error> {
+        for (name, chance) in [("link_failure", self.link_failure), ("sleep", self.sleep)] {
+            let is_chance = (0.0..1.0).contains(&chance);
+            pfd_core::Error::check(name, chance, is_chance, "from 0 to below 1")?;
+        }
+        for &agent in self.outages.iter().flat_map(|outage| &outage.agents) {
+            let allowed = "below the number of agents";
+            pfd_core::Error::check("an agent in an outage", agent as f64, agent < agents, allowed)?;
+        }
+        Ok(())
+    }
 }
 
 /// Some agents lose all their links for a span of iterations.
@@ -42,6 +61,12 @@ struct Link {
     weight: f64,
 }
 
+impl Link {
+    fn ends(&self) -> [usize; 2] {
+        self.ends.map(|end| end as usize)
+    }
+}
+
 /// A periodic sequence of graphs, or pairwise gossip, under [`Faults`]. Clones share the graphs.
 #[derive(Clone, Debug)]
 pub struct Changing {
@@ -50,55 +75,42 @@ pub struct Changing {
     gossip: Option<Arc<[f64]>>,
     /// The agent in each slot: first those of this process, then their neighbours elsewhere.
     slots: Arc<[u32]>,
+    /// How many of the slots are this process's.
     own: usize,
     /// Its outages name slots.
     faults: Faults,
+    /// The links that are up in this round.
     live: Vec<Link>,
+    /// The factor on each slot's gradient in this round; 0 if it does not step.
     activity: Vec<f64>,
+    /// Whether each slot talks in this round.
     reachable: Vec<bool>,
 }
 
 impl Changing {
     /// Iteration t uses graph (t − 1) mod their number. None of them needs to be connected.
     pub fn sequence(graphs: &[&Weights], faults: Faults) -> Result<Self, Error> {
-        let agents = graphs.first().map_or(0, |first| first.agents());
-        pfd_core::Error::check(
-            "the number of graphs",
-            graphs.len() as f64,
-            !graphs.is_empty(),
-            "at least 1",
-        )?;
-        graphs.iter().try_for_each(|graph| {
-            pfd_core::Error::check_length("each graph", graph.agents(), agents)
-        })?;
-        for (name, chance) in [("link_failure", faults.link_failure), ("sleep", faults.sleep)] {
-            pfd_core::Error::check(
-                name,
-                chance,
-                (0.0..1.0).contains(&chance),
-                "from 0 to below 1",
-            )?;
+        check_some("the number of graphs", graphs.len())?;
+        let agents = graphs[0].agents();
+        for graph in graphs {
+            pfd_core::Error::check_length("each graph", graph.agents(), agents)?;
         }
-        for &agent in faults.outages.iter().flat_map(|outage| &outage.agents) {
-            pfd_core::Error::check(
-                "an agent in an outage",
-                agent as f64,
-                agent < agents,
-                "below the number of agents",
-            )?;
-        }
-        let graphs: Arc<[Vec<Link>]> = graphs.iter().map(|graph| links(graph)).collect();
-        let live = Vec::with_capacity(graphs.iter().map(Vec::len).max().unwrap_or(0));
-        Ok(Self {
-            graphs,
+        faults.check(agents)?;
+        let graphs = graphs.iter().map(|graph| links(graph)).collect();
+        Ok(Self::new(graphs, (0..agents as u32).collect(), agents, faults))
+    }
+
+    fn new(graphs: Arc<[Vec<Link>]>, slots: Arc<[u32]>, own: usize, faults: Faults) -> Self {
+        Self {
+            live: Vec::with_capacity(graphs.iter().map(Vec::len).max().unwrap_or(0)),
+            activity: vec![1.0; slots.len()],
+            reachable: vec![true; slots.len()],
             gossip: None,
-            slots: (0..agents as u32).collect(),
-            own: agents,
+            graphs,
+            slots,
+            own,
             faults,
-            live,
-            activity: vec![1.0; agents],
-            reachable: vec![true; agents],
-        })
+        }
     }
 
     /// Asynchronous gossip (Boyd and others, 2006): in each iteration one random link wakes, and
@@ -107,31 +119,29 @@ impl Changing {
     pub fn gossip(graph: &Weights, faults: Faults) -> Result<Self, Error> {
         let this = Self::sequence(&[graph], faults)?;
         let links = this.graphs[0].len();
-        pfd_core::Error::check(
-            "the number of links for gossip",
-            links as f64,
-            links > 0,
-            "at least 1",
-        )?;
+        check_some("the number of links for gossip", links)?;
         let mean_degree = 2.0 * links as f64 / graph.agents() as f64;
-        let factors = (0..graph.agents())
-            .map(|agent| mean_degree / (graph.row(agent).0.len() - 1).max(1) as f64);
+        // An agent's row has an entry for itself.
+        let degree = |agent| graph.row(agent).0.len() - 1;
+        let factors = (0..graph.agents()).map(|agent| mean_degree / degree(agent).max(1) as f64);
         Ok(Self { gossip: Some(factors.collect()), ..this })
     }
 
-    /// The part of it that the courier's process holds. `None` for gossip, which is one link at a time.
+    /// The part that the courier's process holds. `None` for gossip, which is one link at a time.
     pub fn remote<'a>(&self, courier: &'a dyn Courier) -> Option<Remote<'a, Self>> {
+        if self.gossip.is_some() {
+            return None;
+        }
         let (part, parts) = courier.place();
         let own = share(self.own, part, parts);
-        let ends = self.graphs.iter().flatten().map(|link| link.ends.map(|end| end as usize));
+        let ends = self.graphs.iter().flatten().map(Link::ends);
         let crossings = ends
             .flat_map(|[i, j]| [(i, j), (j, i)])
             .filter(|(i, j)| own.contains(i) && !own.contains(j));
-        self.gossip.is_none().then(|| {
-            Remote::new(self.own, courier, crossings, |ghosts| self.of_part(own.clone(), ghosts))
-        })
+        Some(Remote::new(self.own, courier, crossings, |ghosts| self.of_part(own.clone(), ghosts)))
     }
 
+    /// The links and outages that concern the `own` agents, whose other neighbours are `ghosts`.
     fn of_part(&self, own: Range<usize>, ghosts: &[usize]) -> Self {
         let slot = |agent: usize| {
             if own.contains(&agent) {
@@ -141,42 +151,28 @@ impl Changing {
             }
         };
         let local = |link: &Link| {
-            let [i, j] = link.ends.map(|end| end as usize);
-            Some(Link { ends: [slot(i)? as u32, slot(j)? as u32], ..*link })
-                .filter(|_| own.contains(&i) || own.contains(&j))
+            let [i, j] = link.ends();
+            let ends = [slot(i)? as u32, slot(j)? as u32];
+            (own.contains(&i) || own.contains(&j)).then_some(Link { ends, ..*link })
         };
+        let graphs = self.graphs.iter().map(|links| links.iter().filter_map(local).collect());
+        let slots = own.clone().chain(ghosts.iter().copied()).map(|agent| agent as u32);
         let mut faults = self.faults.clone();
-        faults.outages.iter_mut().for_each(|outage| {
-            outage.agents = outage.agents.iter().filter_map(|&agent| slot(agent)).collect()
-        });
-        let slots: Arc<[u32]> =
-            own.clone().chain(ghosts.iter().copied()).map(|agent| agent as u32).collect();
-        let graphs =
-            self.graphs.iter().map(|links| links.iter().filter_map(local).collect()).collect();
-        let (activity, reachable) = (vec![1.0; slots.len()], vec![true; slots.len()]);
-        Self {
-            graphs,
-            gossip: None,
-            slots,
-            own: own.len(),
-            faults,
-            live: Vec::new(),
-            activity,
-            reachable,
+        for outage in &mut faults.outages {
+            outage.agents = outage.agents.iter().filter_map(|&agent| slot(agent)).collect();
         }
+        Self::new(graphs.collect(), slots.collect(), own.len(), faults)
     }
 
+    /// Decides who steps and who talks in this round.
     fn wake(&mut self, iteration: u64, key: Key) {
-        for (agent, (activity, reachable)) in
-            self.slots.iter().zip(self.activity.iter_mut().zip(&mut self.reachable))
-        {
-            *reachable = self.faults.sleep == 0.0
-                || uniform(&mut key.stream(*agent as usize)) >= self.faults.sleep;
+        let Faults { sleep, ref outages, .. } = self.faults;
+        let states = self.activity.iter_mut().zip(&mut self.reachable);
+        for (&agent, (activity, reachable)) in self.slots.iter().zip(states) {
+            *reachable = sleep == 0.0 || uniform(&mut key.stream(agent as usize)) >= sleep;
             *activity = f64::from(*reachable);
         }
-        for outage in
-            self.faults.outages.iter().filter(|outage| outage.iterations.contains(&iteration))
-        {
+        for outage in outages.iter().filter(|outage| outage.iterations.contains(&iteration)) {
             for &agent in &outage.agents {
                 self.reachable[agent] = false;
                 self.activity[agent] *= f64::from(!outage.asleep);
@@ -185,6 +181,11 @@ impl Changing {
     }
 }
 
+fn check_some(name: &'static str, count: usize) -> Result<(), pfd_core::Error> {
+    pfd_core::Error::check(name, count as f64, count > 0, "at least 1").map(drop)
+}
+
+/// Each edge once.
 fn links(graph: &Weights) -> Vec<Link> {
     let of_agent = |i: u32| {
         let (columns, weights) = graph.row(i as usize);
@@ -204,30 +205,26 @@ impl Mixer for Changing {
 
     fn begin(&mut self, round: &Round) {
         let key = round.network_key.child(round.iteration);
-        self.wake(round.iteration, key.child(0));
-        let mut offered =
-            &self.graphs[((round.iteration - 1) % self.graphs.len() as u64) as usize][..];
+        self.wake(round.iteration, key.child(SLEEP));
+        let turn = (round.iteration - 1) % self.graphs.len() as u64;
+        let mut offered = &self.graphs[turn as usize][..];
         let pair;
         if let Some(factors) = &self.gossip {
-            pair = [Link {
-                weight: 0.5,
-                ..offered[index(&mut key.child(1).stream(0), offered.len())]
-            }];
+            let chosen = offered[index(&mut key.child(GOSSIP).stream(0), offered.len())];
+            pair = [Link { weight: 0.5, ..chosen }];
             offered = &pair;
-            let woken = pair[0]
-                .ends
-                .map(|end| (end as usize, self.activity[end as usize] * factors[end as usize]));
+            let woken = chosen.ends().map(|end| (end, self.activity[end] * factors[end]));
             self.activity.fill(0.0);
-            woken.into_iter().for_each(|(agent, factor)| self.activity[agent] = factor);
+            for (agent, factor) in woken {
+                self.activity[agent] = factor;
+            }
         }
-        let (failures, chance) = (key.child(2), self.faults.link_failure);
+        let failures = key.child(FAILURES);
+        let chance = self.faults.link_failure;
         let is_up = |link: &&Link| {
-            let [i, j] = link.ends.map(|end| end as usize);
-            self.reachable[i]
-                & self.reachable[j]
-                & (uniform(
-                    &mut failures.child(self.slots[i].into()).stream(self.slots[j] as usize),
-                ) >= chance)
+            let [i, j] = link.ends();
+            let mut stream = failures.child(self.slots[i].into()).stream(self.slots[j] as usize);
+            self.reachable[i] & self.reachable[j] & (uniform(&mut stream) >= chance)
         };
         self.live.clear();
         self.live.extend(offered.iter().filter(is_up));
@@ -240,8 +237,8 @@ impl Mixer for Changing {
     }
 
     fn messages(&self) -> u64 {
-        self.live.iter().flat_map(|link| link.ends).filter(|&end| (end as usize) < self.own).count()
-            as u64
+        let senders = self.live.iter().flat_map(Link::ends);
+        senders.filter(|&sender| sender < self.own).count() as u64
     }
 
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
@@ -252,7 +249,8 @@ impl Mixer for Changing {
 impl Partial for Changing {
     fn mix_part(&mut self, values: &Rows, ghosts: &Rows, step: f64, out: &mut Rows) {
         Alone(self.own).mix(values, step, out);
-        let (stride, out) = (values.stride(), out.padded_mut());
+        let stride = values.stride();
+        let out = out.padded_mut();
         let row = |slot: usize| match slot.checked_sub(self.own) {
             None => &values.padded()[slot * stride..][..stride],
             Some(ghost) => &ghosts.padded()[ghost * stride..][..stride],
@@ -261,11 +259,10 @@ impl Partial for Changing {
             #[inline(always)]
             || {
                 for &Link { ends: [i, j], weight } in &self.live {
-                    for (own, other) in [(i as usize, j as usize), (j as usize, i as usize)] {
-                        if own < self.own {
-                            for (out, (own, other)) in
-                                out[own * stride..].iter_mut().zip(row(own).iter().zip(row(other)))
-                            {
+                    for (to, from) in [(i as usize, j as usize), (j as usize, i as usize)] {
+                        if to < self.own {
+                            let pairs = row(to).iter().zip(row(from));
+                            for (out, (own, other)) in out[to * stride..].iter_mut().zip(pairs) {
                                 *out += weight * (other - own);
                             }
                         }

@@ -12,11 +12,11 @@ const PULL: f64 = 2.0;
 /// `curvature`. The length of the run plays no part, so that a run can be continued.
 pub fn auto_step(margin: f64, critical: f64, curvature: f64) -> Step {
     let a0 = round_up(PULL / margin);
-    let first = (critical / 2.0).min(1.0 / curvature).min(1.0 / margin);
-    Step::Decaying { a0, a1: round_up(a0 / first) }
+    let first_step = (critical / 2.0).min(1.0 / curvature).min(1.0 / margin);
+    Step::Decaying { a0, a1: round_up(a0 / first_step) }
 }
 
-/// To two digits, which people can copy. A number that is above them by rounding error alone stays.
+/// To two digits, which people can copy. An excess that is only rounding error does not count.
 fn round_up(value: f64) -> f64 {
     let exponent = value.log10().floor() as i32 - 1;
     let digits = (value / 10f64.powi(exponent) - 1e-9).ceil();

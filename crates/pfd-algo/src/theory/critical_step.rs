@@ -1,9 +1,9 @@
 //! The exact critical step, from dense matrices.
 
 use faer::linalg::solvers::Solve;
-use faer::{Mat, Side};
+use faer::{Mat, Side, c64};
 use pfd_core::solve::eigenvalues;
-use pfd_graph::Weights;
+use pfd_graph::{Spectrum, Weights};
 
 use super::bisect;
 use super::linearization::{Jacobians, Linearization};
@@ -13,8 +13,50 @@ impl Linearization<'_> {
     /// The least γ > 0 at which W⊗I − γ·blockdiag(Jᵢ) has spectral radius 1; 0 if the network never
     /// mixes. It takes time cubic in [`Self::size`]; [`Self::safe_step`] is the cheap substitute.
     pub fn critical_step(&self, weights: &Weights) -> Result<f64, Error> {
+        self.critical_step_with(weights, &weights.spectrum()?)
+    }
+
+    /// [`Self::critical_step`] where the `spectrum` of the weights is already known.
+    pub fn critical_step_with(&self, weights: &Weights, spectrum: &Spectrum) -> Result<f64, Error> {
         pfd_core::Error::check_length("the network", weights.agents(), self.problem.agents())?;
-        let (size, block, dense) = (self.size(), self.block(), weights.to_dense());
+        let iteration = Iteration::new(self, weights);
+        let safe = self.safe_step(spectrum).unwrap_or(1e-9 / iteration.jacobian.norm_max());
+        if !safe.is_finite() {
+            return Ok(0.0);
+        }
+        let margin = self.point.flow_margin;
+        match self.jacobians {
+            Jacobians::Scalars(_) => iteration.symmetric_critical_step(safe, 4.0 / margin),
+            _ => iteration.general_critical_step(safe, 1e6 / margin),
+        }
+    }
+
+    /// The critical step of centralized SGD, at which I − γ(H + B) has spectral radius 1.
+    pub fn centralized_critical_step(&self) -> Result<f64, Error> {
+        let jacobian = self.mean_jacobian(0..self.problem.agents());
+        Ok(descent_critical_step(&eigenvalues(&jacobian)?))
+    }
+}
+
+/// The least γ at which |1 − γλ| reaches 1 for some λ in the `spectrum`.
+pub(super) fn descent_critical_step(spectrum: &[c64]) -> f64 {
+    spectrum.iter().map(|value| 2.0 * value.re / value.norm_sqr()).fold(f64::INFINITY, f64::min)
+}
+
+/// What one iteration does to all agents' errors: A(γ) = mixing − γ·jacobian.
+struct Iteration {
+    /// W⊗I.
+    mixing: Mat<f64>,
+    /// blockdiag(Jᵢ).
+    jacobian: Mat<f64>,
+    identity: Mat<f64>,
+}
+
+impl Iteration {
+    fn new(linearization: &Linearization, weights: &Weights) -> Self {
+        let size = linearization.size();
+        let block = linearization.block();
+        let dense = weights.to_dense();
         let mixing = Mat::from_fn(size, size, |i, j| {
             if i % block == j % block { dense[(i / block, j / block)] } else { 0.0 }
         });
@@ -22,51 +64,50 @@ impl Linearization<'_> {
         for agent in 0..weights.agents() {
             jacobian
                 .submatrix_mut(agent * block, agent * block, block, block)
-                .copy_from(&*self.jacobian(agent));
+                .copy_from(&*linearization.jacobian(agent));
         }
-        let Some(safe) = self
-            .safe_step(&weights.spectrum()?)
-            .or(Some(1e-9 / jacobian.norm_max()))
-            .filter(|safe| safe.is_finite())
-        else {
-            return Ok(0.0);
+        Self { mixing, jacobian, identity: Mat::identity(size, size) }
+    }
+
+    fn at(&self, step: f64) -> Mat<f64> {
+        &self.mixing - &self.jacobian * step
+    }
+
+    /// Between `safe` and `most`. A symmetric A has a radius below 1 just if I ± A are positive
+    /// definite, which is cheaper to test than its eigenvalues are to find.
+    fn symmetric_critical_step(&self, safe: f64, most: f64) -> Result<f64, Error> {
+        let is_stable = |step: f64| {
+            let is_definite =
+                |sign: f64| (&self.identity + self.at(step) * sign).llt(Side::Lower).is_ok();
+            Ok::<_, Error>(is_definite(1.0) && is_definite(-1.0))
         };
-        let (identity, iteration) =
-            (Mat::<f64>::identity(size, size), |step: f64| &mixing - &jacobian * step);
+        if is_stable(safe)? { bisect(safe, most, 1e-10, is_stable) } else { Ok(0.0) }
+    }
 
-        if let Jacobians::Scalars(_) = self.jacobians {
-            // The iteration is symmetric, so its radius is below 1 just if I ± it are positive definite.
-            let stable = |step| {
-                Ok::<_, Error>(
-                    [1.0, -1.0]
-                        .iter()
-                        .all(|&sign| (&identity + iteration(step) * sign).llt(Side::Lower).is_ok()),
-                )
-            };
-            return if stable(safe)? {
-                bisect(safe, 4.0 / self.point.flow_margin, 1e-10, stable)
-            } else {
-                Ok(0.0)
-            };
-        }
-
-        // An eigenvalue is ±1 at the step safe + 1/μ for each real eigenvalue μ of (iteration(safe) ∓ I)⁻¹J.
-        let mut fastest = 0f64;
-        for sign in [1.0, -1.0] {
-            let pencil = (iteration(safe) - &identity * sign).partial_piv_lu().solve(&jacobian);
-            let real =
-                eigenvalues(&pencil)?.into_iter().filter(|value| value.im.abs() <= 1e-9 * value.re);
-            fastest = real.map(|value| value.re).fold(fastest, f64::max);
-        }
-        let crossing = (safe + 1.0 / fastest).min(1e6 / self.point.flow_margin);
+    /// Between `safe` and `most`, for any A.
+    fn general_critical_step(&self, safe: f64, most: f64) -> Result<f64, Error> {
+        let is_stable = |step: f64| {
+            Ok::<_, Error>(eigenvalues(&self.at(step))?.iter().all(|value| value.norm() < 1.0))
+        };
+        let crossing = self.first_real_crossing(safe)?.min(most);
         // Rarely, a complex pair leaves the unit circle first.
-        let stable = |step| {
-            Ok::<_, Error>(eigenvalues(&iteration(step))?.iter().all(|value| value.norm() < 1.0))
-        };
-        if stable(crossing * (1.0 - 1e-6))? {
+        if is_stable(crossing * (1.0 - 1e-6))? {
             Ok(crossing)
         } else {
-            bisect(safe, crossing, 1e-6, stable)
+            bisect(safe, crossing, 1e-6, is_stable)
         }
+    }
+
+    /// The least step above `safe` at which A has the eigenvalue ±1. That happens at safe + 1/μ
+    /// for each real eigenvalue μ of (A(safe) ∓ I)⁻¹J.
+    fn first_real_crossing(&self, safe: f64) -> Result<f64, Error> {
+        let mut greatest = 0f64;
+        for sign in [1.0, -1.0] {
+            let shifted = self.at(safe) - &self.identity * sign;
+            let values = eigenvalues(&shifted.partial_piv_lu().solve(&self.jacobian))?;
+            let real = values.into_iter().filter(|value| value.im.abs() <= 1e-9 * value.re);
+            greatest = real.map(|value| value.re).fold(greatest, f64::max);
+        }
+        Ok(safe + 1.0 / greatest)
     }
 }

@@ -1,8 +1,9 @@
 //! The noise-free dynamics near a stable point.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use faer::Mat;
+use faer::{Mat, MatRef};
 use pfd_core::Analyzable;
 use pfd_core::solve::StablePoint;
 use pfd_core::vector::scaled;
@@ -15,6 +16,7 @@ const MOST_KEPT: usize = 8_000_000;
 pub struct Linearization<'a> {
     pub(super) problem: &'a dyn Analyzable,
     pub(super) point: StablePoint,
+    /// What the users react to there.
     pub(super) deployed: Vec<f64>,
     pub(super) jacobians: Jacobians,
 }
@@ -57,6 +59,19 @@ impl<'a> Linearization<'a> {
         self.problem.agents() * self.block()
     }
 
+    /// A bound on ‖B‖₂: how hard users push back for each unit that they lag behind.
+    pub fn feedback_strength(&self) -> f64 {
+        let everyone = 0..self.problem.agents();
+        let b = self.problem.derivatives(everyone, &self.point.theta, &self.deployed).feedback;
+        let largest_column_sum = |matrix: MatRef<f64>| {
+            matrix.col_iter().map(|column| column.norm_l1()).fold(0.0, f64::max)
+        };
+        // Both √(‖B‖₁‖B‖∞) and the Frobenius norm are at least ‖B‖₂.
+        let bound = (largest_column_sum(b.as_ref()) * largest_column_sum(b.transpose())).sqrt();
+        self.point.share * bound.min(b.norm_l2())
+    }
+
+    /// The order of one Jᵢ.
     pub(super) fn block(&self) -> usize {
         if let Jacobians::Scalars(_) = self.jacobians { 1 } else { self.point.free.len() }
     }
@@ -69,7 +84,7 @@ impl<'a> Linearization<'a> {
         }
     }
 
-    pub(super) fn mean_jacobian(&self, agents: std::ops::Range<usize>) -> Mat<f64> {
+    pub(super) fn mean_jacobian(&self, agents: Range<usize>) -> Mat<f64> {
         let derivatives = self.problem.derivatives(agents, &self.point.theta, &self.deployed);
         self.point.restrict(&(derivatives.hessian + derivatives.feedback * self.point.share))
     }

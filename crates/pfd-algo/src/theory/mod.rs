@@ -1,21 +1,24 @@
-//! What DSGD-GD will do on a given network, worked out without simulating it.
+//! What a method will do, worked out without simulating it.
 //!
-//! Except for the Gaussian [`Moments`], the answers come from a [`Linearization`] at a stable
-//! point. They are local, unless the problem is affine.
+//! The answers on DSGD-GD come from a [`Linearization`] at a stable point, so they are local unless
+//! the problem is affine. On the Gaussian problem, [`Moments`] gives its whole distribution.
+//! [`Game`] and [`retraining_radius`] cover two methods that do not use the network.
 
 mod auto_step;
 mod critical_step;
+mod game;
 mod linearization;
 mod moments;
+mod retraining;
 mod safe_step;
 mod transient;
-mod variants;
 
 pub use auto_step::auto_step;
+pub use game::Game;
 pub use linearization::Linearization;
 pub use moments::{ExpectedMetrics, Moments};
+pub use retraining::retraining_radius;
 pub use transient::Transient;
-pub use variants::{Game, retraining_radius};
 
 /// The greatest step found that is still `stable`, between one that is and one that is not.
 fn bisect<E>(
@@ -26,7 +29,11 @@ fn bisect<E>(
 ) -> Result<f64, E> {
     while high > low * (1.0 + tolerance) {
         let middle = low.sqrt() * high.sqrt();
-        *(if stable(middle)? { &mut low } else { &mut high }) = middle;
+        if stable(middle)? {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     Ok(low)
 }

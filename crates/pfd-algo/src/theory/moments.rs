@@ -20,10 +20,13 @@ pub struct Moments<'a> {
     pulls: Vec<f64>,
     /// σ² over the batch.
     variance: f64,
+    /// g′, which like the next is the same multiple of the identity at every θ.
+    field_slope: f64,
+    /// The Hessian of the risk.
+    risk_curvature: f64,
     iteration: u64,
-    /// Each with a buffer of its shape.
-    mean: [Rows; 2],
-    covariance: [Rows; 2],
+    mean: Buffered,
+    covariance: Buffered,
 }
 
 /// The expected values of the metrics at one iteration.
@@ -57,9 +60,11 @@ impl<'a> Moments<'a> {
             step: step.checked()?,
             pulls: problem.population().slopes().iter().map(|slope| 1.0 - slope).collect(),
             variance: problem.population().variance() / batch,
+            field_slope: problem.derivatives(0..agents, start, start).jacobian()[(0, 0)],
+            risk_curvature: problem.risk_derivatives(&[0.0]).1[(0, 0)],
             iteration: 0,
-            mean: std::array::repeat(Rows::repeat(start, agents)),
-            covariance: std::array::repeat(Rows::zeros(agents, agents)),
+            mean: Buffered::new(Rows::repeat(start, agents)),
+            covariance: Buffered::new(Rows::zeros(agents, agents)),
         })
     }
 
@@ -73,54 +78,77 @@ impl<'a> Moments<'a> {
         while self.iteration < iteration {
             self.iteration += 1;
             let step = self.step.at(self.iteration);
-            apply(&mut self.mixer, &self.pulls, step, &mut self.mean);
-            for (mean, target) in self.mean[0].iter_mut().zip(self.problem.population().means()) {
-                mean.iter_mut().for_each(|mean| *mean += step * target);
-            }
-            // P is symmetric, so APAᵀ = A(AP)ᵀ.
-            apply(&mut self.mixer, &self.pulls, step, &mut self.covariance);
-            let [product, transposed] = &mut self.covariance;
-            for (i, row) in product.iter().enumerate() {
-                transposed.padded_mut()[i..]
-                    .iter_mut()
-                    .step_by(product.stride())
-                    .zip(row)
-                    .for_each(|(to, from)| *to = *from);
-            }
-            swap(product, transposed);
-            apply(&mut self.mixer, &self.pulls, step, &mut self.covariance);
-            self.covariance[0]
-                .iter_mut()
-                .enumerate()
-                .for_each(|(i, row)| row[i] += step * step * self.variance);
+            self.advance_mean(step);
+            self.advance_covariance(step);
+        }
+    }
+
+    /// m ← Am + γz̄.
+    fn advance_mean(&mut self, step: f64) {
+        self.mean.apply(&mut self.mixer, &self.pulls, step);
+        for (mean, target) in self.mean.values.iter_mut().zip(self.problem.population().means()) {
+            mean.iter_mut().for_each(|mean| *mean += step * target);
+        }
+    }
+
+    /// P ← APAᵀ + γ²σ²I. P is symmetric, so APAᵀ = A(AP)ᵀ.
+    fn advance_covariance(&mut self, step: f64) {
+        self.covariance.apply(&mut self.mixer, &self.pulls, step);
+        self.covariance.transpose();
+        self.covariance.apply(&mut self.mixer, &self.pulls, step);
+        for (i, row) in self.covariance.values.iter_mut().enumerate() {
+            row[i] += step * step * self.variance;
         }
     }
 
     /// The expected metrics now.
     pub fn metrics(&self, stable_point: Option<&[f64]>) -> ExpectedMetrics {
-        let ([means, ..], [covariance, ..]) = (&self.mean, &self.covariance);
-        let (n, d, mean) = (means.len() as f64, means.width() as f64, means.mean());
+        let means = &self.mean.values;
+        let covariance = &self.covariance.values;
+        let (n, d) = (means.len() as f64, means.width() as f64);
         let total: f64 = covariance.iter().flatten().sum();
         let trace: f64 = covariance.iter().enumerate().map(|(i, row)| row[i]).sum();
-        // Each metric of θ̄ is quadratic: its value at the mean, plus its curvature times the variance.
+        // A metric of θ̄ is quadratic: its value at the mean, plus its curvature times the variance.
+        let mean = means.mean();
         let variance = d * total / (n * n);
-        let margin = self.problem.derivatives(0..means.len(), &mean, &mean).jacobian()[(0, 0)];
-        let risk_curvature = self.problem.risk_derivatives(&mean[..1]).1[(0, 0)];
         ExpectedMetrics {
             gap: stable_point.map(|point| metrics::gap(&mean, point) + variance),
             consensus_error: metrics::consensus_error(means, &mean) + d * (trace - total / n),
             squared_gradient_norm: metrics::squared_gradient_norm(self.problem, &mean)
-                + margin * margin * variance,
-            risk: self.problem.risk(&mean) + risk_curvature * variance / 2.0,
+                + self.field_slope * self.field_slope * variance,
+            risk: self.problem.risk(&mean) + self.risk_curvature * variance / 2.0,
         }
     }
 }
 
-/// values ← (W − step·diag(pulls))·values.
-fn apply(mixer: &mut Fixed, pulls: &[f64], step: f64, [values, pulled]: &mut [Rows; 2]) {
-    for ((pulled, values), pull) in pulled.iter_mut().zip(values.iter()).zip(pulls) {
-        pulled.iter_mut().zip(values).for_each(|(pulled, value)| *pulled = pull * value);
+/// A row for each agent, and room of the same shape to work in.
+struct Buffered {
+    values: Rows,
+    spare: Rows,
+}
+
+impl Buffered {
+    fn new(values: Rows) -> Self {
+        Self { spare: values.clone(), values }
     }
-    mixer.mix(values, step, pulled);
-    swap(values, pulled);
+
+    /// values ← (W − step·diag(pulls))·values.
+    fn apply(&mut self, mixer: &mut Fixed, pulls: &[f64], step: f64) {
+        let Self { values, spare } = self;
+        for ((pulled, values), pull) in spare.iter_mut().zip(values.iter()).zip(pulls) {
+            pulled.iter_mut().zip(values).for_each(|(pulled, value)| *pulled = pull * value);
+        }
+        mixer.mix(values, step, spare);
+        swap(values, spare);
+    }
+
+    /// The values must be square.
+    fn transpose(&mut self) {
+        let Self { values, spare } = self;
+        for (i, row) in values.iter().enumerate() {
+            let column = spare.padded_mut()[i..].iter_mut().step_by(values.stride());
+            column.zip(row).for_each(|(to, from)| *to = *from);
+        }
+        swap(values, spare);
+    }
 }

@@ -2,6 +2,7 @@
 
 use faer::linalg::solvers::Solve;
 use faer::{Col, Mat, Side};
+use pfd_core::solve::StablePoint;
 use pfd_graph::{Spectrum, Weights};
 
 use super::linearization::{Jacobians, Linearization};
@@ -9,6 +10,9 @@ use crate::Step;
 
 /// The most agents for which the network's effect is solved for, rather than taken at its worst.
 const MOST_SOLVED: usize = 1000;
+
+/// A squared bias no larger than this is a rounded 0.
+const ROUNDING: f64 = 1e-20;
 
 /// The two leading terms of the expected gap: network·γ² + noise·γ.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,55 +44,64 @@ impl Linearization<'_> {
         step: Step,
         batch: f64,
     ) -> Option<Transient> {
-        let (n, free) = (self.problem.agents(), &self.point.free);
+        let n = self.problem.agents() as f64;
+        let margin = self.point.flow_margin;
+        // The share by which the step shrinks in a unit of γ.
         let decay = if let Step::Decaying { a0, .. } = step { 1.0 / a0 } else { 0.0 };
-        if self.point.flow_margin <= decay / 2.0 {
+        if margin <= decay / 2.0 {
             return None;
         }
-        let (mean, identity) =
-            (self.mean_jacobian(0..n), Mat::<f64>::identity(free.len(), free.len()));
-        let covariance = self
-            .point
-            .restrict(&self.problem.gradient_covariance(&self.point.theta, &self.deployed));
-        let spread = (&mean * 2.0 - &identity * decay).partial_piv_lu().solve(&covariance);
+        let jacobian = self.mean_jacobian(0..self.problem.agents());
+        let identity = Mat::<f64>::identity(jacobian.nrows(), jacobian.ncols());
 
-        // Agent i sits γ·offsetᵢ from the mean, where (I − W)·offset = −(the agents' own gradients).
-        let mut gradient = vec![0.0; self.deployed.len()];
-        let mut offsets = Mat::zeros(n, free.len());
+        let covariance = self.problem.gradient_covariance(&self.point.theta, &self.deployed);
+        let restoring = &jacobian * 2.0 - &identity * decay;
+        let spread = restoring.partial_piv_lu().solve(&self.point.restrict(&covariance));
+        let noise = spread.diagonal().column_vector().sum() / (n * batch);
+
+        // The mean lags behind a shrinking step. A lag too long to be linear is left out.
+        let lag = if margin > 1.5 * decay { decay } else { 0.0 };
+        let push = self.total_push(&self.offsets(weights, spectrum)?) / n;
+        let squared_bias =
+            (jacobian - identity * lag).partial_piv_lu().solve(push).squared_norm_l2();
+        let network = if squared_bias > ROUNDING { squared_bias } else { 0.0 };
+        Some(Transient { network, noise })
+    }
+
+    /// Agent i sits γ times row i from the mean, where (I − W)·offsets = −(their own gradients).
+    fn offsets(&self, weights: &Weights, spectrum: &Spectrum) -> Option<Mat<f64>> {
+        let n = self.problem.agents();
+        let StablePoint { theta, free, .. } = &self.point;
+        let mut gradient = vec![0.0; theta.len()];
+        let mut pulls = Mat::<f64>::zeros(n, free.len());
         for agent in 0..n {
-            self.problem.gradient(
-                agent..agent + 1,
-                &self.point.theta,
-                &self.deployed,
-                &mut gradient,
-            );
-            free.iter()
-                .enumerate()
-                .for_each(|(k, &coordinate)| offsets[(agent, k)] = -gradient[coordinate]);
-        }
-        if n <= MOST_SOLVED {
-            let laplacian =
-                Mat::<f64>::identity(n, n) - weights.to_dense() + Mat::full(n, n, 1.0 / n as f64);
-            offsets = laplacian.llt(Side::Lower).ok()?.solve(&offsets);
-        } else {
-            offsets /= spectrum.gap();
-        }
-        let mut push = Col::<f64>::zeros(free.len());
-        for agent in 0..n {
-            match &self.jacobians {
-                Jacobians::Scalars(scalars) => {
-                    (0..free.len()).for_each(|k| push[k] += scalars[agent] * offsets[(agent, k)])
-                }
-                _ => push += &*self.jacobian(agent) * offsets.row(agent).transpose(),
+            self.problem.gradient(agent..agent + 1, theta, &self.deployed, &mut gradient);
+            for (k, &coordinate) in free.iter().enumerate() {
+                pulls[(agent, k)] = -gradient[coordinate];
             }
         }
-        // The mean lags behind a shrinking step; where it lags too far for that to be linear, leave the lag out.
-        let lag = if self.point.flow_margin > 1.5 * decay { decay } else { 0.0 };
-        let bias = (mean - identity * lag).partial_piv_lu().solve(push / n as f64);
-        let network = Some(bias.squared_norm_l2()).filter(|&square| square > 1e-20).unwrap_or(0.0);
-        Some(Transient {
-            network,
-            noise: spread.diagonal().column_vector().sum() / (n as f64 * batch),
-        })
+        if n > MOST_SOLVED {
+            pulls /= spectrum.gap();
+            return Some(pulls);
+        }
+        // 11ᵀ/n makes I − W invertible, and leaves it alone on what sums to 0.
+        let averaging = Mat::full(n, n, 1.0 / n as f64);
+        let laplacian = Mat::<f64>::identity(n, n) - weights.to_dense() + averaging;
+        Some(laplacian.llt(Side::Lower).ok()?.solve(&pulls))
+    }
+
+    /// Σᵢ Jᵢ·offsetᵢ, by which the offsets move the sum of the gradients.
+    fn total_push(&self, offsets: &Mat<f64>) -> Col<f64> {
+        let mut push = Col::<f64>::zeros(offsets.ncols());
+        for (agent, offset) in offsets.row_iter().enumerate() {
+            if let Jacobians::Scalars(scalars) = &self.jacobians {
+                for (push, offset) in push.iter_mut().zip(offset.iter()) {
+                    *push += scalars[agent] * offset;
+                }
+            } else {
+                push += &*self.jacobian(agent) * offset.transpose();
+            }
+        }
+        push
     }
 }
