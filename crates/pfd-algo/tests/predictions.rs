@@ -44,9 +44,11 @@ fn assert_relative(found: f64, expected: f64) {
 // The reference values were computed separately with NumPy and SciPy.
 #[test]
 fn the_critical_steps_of_the_papers_ring() {
+    let ring = weights(Topology::Ring, 25);
+    let spectrum = ring.spectrum().unwrap();
     for (spread, expected) in [(0.125, 3.733_841_229_670_262_8), (0.6, 0.032_974_964_829_598_84)] {
         assert_relative(
-            linearize(&paper_problem(spread)).critical_step(&weights(Topology::Ring, 25)).unwrap(),
+            linearize(&paper_problem(spread)).critical_step(&ring, &spectrum).unwrap(),
             expected,
         );
     }
@@ -105,12 +107,14 @@ fn late_movement(problem: &dyn Analyzable, weights: &Weights, step: f64, start: 
 }
 
 fn assert_sharp(problem: &dyn Analyzable, weights: &Weights) {
-    let linearization = linearize(problem);
-    let critical = linearization.critical_step(weights).unwrap();
-    let start: Vec<f64> = linearization.point().theta.iter().map(|theta| theta + 0.01).collect();
+    let point = solve::stable_point(problem, Bounds::NONE).unwrap();
+    let linearization = Linearization::new(problem, &point).unwrap();
+    let spectrum = weights.spectrum().unwrap();
+    let critical = linearization.critical_step(weights, &spectrum).unwrap();
+    let start: Vec<f64> = point.theta.iter().map(|theta| theta + 0.01).collect();
     assert!(late_movement(problem, weights, 0.95 * critical, &start) < 1e-8);
     assert!(late_movement(problem, weights, 1.05 * critical, &start) > 1e3);
-    let safe = linearization.safe_step(&weights.spectrum().unwrap()).unwrap();
+    let safe = linearization.safe_step(&spectrum).unwrap();
     assert!((critical / 50.0..=critical).contains(&safe), "{safe} for {critical}");
 }
 

@@ -10,7 +10,8 @@ use std::ops::Range;
 pub use changing::{Changing, Faults, Outage};
 pub use fixed::Fixed;
 use pfd_core::Rows;
-pub use remote::{Courier, Parcel, Partial, Remote, share};
+use remote::Partial;
+pub use remote::{Courier, Parcel, Remote, share};
 pub use server::Server;
 
 use crate::Round;

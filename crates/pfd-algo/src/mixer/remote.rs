@@ -39,7 +39,7 @@ pub fn share(agents: usize, part: usize, parts: usize) -> Range<usize> {
 }
 
 /// A mixer for some agents, which reads the others' rows from `ghosts`.
-pub trait Partial: Mixer {
+pub(super) trait Partial: Mixer {
     /// [`Mixer::mix`], with a row in `ghosts` for each outside neighbour, in the order of their numbers.
     fn mix_part(&mut self, values: &Rows, ghosts: &Rows, step: f64, out: &mut Rows);
 }
@@ -56,7 +56,7 @@ pub struct Remote<'a, M> {
     ghosts: Rows,
 }
 
-impl<'a, M: Partial> Remote<'a, M> {
+impl<'a, M> Remote<'a, M> {
     /// `crossings` are the links from an own agent to another's. `local` is given the sorted outside ends.
     pub(super) fn new(
         agents: usize,

@@ -12,12 +12,7 @@ use crate::Error;
 impl Linearization<'_> {
     /// The least γ > 0 at which W⊗I − γ·blockdiag(Jᵢ) has spectral radius 1; 0 if the network never
     /// mixes. It takes time cubic in [`Self::size`]; [`Self::safe_step`] is the cheap substitute.
-    pub fn critical_step(&self, weights: &Weights) -> Result<f64, Error> {
-        self.critical_step_with(weights, &weights.spectrum()?)
-    }
-
-    /// [`Self::critical_step`] where the `spectrum` of the weights is already known.
-    pub fn critical_step_with(&self, weights: &Weights, spectrum: &Spectrum) -> Result<f64, Error> {
+    pub fn critical_step(&self, weights: &Weights, spectrum: &Spectrum) -> Result<f64, Error> {
         pfd_core::Error::check_length("the network", weights.agents(), self.problem.agents())?;
         let iteration = Iteration::new(self, weights);
         let safe = self.safe_step(spectrum).unwrap_or(1e-9 / iteration.jacobian.norm_max());

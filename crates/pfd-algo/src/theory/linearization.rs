@@ -49,11 +49,6 @@ impl<'a> Linearization<'a> {
         Some(this)
     }
 
-    /// The point that it was taken at.
-    pub fn point(&self) -> &StablePoint {
-        &self.point
-    }
-
     /// The order of the matrix whose spectrum decides stability.
     pub fn size(&self) -> usize {
         self.problem.agents() * self.block()

@@ -75,7 +75,8 @@ impl<'a> Dynamics<'a> {
     fn exact(&self, most_size: usize) -> Option<Critical> {
         let linearization =
             self.linearization().filter(|linearization| linearization.size() <= most_size)?;
-        let compute = || linearization.critical_step(&self.system.mixing.weights).ok();
+        let mixing = &self.system.mixing;
+        let compute = || linearization.critical_step(&mixing.weights, &mixing.spectrum).ok();
         *self.exact.get_or_init(|| compute().map(|step| Critical { step, is_bound: false }))
     }
 
