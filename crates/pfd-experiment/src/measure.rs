@@ -8,7 +8,7 @@ use crate::runner::Job;
 use crate::settings::Kind;
 use crate::{Metric, Record};
 
-const RECORDS_PER_DECADE: u32 = 20;
+pub(crate) const RECORDS_PER_DECADE: u32 = 20;
 /// Retraining may swing from round to round, which sparser records would hide.
 const RETRAINING_ROUNDS_ALL_RECORDED: u64 = 1000;
 

@@ -6,6 +6,7 @@ use std::ptr;
 use pfd_core::Rows;
 
 use crate::Error;
+use crate::measure::RECORDS_PER_DECADE;
 use crate::settings::{Kind, Settings};
 use crate::system::System;
 
@@ -73,7 +74,7 @@ impl Memory {
             .any(|algorithm| matches!(algorithm.kind, Kind::LearnedResponse { .. }));
         // A learned response is a matrix for each agent, which a checkpoint copies twice.
         let copies = WORKING_COPIES + if learns { 3.0 * dimension as f64 } else { 0.0 };
-        let records = 20.0 * (settings.iterations as f64).log10() + 1.0;
+        let records = f64::from(RECORDS_PER_DECADE) * (settings.iterations as f64).log10() + 1.0;
         self.kept +=
             runs * (decisions + records * BYTES_PER_RECORD) + agents as f64 * BYTES_PER_AGENT;
         self.working =

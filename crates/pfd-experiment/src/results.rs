@@ -20,6 +20,11 @@ pub struct Results {
     pub origin: Origin,
 }
 
+impl Results {
+    /// The most [`Self::networks`] that a report has room for.
+    pub const MOST_NETWORKS: usize = 6;
+}
+
 /// What decides whether results may take the place of those in a folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origin {

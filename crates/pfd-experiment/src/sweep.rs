@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use crate::{Case, Error};
 
-pub(crate) const MOST_CASES: usize = 100_000;
+const MOST_CASES: usize = 100_000;
 
 /// Turns `[sweep]`'s unquoted dotted keys, which TOML nests, into the quoted kind.
 pub(crate) fn flatten(file: &mut Table) {

@@ -30,7 +30,7 @@ impl<'a> Probe<'a> {
         perturbation: f64,
         bounds: Bounds,
     ) -> Result<Self, Error> {
-        let fits = perturbation > 0.0 && 2.0 * perturbation <= bounds.upper() - bounds.lower();
+        let fits = perturbation > 0.0 && 2.0 * perturbation <= bounds.width();
         let allowed = "above 0 and at most half the width of the bounds";
         pfd_core::Error::check("perturbation", perturbation, fits, allowed)?;
         Ok(Self {

@@ -42,18 +42,16 @@ impl<'a> Dynamics<'a> {
         fallback: Option<&StablePoint>,
         depth: Depth,
     ) -> Self {
-        let usable = |point: &&StablePoint| point.attracts() && !point.free.is_empty();
+        let usable = |point: &StablePoint| point.attracts() && !point.free.is_empty();
         // The way to a bound that pins everything is set by the curvature that the bound hides.
         let released =
-            || limit?.released(system.model.problem()).ok().filter(|point| usable(&point));
-        let own = limit.filter(usable).cloned();
+            |point: &StablePoint| point.released(system.model.problem()).ok().filter(usable);
+        let own = limit.cloned().filter(usable);
         Self {
             system,
             depth,
             is_stand_in: own.is_none(),
-            point: own.or_else(released).or_else(|| {
-                fallback?.released(system.model.problem()).ok().filter(|point| usable(&point))
-            }),
+            point: own.or_else(|| released(limit?)).or_else(|| released(fallback?)),
             attracts: limit.map(StablePoint::attracts),
             linearization: OnceCell::new(),
             cheap: OnceCell::new(),

@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Case;
 
+/// The most agents that a list in an analysis holds.
+const MOST_LISTED: usize = 1000;
+
 /// How much time an analysis may take.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Depth {

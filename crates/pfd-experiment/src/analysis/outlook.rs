@@ -9,7 +9,7 @@ use pfd_core::solve;
 
 use super::limits::{Critical, Dynamics};
 use super::predict::Predictor;
-use super::{Analysis, Limit};
+use super::{Analysis, Limit, MOST_LISTED};
 use crate::settings::{Algorithm, Batch, Kind};
 use crate::system::Unsteady;
 
@@ -157,9 +157,9 @@ impl Predictor<'_> {
         outlook.settles_with_small_steps = (inside || exposure.is_none()).then_some(true);
         outlook.critical = (inside && self.is_exact(algorithm))
             .then_some(Critical { step: game.critical_step, is_bound: false });
-        outlook
-            .settles_with_small_steps
-            .map(|_| game.equilibrium.iter().take(1000).map(|&theta| bounds.clip(theta)).collect())
+        outlook.settles_with_small_steps.map(|_| {
+            game.equilibrium.iter().take(MOST_LISTED).map(|&theta| bounds.clip(theta)).collect()
+        })
     }
 
     pub fn auto_step(&self, outlook: &Outlook, algorithm: &Algorithm, dynamics: &Dynamics) -> Step {

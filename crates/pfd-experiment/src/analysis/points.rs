@@ -7,7 +7,7 @@ use pfd_datasets::Strategic;
 
 use super::limits::Dynamics;
 use super::predict::Predictor;
-use super::{Analysis, Depth, finite};
+use super::{Analysis, Depth, MOST_LISTED, finite};
 use crate::Error;
 use crate::settings::{Algorithm, Batch, Kind};
 use crate::system::System;
@@ -66,9 +66,9 @@ impl Analysis {
 
     fn predict(&mut self, predictor: &Predictor) {
         let settings = &predictor.system.settings;
-        if let Some(radius) = predictor.retraining_radius(0.0) {
-            (self.retraining_radius, self.retraining_converges) =
-                (finite(radius), Some(radius < 1.0 - 1e-12));
+        if let Some(root) = predictor.retrained(0.0) {
+            self.retraining_radius = finite(root.retraining_radius);
+            self.retraining_converges = Some(root.retraining_converges());
         }
         self.algorithms = settings
             .algorithms
@@ -135,7 +135,8 @@ impl Analysis {
         (self.certified, self.certified_as_competitors) =
             (certificate.certified, certificate.certified_as_competitors);
         self.uncertified_alone_count = certificate.uncertified_alone.len();
-        self.uncertified_alone = certificate.uncertified_alone.into_iter().take(1000).collect();
+        self.uncertified_alone =
+            certificate.uncertified_alone.into_iter().take(MOST_LISTED).collect();
         if let Some(bounds) = constants
             .optimality_bounds(self.sensitivity)
             .filter(|_| self.distance_to_optimum.is_some())

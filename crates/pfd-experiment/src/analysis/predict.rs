@@ -18,13 +18,15 @@ pub(super) struct Predictor<'a> {
 }
 
 impl Predictor<'_> {
-    /// `None` if there is no root to test.
-    pub fn retraining_radius(&self, damping: f64) -> Option<f64> {
-        let (root, inertia) = (self.root?, self.system.settings.response.inertia);
-        if damping == 0.0 && inertia == 0.0 || root.free.is_empty() {
-            return Some(root.retraining_radius);
+    /// The root, with the radius of retraining under `damping` and the users' inertia.
+    pub fn retrained(&self, damping: f64) -> Option<StablePoint> {
+        let mut root = self.root?.clone();
+        let inertia = self.system.settings.response.inertia;
+        if (damping > 0.0 || inertia > 0.0) && !root.free.is_empty() {
+            let problem = self.system.model.problem();
+            root.retraining_radius = retraining_radius(problem, &root, damping, inertia).ok()?;
         }
-        retraining_radius(self.system.model.problem(), root, damping, inertia).ok()
+        Some(root)
     }
 
     pub fn forecast(&self, analysis: &Analysis, algorithm: &Algorithm) -> Forecast {
@@ -34,12 +36,11 @@ impl Predictor<'_> {
             (changes.key().is_some() && !kind.uses_network()).then_some(Caveat::IgnoresNetwork),
         );
         if let Kind::Retraining { damping, .. } = kind {
-            let radius = self.retraining_radius(damping);
-            let expected_to_settle =
-                radius.map(|radius| radius < 1.0 - 1e-12).or(analysis.retraining_converges);
+            let root = self.retrained(damping);
+            let converges = root.as_ref().map(StablePoint::retraining_converges);
             return Forecast {
-                expected_to_settle,
-                retraining_radius: radius.and_then(finite),
+                expected_to_settle: converges.or(analysis.retraining_converges),
+                retraining_radius: root.and_then(|root| finite(root.retraining_radius)),
                 ..forecast
             };
         }
@@ -123,9 +124,8 @@ impl Predictor<'_> {
     }
 
     pub fn can_explode(&self) -> bool {
-        let bounds = self.system.settings.bounds;
         !self.system.model.problem().has_bounded_gradients()
-            && !(bounds.upper() - bounds.lower()).is_finite()
+            && !self.system.settings.bounds.width().is_finite()
     }
 
     fn warnings(&self, outlook: &Outlook, algorithm: &Algorithm) -> Vec<Warning> {

@@ -5,19 +5,18 @@ use std::ptr;
 use pfd_core::Sensitivities;
 use pfd_graph::Weights;
 
-use crate::NetworkView;
+use crate::{NetworkView, Results};
 
 /// Beyond these a drawing shows nothing.
 const MOST_AGENTS: usize = 500;
 const MOST_EDGES: usize = 5000;
-const MOST_NETWORKS: usize = 6;
 
 /// The first few different networks among the cases, with the sensitivities where they are known.
 pub(crate) fn network_views(cases: &[(&Weights, Option<&Sensitivities>)]) -> Vec<NetworkView> {
     let mut views: Vec<NetworkView> = Vec::new();
     for (case, &(weights, sensitivities)) in cases.iter().enumerate() {
         let known = views.iter().any(|view| ptr::eq(cases[view.case].0, weights));
-        if known || weights.agents() > MOST_AGENTS || views.len() == MOST_NETWORKS {
+        if known || weights.agents() > MOST_AGENTS || views.len() == Results::MOST_NETWORKS {
             continue;
         }
         let later = |i: u32| {

@@ -13,7 +13,6 @@ use crate::number::MISSING;
 use crate::page::Block;
 use crate::{Error, Report, Table, run};
 
-const MOST_NETWORKS: usize = 6;
 /// A longer value, such as a matrix, is cut short in the table; the listings have it in full.
 const LONGEST_VALUE: usize = 120;
 
@@ -110,7 +109,7 @@ fn join(folders: Vec<(String, Results)>) -> Results {
             let is_same = |other: &NetworkView| {
                 other.edges == view.edges && other.sensitivities == view.sensitivities
             };
-            if networks.len() < MOST_NETWORKS && !networks.iter().any(is_same) {
+            if networks.len() < Results::MOST_NETWORKS && !networks.iter().any(is_same) {
                 networks.push(NetworkView { case: cases.len() + view.case, ..view });
             }
         }
