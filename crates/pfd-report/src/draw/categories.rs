@@ -1,7 +1,7 @@
 //! The labels of an axis of categories.
 
 use super::ruler::{Ruler, Tick};
-use super::{shortened, text_width};
+use super::text::{shortened, text_width};
 
 /// With more categories than this, only every second, third, … has a label.
 const MOST_LABELS: usize = 14;

@@ -1,7 +1,7 @@
 //! Names beside dots, where they cover no dot and no other name.
 
+use super::text::{shortened, text_width};
 use super::trace::Pixel;
-use super::{shortened, text_width};
 
 /// In pixels; the rest of a figure is set in 12.
 pub(super) const FONT_SIZE: f64 = 10.0;

@@ -1,7 +1,7 @@
 //! The legend, set in columns under the axes.
 
+use super::text::{CHARACTER_WIDTH, printable, text_width};
 use super::trace::Trace;
-use super::{CHARACTER_WIDTH, printable, text_width};
 use crate::style::Style;
 
 pub(super) const LINE_HEIGHT: f64 = 17.0;

@@ -7,12 +7,14 @@ mod network;
 mod panel;
 mod raster;
 mod ruler;
+mod text;
 mod trace;
 
 use askama::Template;
 
 use self::network::NetworkSvg;
 use self::panel::PanelSvg;
+pub(crate) use self::text::shortened;
 use crate::Error;
 use crate::figure::Figure;
 use crate::network::NetworkFigure;
@@ -88,26 +90,3 @@ impl<'a> FigureSvg<'a> {
         }
     }
 }
-
-/// `text` with a stand-in for the characters that XML forbids even when escaped.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
-}
-
-/// Printable `text` of at most `most` characters. The middle gives way, since names that begin
-/// alike tend to end differently.
-pub(crate) fn shortened(text: &str, most: usize) -> String {
-    let mut characters: Vec<char> = printable(text).chars().collect();
-    if characters.len() > most.max(1) {
-        let (head, tail) = (most / 2, most.saturating_sub(1) / 2);
-        characters.splice(head..characters.len() - tail, ['…']);
-    }
-    characters.into_iter().collect()
-}
-
-/// A generous guess at the width of `text`, since the reader's browser chooses the font.
-fn text_width(text: &str) -> f64 {
-    textwrap::core::display_width(text) as f64 * CHARACTER_WIDTH
-}
-
-const CHARACTER_WIDTH: f64 = 7.2;

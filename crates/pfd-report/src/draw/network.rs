@@ -3,8 +3,9 @@
 use askama::Template;
 
 use super::labels::{self, Label};
+use super::panel;
+use super::text::{CHARACTER_WIDTH, shortened};
 use super::trace::Pixel;
-use super::{CHARACTER_WIDTH, panel, shortened};
 use crate::network::{Network, Place};
 use crate::number::number;
 use crate::style::Colour;

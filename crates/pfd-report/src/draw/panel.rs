@@ -5,8 +5,8 @@ use askama::Template;
 use super::categories::Categories;
 use super::legend::{self, Legend};
 use super::ruler::{Ruler, Tick};
+use super::text::{printable, text_width};
 use super::trace::{Frame, Pixel, Trace};
-use super::{printable, text_width};
 use crate::figure::{Guide, Panel, Point, Scale, Series};
 use crate::style::Stroke;
 

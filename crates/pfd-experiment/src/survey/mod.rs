@@ -1,14 +1,15 @@
 //! How a table is read, for the user to check before running anything.
 
-use std::collections::HashSet;
-use std::iter;
+mod json;
+mod notes;
+
 use std::path::Path;
 
-use pfd_datasets::{Account, Partition, Role, Table, Target};
+use notes::notes;
+pub(crate) use notes::notes_before_run;
+use pfd_datasets::{Account, Partition, Table};
 use pfd_graph::Rule;
-use serde_json::{Value, json};
 
-use crate::folder::FORMAT;
 use crate::settings::{ProblemSettings, Settings, TableSettings};
 use crate::system::data::{self, Tables};
 use crate::{Error, Experiment, paths};
@@ -82,61 +83,6 @@ impl Survey {
     pub fn notes(&self) -> Vec<String> {
         notes(&self.account)
     }
-
-    /// What `pfd-bench data --json` prints.
-    pub fn json(&self) -> Value {
-        let Account { layout, rows, unlabelled_rows, label, target, columns, features } =
-            &self.account;
-        let (positive, negative, positives) = match target {
-            Target::Classes { positive, negative, positives } => {
-                (Some(positive), Some(negative), Some(positives))
-            }
-            Target::Number { .. } => (None, None, None),
-        };
-        json!({
-            "format": FORMAT,
-            "file_format": layout.format.to_string(),
-            "delimiter": layout.delimiter.map(|delimiter| delimiter.to_string()),
-            "decimal": layout.decimal.map(|decimal| decimal.to_string()),
-            "header": layout.header,
-            "skip_rows": layout.lines_above,
-            "comment_lines": layout.comment_lines,
-            "rows": rows,
-            "unlabelled_rows": unlabelled_rows,
-            "features": features.len(),
-            "feature_names": features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
-            "label": label,
-            "loss": self.loss,
-            "positive": positive,
-            "negative": negative,
-            "positives": positives,
-            "missing_cells": self.account.missing_cells(),
-            "training_rows": self.training_rows(),
-            "test_rows": self.test_rows,
-            "test_rows_in_training": self.test_rows_in_training,
-            "shards": self.shards,
-            "columns": (0..columns.len()).map(|column| self.column_json(column)).collect::<Vec<_>>(),
-            "notes": self.notes(),
-        })
-    }
-
-    fn column_json(&self, position: usize) -> Value {
-        let column = &self.account.columns[position];
-        let (role, reason) = match column.role {
-            Role::Label => ("label", None),
-            Role::Numeric => ("numeric", None),
-            Role::Categorical => ("categorical", None),
-            Role::LeftOut(reason) => ("left-out", Some(reason.to_string())),
-        };
-        json!({
-            "name": column.name,
-            "role": role,
-            "reason": reason,
-            "features": self.account.features_of(position).count(),
-            "movable": self.moves(position),
-            "missing_cells": column.missing,
-        })
-    }
 }
 
 /// The experiment that has nothing but a table and the overrides, with its paths absolute.
@@ -174,41 +120,4 @@ fn suitable_agents(table: &Table, settings: &TableSettings) -> Result<usize, Err
     let training_rows = (rows as f64 * (1.0 - preparation.test_share)) as usize;
     let possible = training_rows / preparation.rows_per_agent.unwrap_or(1);
     Ok((rows / ROWS_PER_AGENT).clamp(2, MOST_AGENTS).min(possible).max(1))
-}
-
-/// Each table's label and notes, without repeats.
-pub(crate) fn notes_before_run<'a>(accounts: impl Iterator<Item = &'a Account>) -> Vec<String> {
-    let label = |Account { label, target, .. }: &Account| match target {
-        Target::Classes { positive, .. } => {
-            format!("The label is `{label}`, and `{positive}` is positive.")
-        }
-        Target::Number { .. } => format!("The label is `{label}`, a number."),
-    };
-    let mut seen = HashSet::new();
-    let all = accounts.flat_map(|account| iter::once(label(account)).chain(notes(account)));
-    all.filter(|note| seen.insert(note.clone())).collect()
-}
-
-/// What was decided about a table without the user's word.
-fn notes(account: &Account) -> Vec<String> {
-    let mut notes = Vec::new();
-    for column in &account.columns {
-        match (column.role, &column.name) {
-            (Role::LeftOut(reason), name) if reason.is_automatic() => {
-                notes.push(format!("The column `{name}` is left out: {reason}."));
-            }
-            (_, name) if column.may_be_identifier => notes.push(format!(
-                "The column `{name}` is a feature, but may be an identifier; if so, list it in `problem.drop`."
-            )),
-            _ => {}
-        }
-    }
-    let counts = [
-        (account.missing_cells(), "Missing cells filled from the training rows"),
-        (account.unlabelled_rows, "Rows left out for having no label"),
-        (account.layout.comment_lines, "Lines among the rows taken as comments"),
-    ];
-    let counts = counts.into_iter().filter(|&(count, _)| count > 0);
-    notes.extend(counts.map(|(count, what)| format!("{what}: {count}.")));
-    notes
 }

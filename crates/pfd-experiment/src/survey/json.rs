@@ -1,0 +1,64 @@
+//! A survey for programs.
+
+use pfd_datasets::{Account, Role, Target};
+use serde_json::{Value, json};
+
+use super::Survey;
+use crate::folder::FORMAT;
+
+impl Survey {
+    /// What `pfd-bench data --json` prints.
+    pub fn json(&self) -> Value {
+        let Account { layout, rows, unlabelled_rows, label, target, columns, features } =
+            &self.account;
+        let (positive, negative, positives) = match target {
+            Target::Classes { positive, negative, positives } => {
+                (Some(positive), Some(negative), Some(positives))
+            }
+            Target::Number { .. } => (None, None, None),
+        };
+        json!({
+            "format": FORMAT,
+            "file_format": layout.format.to_string(),
+            "delimiter": layout.delimiter.map(|delimiter| delimiter.to_string()),
+            "decimal": layout.decimal.map(|decimal| decimal.to_string()),
+            "header": layout.header,
+            "skip_rows": layout.lines_above,
+            "comment_lines": layout.comment_lines,
+            "rows": rows,
+            "unlabelled_rows": unlabelled_rows,
+            "features": features.len(),
+            "feature_names": features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
+            "label": label,
+            "loss": self.loss,
+            "positive": positive,
+            "negative": negative,
+            "positives": positives,
+            "missing_cells": self.account.missing_cells(),
+            "training_rows": self.training_rows(),
+            "test_rows": self.test_rows,
+            "test_rows_in_training": self.test_rows_in_training,
+            "shards": self.shards,
+            "columns": (0..columns.len()).map(|column| self.column_json(column)).collect::<Vec<_>>(),
+            "notes": self.notes(),
+        })
+    }
+
+    fn column_json(&self, position: usize) -> Value {
+        let column = &self.account.columns[position];
+        let (role, reason) = match column.role {
+            Role::Label => ("label", None),
+            Role::Numeric => ("numeric", None),
+            Role::Categorical => ("categorical", None),
+            Role::LeftOut(reason) => ("left-out", Some(reason.to_string())),
+        };
+        json!({
+            "name": column.name,
+            "role": role,
+            "reason": reason,
+            "features": self.account.features_of(position).count(),
+            "movable": self.moves(position),
+            "missing_cells": column.missing,
+        })
+    }
+}
