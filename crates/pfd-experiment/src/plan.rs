@@ -34,14 +34,13 @@ impl Plan {
         depth: Depth,
         control: &Control,
     ) -> Result<Self, Error> {
-        let mut plan = Self::unanalysed(experiment)?;
+        let mut plan = Self::unanalysed(experiment, Shared::default())?;
         plan.analyse(depth, control).map(|()| plan)
     }
 
     /// Checks and builds every case. It has no jobs until its analyses are filled in.
-    pub(crate) fn unanalysed(experiment: &Experiment) -> Result<Self, Error> {
+    pub(crate) fn unanalysed(experiment: &Experiment, mut shared: Shared) -> Result<Self, Error> {
         let Cases { each, mut filled } = Cases::read(experiment)?;
-        let mut shared = Shared::default();
         let mut memory = Memory::default();
         let mut systems = Vec::new();
         for (case, settings) in each {

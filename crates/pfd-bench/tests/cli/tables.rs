@@ -66,6 +66,20 @@ fn init_and_then_run_reach_the_stable_point_from_any_folder() {
     assert!(metrics["test_accuracy"].is_f64() && metrics["test_error"].is_null());
 }
 
+#[cfg(unix)]
+#[test]
+fn init_reads_its_table_once_so_a_pipe_will_do() {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("init /dev/stdin");
+    let mut init = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    init.stdin.take().unwrap().write_all(loans(["no", "yes"]).as_bytes()).unwrap();
+    let text = String::from_utf8(init.wait_with_output().unwrap().stdout).unwrap();
+    assert!(text.contains("200 rows") && text.contains("header = true"), "{text}");
+}
+
 #[test]
 fn init_writes_in_what_settles_a_table() {
     let sandbox = Sandbox::new();

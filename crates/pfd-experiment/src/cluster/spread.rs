@@ -13,6 +13,7 @@ use crate::analysis::Depth;
 use crate::folder::Folder;
 use crate::harvest::Harvest;
 use crate::runner::Execution;
+use crate::system::Shared;
 use crate::{Control, Error, Experiment, Plan, Results};
 
 /// How often ranks that work apart tell each other whether they are done or have failed.
@@ -33,7 +34,8 @@ impl<'a> SpreadPlan<'a> {
     /// Checks that all ranks have this experiment. Rank 0 analyses it for all.
     pub fn new(experiment: &Experiment, cluster: &'a dyn Cluster) -> Result<Self, Error> {
         let located = |error| experiment.located(error);
-        let mut plan = agree(cluster, Plan::unanalysed(experiment).map_err(located))?;
+        let built = Plan::unanalysed(experiment, Shared::default());
+        let mut plan = agree(cluster, built.map_err(located))?;
         check_same(&plan, cluster)?;
         let analysed = if cluster.leads() {
             plan.analyse(Depth::BeforeRun, &Control::default())

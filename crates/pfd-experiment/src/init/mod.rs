@@ -6,8 +6,11 @@ mod template;
 
 use std::path::Path;
 
-use crate::survey::experiment_on;
-use crate::{Error, Experiment, Survey, paths};
+use crate::analysis::Depth;
+use crate::survey::stated_keys;
+use crate::system::Shared;
+use crate::system::data::Tables;
+use crate::{Control, Error, Experiment, Plan, Survey, paths};
 use schedule::Schedule;
 
 /// The text of an experiment file: a preset's, or one that suits a table, which by default is
@@ -26,18 +29,29 @@ pub fn init(table_or_preset: Option<&Path>, overrides: &[String]) -> Result<Stri
     }
     let preset = Experiment::preset(&path.to_string_lossy())?;
     let text = overridden(preset.text(), overrides)?;
-    Experiment::parse("init", &text)?.plan().map_err(without_place)?;
+    plan(&text, Tables::default())?;
     Ok(text)
 }
 
 fn for_table(path: &Path, overrides: &[String]) -> Result<String, Error> {
-    let survey = Survey::of(path, overrides)?;
-    let stated = experiment_on(path, overrides)?.table;
-    let text = |schedule| overridden(&template::text(&survey, &stated, schedule), overrides);
+    let stated = stated_keys(path, overrides)?;
+    let mut tables = Tables::default();
+    let survey = Survey::read(stated.clone(), &mut tables)?;
+    let text = |schedule, layout| {
+        overridden(&template::text(&survey, &stated, schedule, layout), overrides)
+    };
     // The step depends on the batch, and the length of the run on the step.
     let draft = Schedule::draft(&survey);
-    let plan = Experiment::parse("init", &text(&draft)?)?.plan().map_err(without_place)?;
-    text(&draft.completed(&survey, &plan))
+    // Without a layout the draft asks for the table just as the survey did, which has read it.
+    let plan = plan(&text(&draft, None)?, tables.unprepared())?;
+    text(&draft.completed(&survey, &plan), Some(&survey.account.layout))
+}
+
+/// Its errors name no line, since the user has not seen the text.
+fn plan(text: &str, tables: Tables) -> Result<Plan, Error> {
+    let experiment = Experiment::parse("init", text)?;
+    let mut plan = Plan::unanalysed(&experiment, Shared::with_tables(tables))?;
+    plan.analyse(Depth::BeforeRun, &Control::default()).map(|()| plan)
 }
 
 fn overridden(text: &str, overrides: &[String]) -> Result<String, Error> {
@@ -46,12 +60,4 @@ fn overridden(text: &str, overrides: &[String]) -> Result<String, Error> {
     overrides.iter().try_for_each(|assignment| after.set(assignment))?;
     paths::resolve(&mut after.table, Path::new(""));
     edit::rewritten(text, &before.table, &after.table)
-}
-
-/// The user has not seen the draft, so its lines mean nothing.
-fn without_place(mut error: Error) -> Error {
-    if let Error::Key { place, .. } = &mut error {
-        *place = None;
-    }
-    error
 }

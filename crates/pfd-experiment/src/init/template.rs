@@ -12,7 +12,12 @@ use crate::{Step, Survey};
 const COMMENT_COLUMN: usize = 28;
 
 /// `stated` has the source and the user's own keys, which are written over this text afterwards.
-pub(super) fn text(survey: &Survey, stated: &Table, schedule: &Schedule) -> String {
+pub(super) fn text(
+    survey: &Survey,
+    stated: &Table,
+    schedule: &Schedule,
+    layout: Option<&Layout>,
+) -> String {
     let mut file = File::default();
     let (rows, features) = (survey.account.rows, survey.account.features.len());
     file.comment(&format!("An experiment on a table of {rows} rows, with {features} features."));
@@ -21,7 +26,7 @@ pub(super) fn text(survey: &Survey, stated: &Table, schedule: &Schedule) -> Stri
     file.set("iterations", schedule.iterations as i64, "a larger number continues a finished run");
     file.set("repeats", 1, "independent runs, for intervals");
     file.set("seed", 0, "");
-    file.problem(survey, stated);
+    file.problem(survey, stated, layout);
     file.response(survey, schedule);
     file.network(survey, stated);
     file.algorithm(schedule);
@@ -36,14 +41,16 @@ pub(super) fn text(survey: &Survey, stated: &Table, schedule: &Schedule) -> Stri
 struct File(String);
 
 impl File {
-    fn problem(&mut self, survey: &Survey, stated: &Table) {
-        let Account { layout, label, target, columns, .. } = &survey.account;
+    fn problem(&mut self, survey: &Survey, stated: &Table, layout: Option<&Layout>) {
+        let Account { label, target, columns, .. } = &survey.account;
         let stated = |key| stated.get("problem")?.get(key).cloned();
         self.line("\n[problem]");
         self.set("kind", "table", "");
         let source = stated("source").unwrap_or("spambase".into());
         self.set("source", source.clone(), "a path, or \"spambase\"");
-        if source.as_str() != Some("spambase") {
+        if let Some(layout) = layout
+            && source.as_str() != Some("spambase")
+        {
             self.layout(layout);
         }
         self.set("label", label.as_str(), "the column to predict");

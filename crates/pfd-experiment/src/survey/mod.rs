@@ -45,14 +45,17 @@ impl Survey {
     /// # Ok::<(), pfd_experiment::Error>(())
     /// ```
     pub fn of(table: impl AsRef<Path>, overrides: &[String]) -> Result<Self, Error> {
-        let mut file = experiment_on(table.as_ref(), overrides)?.table;
+        Self::read(stated_keys(table.as_ref(), overrides)?, &mut Tables::default())
+    }
+
+    /// The survey of the table that an experiment `file` names, which stays in `tables`.
+    pub(crate) fn read(mut file: toml::Table, tables: &mut Tables) -> Result<Self, Error> {
         file.remove("sweep");
         let states_network = states_network(&file);
         let (settings, _) = Settings::read(file, &Default::default())?;
         let ProblemSettings::Table(table) = &settings.problem else {
             return Err(Error::key("problem.kind", "must be \"table\" for a table"));
         };
-        let mut tables = Tables::default();
         let agents = match states_network {
             true => data::agents(&settings)?,
             false => suitable_agents(&*tables.read(&table.source)?, table)?,
@@ -85,13 +88,13 @@ impl Survey {
     }
 }
 
-/// The experiment that has nothing but a table and the overrides, with its paths absolute.
-pub(crate) fn experiment_on(table: &Path, overrides: &[String]) -> Result<Experiment, Error> {
+/// The experiment file that has nothing but a table and the overrides, with its paths absolute.
+pub(crate) fn stated_keys(table: &Path, overrides: &[String]) -> Result<toml::Table, Error> {
     let mut experiment = Experiment::parse("table", "")?;
     experiment.set(&format!("problem.source={}", toml::Value::from(&*table.to_string_lossy())))?;
     overrides.iter().try_for_each(|assignment| experiment.set(assignment))?;
     paths::resolve(&mut experiment.table, Path::new(""));
-    Ok(experiment)
+    Ok(experiment.table)
 }
 
 /// Whether the file decides the number of agents.

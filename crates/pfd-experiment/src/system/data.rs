@@ -38,6 +38,11 @@ impl Tables {
         })
     }
 
+    /// Keeps what was read, and lets go of what was prepared from it.
+    pub fn unprepared(self) -> Self {
+        Self { read: self.read, prepared: Cache::default() }
+    }
+
     pub fn prepare(
         &mut self,
         settings: &TableSettings,

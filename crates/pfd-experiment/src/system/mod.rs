@@ -50,6 +50,10 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
+    pub fn with_tables(tables: Tables) -> Self {
+        Self { tables, networks: Cache::default() }
+    }
+
     pub fn network(&mut self, settings: &NetworkSettings) -> Result<Arc<Mixing>, Error> {
         self.networks.get(settings, || Mixing::build(settings))
     }
