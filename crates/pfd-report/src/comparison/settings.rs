@@ -19,16 +19,27 @@ pub(super) fn differences(files: Vec<Table>) -> Vec<Difference> {
         key: key.clone(),
         values: files.iter().map(|file| file.get(key).cloned()).collect(),
     };
-    let differs =
-        |setting: &Difference| setting.values.windows(2).any(|pair| !same(&pair[0], &pair[1]));
-    keys.into_iter().map(setting).filter(differs).collect()
+    keys.into_iter().map(setting).filter(|setting| !all_same(&setting.values)).collect()
+}
+
+fn all_same(values: &[Option<Value>]) -> bool {
+    values.windows(2).all(|pair| match pair {
+        [Some(a), Some(b)] => same(a, b),
+        _ => pair[0] == pair[1],
+    })
 }
 
 /// TOML tells 1 from 1.0, and an experiment does not.
-fn same(a: &Option<Value>, b: &Option<Value>) -> bool {
+fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
-        (Some(Value::Integer(whole)), Some(Value::Float(real)))
-        | (Some(Value::Float(real)), Some(Value::Integer(whole))) => *whole as f64 == *real,
+        (Value::Integer(whole), Value::Float(real))
+        | (Value::Float(real), Value::Integer(whole)) => *whole as f64 == *real,
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
+        (Value::Table(a), Value::Table(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+        }
         _ => a == b,
     }
 }
@@ -53,4 +64,29 @@ fn settings(file: Table) -> IndexMap<String, Value> {
         }
     }
     settings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::differences;
+
+    fn differ(values: [&str; 2]) -> bool {
+        let files = values.map(|value| format!("[section]\nkey = {value}").parse().unwrap());
+        !differences(files.into()).is_empty()
+    }
+
+    #[test]
+    fn the_spelling_of_a_number_is_no_difference_at_any_depth() {
+        assert!(!differ(["1", "1.0"]));
+        assert!(!differ(["[0, 80]", "[0.0, 80.0]"]));
+        assert!(!differ(["[{ a0 = 50, a1 = 10_000 }]", "[{ a1 = 1e4, a0 = 50.0 }]"]));
+    }
+
+    #[test]
+    fn another_number_or_one_more_is_a_difference() {
+        assert!(differ(["[0, 80]", "[0.0, 80.5]"]));
+        assert!(differ(["[0]", "[0, 80]"]));
+        assert!(differ(["{ a0 = 50 }", "{ a1 = 50 }"]));
+        assert!(differ(["{ a0 = 50 }", "{ a0 = 50, a1 = 1 }"]));
+    }
 }
