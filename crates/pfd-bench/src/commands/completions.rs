@@ -2,6 +2,7 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use pfd_experiment::folder::FORMAT;
 use serde_json::json;
 
 use crate::failure::Failure;
@@ -22,6 +23,6 @@ impl Arguments {
             &mut script,
         );
         let script = String::from_utf8_lossy(&script);
-        output.show(&script, &json!({ "script": script }))
+        output.show(&script, &json!({ "format": FORMAT, "script": script }))
     }
 }

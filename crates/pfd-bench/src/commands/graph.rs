@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use pfd_experiment::folder::FORMAT;
 use pfd_graph::{
     Blueprint, Links, Matrix, Network, Parameters, Rule, Spectrum, Topology, Weighting,
 };
@@ -63,7 +64,7 @@ impl Arguments {
         let (network, weights) = self.blueprint()?.build().map_err(Failure::bad_input)?;
         if self.dot {
             let dot = network.to_dot(&weights);
-            return output.show(&dot, &json!({ "dot": dot }));
+            return output.show(&dot, &json!({ "format": FORMAT, "dot": dot }));
         }
         describe(&network, weights.spectrum()?, output)
     }
@@ -147,6 +148,7 @@ fn describe(network: &Network, spectrum: Spectrum, output: Output) -> Result<(),
     }
     lines.extend(mixes.as_ref().err().map(|reason| format!("\nNot fit to run on: {reason}.")));
     let json = json!({
+        "format": FORMAT,
         "nodes": nodes, "edges": edges, "min_degree": least, "max_degree": most,
         "slem": slem, "spectral_gap": gap, "least_eigenvalue": smallest, "estimated": estimated,
         "mixes": mixes.is_ok(), "names": network.names(),

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use pfd_datasets::log::{AgentSensitivity, Findings, Log, Model};
+use pfd_experiment::folder::FORMAT;
 use pfd_report::{Table, number};
 use serde_json::{Value, json};
 
@@ -125,6 +126,7 @@ fn document(log: &Log, findings: &Findings, notes: &[String]) -> Value {
         })
     };
     json!({
+        "format": FORMAT,
         "sensitivity": findings.sensitivity,
         "interval": [findings.interval.start(), findings.interval.end()],
         "model": match findings.model {

@@ -3,6 +3,7 @@
 mod analyze;
 mod bad_input;
 mod folders;
+mod json;
 #[cfg(unix)]
 mod manual;
 mod networks;
