@@ -16,7 +16,7 @@ use crate::harvest::Harvest;
 use crate::memory::Memory;
 use crate::runner::{Execution, Job};
 use crate::system::{self, Shared, System};
-use crate::{Analysis, CaseResults, Control, Error, Experiment, Origin, Results, survey};
+use crate::{Analysis, CaseResults, Control, Error, Experiment, Forecast, Origin, Results, survey};
 
 /// Every case of an experiment, built and analysed.
 pub struct Plan {
@@ -115,10 +115,10 @@ impl Plan {
         let folder = Folder::claim(path, &self.name, self.fingerprint())?;
         let mut held = Some(folder.saved_iterations()).filter(|&saved| saved > self.iterations());
         for job in self.jobs(1) {
-            held = held.max(
-                Some(job.furthest_saved(&folder)?)
-                    .filter(|&saved| saved > job.system.iterations(job.algorithm)),
-            );
+            let saved = job.furthest_saved(&folder)?;
+            if saved > job.system.iterations(job.algorithm) {
+                held = held.max(Some(saved));
+            }
         }
         held.map_or(Ok(folder), |held| Err(Error::AlreadyLonger { path: path.to_owned(), held }))
     }
@@ -186,19 +186,15 @@ impl Plan {
     fn filled_text(&self) -> String {
         let mut text = self.filled.to_string();
         for analysis in &self.analyses {
-            for forecast in analysis.algorithms.iter().filter(|forecast| forecast.step_is_automatic)
-            {
-                if let Some(Step::Decaying { a0, a1 }) = forecast.step {
-                    let case = if analysis.case.is_empty() {
-                        String::new()
-                    } else {
-                        format!(" in {}", serde_json::json!(analysis.case))
-                    };
-                    _ = write!(
-                        text,
-                        "\n# Chosen for {:?}{case}: step = {{ a0 = {a0:?}, a1 = {a1:?} }}",
-                        forecast.algorithm
-                    );
+            let case = if analysis.case.is_empty() {
+                String::new()
+            } else {
+                format!(" in {}", serde_json::json!(analysis.case))
+            };
+            for Forecast { algorithm, step, step_is_automatic, .. } in &analysis.algorithms {
+                if *step_is_automatic && let Some(Step::Decaying { a0, a1 }) = step {
+                    let step = format!("step = {{ a0 = {a0:?}, a1 = {a1:?} }}");
+                    _ = write!(text, "\n# Chosen for {algorithm:?}{case}: {step}");
                 }
             }
         }

@@ -28,7 +28,9 @@ struct ExperimentArguments {
 
 impl ExperimentArguments {
     fn open(&self) -> Result<Experiment, Error> {
-        self.overrides.apply(Experiment::open(&self.experiment)?)
+        let mut experiment = Experiment::open(&self.experiment)?;
+        self.overrides.set.iter().try_for_each(|assignment| experiment.set(assignment))?;
+        Ok(experiment)
     }
 }
 
@@ -37,13 +39,6 @@ struct Overrides {
     /// Change a key, such as response.sensitivity=0.5; VALUE is TOML, or else a bare string
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-}
-
-impl Overrides {
-    fn apply(&self, mut experiment: Experiment) -> Result<Experiment, Error> {
-        self.set.iter().try_for_each(|assignment| experiment.set(assignment))?;
-        Ok(experiment)
-    }
 }
 
 fn save_report(report: &Report, folder: &Folder) -> Result<(), Failure> {

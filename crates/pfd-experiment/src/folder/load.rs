@@ -29,6 +29,24 @@ struct SummaryRun {
     theta: Vec<Option<f64>>,
 }
 
+impl SummaryRun {
+    /// The run with its rows of the CSV files. `None` if the records end elsewhere than it does.
+    fn joined(self, records: Vec<Record>, agents: &[Vec<f64>]) -> Option<Run> {
+        let decision = |agent: usize, k: usize| agents[agent].get(k).copied().unwrap_or(f64::NAN);
+        (records.last()?.iteration == self.iterations).then(|| Run {
+            algorithm: self.algorithm,
+            repeat: self.repeat,
+            status: self.status,
+            expected_to_settle: self.expected_to_settle,
+            step: self.step,
+            iterations: self.iterations,
+            theta: self.theta.iter().map(|value| value.unwrap_or(f64::NAN)).collect(),
+            decisions: Rows::from_fn(agents.len(), self.theta.len(), decision),
+            records,
+        })
+    }
+}
+
 impl Results {
     /// The results that a finished run saved in `folder`.
     pub fn load(folder: &Path) -> Result<Self, Error> {
@@ -51,36 +69,10 @@ impl Results {
 
         let mut trajectories = trajectories(&folder.join("trajectories.csv"))?.into_iter();
         let mut decisions = decisions(&folder.join("decisions.csv"))?.into_iter();
-        let mut runs = summary.runs.into_iter().map(|run| {
-            let SummaryRun {
-                algorithm,
-                repeat,
-                status,
-                expected_to_settle,
-                step,
-                iterations,
-                theta,
-            } = run;
-            let records = trajectories.next().filter(|records| {
-                records.last().is_some_and(|last| last.iteration == iterations)
-            })?;
-            let (theta, agents): (Vec<f64>, Vec<Vec<f64>>) =
-                (theta.iter().map(|value| value.unwrap_or(f64::NAN)).collect(), decisions.next()?);
-            let decisions = Rows::from_fn(agents.len(), theta.len(), |i, k| {
-                agents[i].get(k).copied().unwrap_or(f64::NAN)
-            });
-            Some(Run {
-                algorithm,
-                repeat,
-                status,
-                expected_to_settle,
-                step,
-                iterations,
-                theta,
-                decisions,
-                records,
-            })
-        });
+        let mut runs = summary
+            .runs
+            .into_iter()
+            .map(|run| run.joined(trajectories.next()?, &decisions.next()?));
         let cases = cases.into_iter().zip(details).map(|(analysis, details)| {
             let runs = (0..details.runs).map(|_| runs.next().flatten()).collect::<Option<_>>()?;
             Some(CaseResults {
@@ -110,8 +102,8 @@ pub(super) fn manifest(folder: &Path) -> Result<Manifest, Error> {
 /// Looks at the format number first, so that a newer file is called newer rather than damaged.
 pub(super) fn json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
     let bytes = fs::read(path).map_err(|cause| Error::reading(path, cause))?;
-    let value: Value = serde_json::from_slice(&bytes)
-        .map_err(|cause| Error::reading(path, format!("it is damaged ({cause})")))?;
+    let damaged = |cause| Error::reading(path, format!("it is damaged ({cause})"));
+    let value: Value = serde_json::from_slice(&bytes).map_err(damaged)?;
     if value["format"] != FORMAT {
         return Err(Error::reading(
             path,
@@ -121,8 +113,7 @@ pub(super) fn json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
             ),
         ));
     }
-    serde_json::from_value(value)
-        .map_err(|cause| Error::reading(path, format!("it is damaged ({cause})")))
+    serde_json::from_value(value).map_err(damaged)
 }
 
 /// Reads each row from its `index` column on. A run's rows end where the index stops growing.
