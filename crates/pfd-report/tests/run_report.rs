@@ -86,3 +86,20 @@ fn a_crowded_sweep_says_where_its_exact_curves_are() {
     let page = html(&run("gaussian", &["sweep.seed=[1, 2, 3, 4, 5, 6, 7, 8]"]));
     assert!(!page.contains(EXACT_IN_LEGEND) && page.contains("analysis.json has them"));
 }
+
+#[test]
+fn an_own_world_has_panels_of_theta_and_no_key_of_sensitivities() {
+    let file =
+        "problem = { kind = 'own', dimension = 2 }\nnetwork.agents = 3\nalgorithm.step = 0.1";
+    let mut world = Experiment::parse("own", file).unwrap().own_world().unwrap();
+    for _ in 0..10 {
+        world.runs_mut()[0].descend([[1.0, -1.0], [2.0, 0.0], [3.0, -2.0]]).unwrap();
+    }
+    let (own, simulated) = (html(&world.results()), html(&run("gaussian", &[])));
+    assert!(own.contains("θ[0]") && own.contains("θ[1]") && !own.contains("θ[2]"));
+    assert!(!simulated.contains("θ[0]"));
+    assert!(own.contains("a network of 3 agents"));
+    for key in [">sensitivity<", "coloured by sensitivity", "sensitivity εᵢ"] {
+        assert!(simulated.contains(key) && !own.contains(key), "{key}");
+    }
+}
