@@ -49,7 +49,7 @@ pub enum Error {
         why: String,
     },
     /// The folder holds more iterations than were asked for, which running would throw away.
-    #[error("{} already holds {held} iterations; ask for at least as many `iterations`, or choose another folder with --out", .path.display())]
+    #[error("{} already holds {held} iterations; ask for at least as many `iterations`, or choose another folder", .path.display())]
     AlreadyLonger {
         /// The folder.
         path: PathBuf,

@@ -56,7 +56,7 @@ impl Folder {
     /// Takes a folder that is new, empty, or already holds what has this `fingerprint`.
     pub fn claim(path: &Path, name: &str, fingerprint: &str) -> Result<Self, Error> {
         let refuse = |why: &str| {
-            Err(Error::Input(format!("{} {why}; choose another folder with --out", path.display())))
+            Err(Error::Input(format!("{} {why}; choose another folder", path.display())))
         };
         if path.is_file() {
             return refuse("is a file");
