@@ -24,7 +24,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 #[test]
-fn every_command_succeeds_and_every_experiment_file_is_valid() {
+fn every_command_prints_what_is_shown_and_every_experiment_file_is_valid() {
     let binaries = Path::new(env!("CARGO_BIN_EXE_pfd-bench")).parent().unwrap().to_owned();
     let search_path = env::join_paths(
         [binaries].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())),
@@ -36,12 +36,17 @@ fn every_command_succeeds_and_every_experiment_file_is_valid() {
         for example in fs::read_dir(docs().join("examples")).unwrap().map(Result::unwrap) {
             fs::copy(example.path(), sandbox.path("").join(example.file_name())).unwrap();
         }
+        let mut printed = String::new();
         for (language, text) in blocks(&page) {
             let script = match language {
                 "sh" if text.starts_with("pfd-bench") => text,
                 "toml" => {
                     sandbox.write("block.toml", text);
                     "pfd-bench run block.toml --set iterations=10"
+                }
+                "text" => {
+                    assert_eq!(printed, text, "{}", path.display());
+                    continue;
                 }
                 _ => continue,
             };
@@ -57,6 +62,7 @@ fn every_command_succeeds_and_every_experiment_file_is_valid() {
                 path.display(),
                 String::from_utf8_lossy(&output.stderr)
             );
+            printed = String::from_utf8(output.stdout).unwrap();
             ran += 1;
         }
     }
