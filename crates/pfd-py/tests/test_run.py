@@ -13,7 +13,7 @@ import pfd
 
 SHORT = {"iterations": 2000}
 GAUSSIAN = {"iterations": 2000, "problem": {"kind": "gaussian-mean"}, "response": {"sensitivity": 0.5}}
-ENDLESS = GAUSSIAN | {"iterations": 10**12}
+LONG = GAUSSIAN | {"iterations": 10**7, "network.agents": 2000}
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*more `iterations`")
 
@@ -117,6 +117,8 @@ def test_out_continues_a_run():
 
 
 def test_another_thread_runs_meanwhile_and_its_ctrl_c_leaves_checkpoints():
+    # Python sets no handler in a shell's background job, which inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     running = threading.Event()
 
     def interrupt():
@@ -127,7 +129,7 @@ def test_another_thread_runs_meanwhile_and_its_ctrl_c_leaves_checkpoints():
         running.clear()
         threading.Thread(target=interrupt, daemon=True).start()
         with pytest.raises(KeyboardInterrupt):
-            pfd.run(ENDLESS, {"network.agents": 2000}, out="out", progress=lambda share: share > 0 and running.set())
+            pfd.run(LONG, out="out", progress=lambda share: share > 0 and running.set())
         assert list(Path("out/checkpoints").iterdir())
 
 
