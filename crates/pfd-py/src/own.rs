@@ -76,6 +76,10 @@ impl OwnWorld {
         array(py, &self.with(run, |run| run.decisions().clone()))
     }
 
+    fn theta(&self, run: usize) -> Vec<f64> {
+        self.with(run, |run| run.decisions().mean())
+    }
+
     fn observe(&self, run: usize, batches: Batches) -> Result<()> {
         let each: Vec<_> = match &batches {
             Batches::Even(all) => all.as_array().into_outer_iter().collect(),

@@ -12,7 +12,9 @@ Keys: TypeAlias = Mapping[str, Any]
 Source: TypeAlias = str | os.PathLike[str] | Keys
 
 
-def assemble(source: Source, overrides: Keys | None, data: Any, network: Any, loss: str | None) -> _native.Experiment:
+def assemble(
+    source: Source, overrides: Keys | None, data: Any, network: Any, loss: str | None, has_gradient: bool = False
+) -> _native.Experiment:
     """Arguments take the place of what a preset or a file says, but not of keys in the same call."""
     own_keys, overrides = _plain_keys(source if isinstance(source, Mapping) else {}), _plain_keys(overrides or {})
     stated = _dotted(own_keys) | _dotted(overrides)
@@ -25,6 +27,10 @@ def assemble(source: Source, overrides: Keys | None, data: Any, network: Any, lo
     if loss is not None:
         _refuse(stated, "`loss`", ["problem.loss"])
         experiment.update({"problem.loss": loss})
+    if has_gradient:
+        if loss is not None:
+            raise InputError("give `loss` or `gradient`, not both")
+        _refuse(stated, "`gradient`", ["problem.loss"])
     experiment.update(overrides)
     return experiment
 
@@ -32,12 +38,7 @@ def assemble(source: Source, overrides: Keys | None, data: Any, network: Any, lo
 def own_world(
     source: Source, overrides: Keys | None, network: Any, loss: str | None, has_gradient: bool
 ) -> _native.OwnWorld:
-    experiment = assemble(source, overrides, None, network, loss)
-    if has_gradient:
-        if loss is not None:
-            raise InputError("give `loss` or `gradient`, not both")
-        stated = _dotted(source if isinstance(source, Mapping) else {}) | _dotted(overrides or {})
-        _refuse(stated, "`gradient`", ["problem.loss"])
+    experiment = assemble(source, overrides, None, network, loss, has_gradient)
     experiment.update({"problem.kind": "own"})
     return experiment.own_world()
 

@@ -118,7 +118,7 @@ class Stepwise(_OwnRun):
     @property
     def theta(self) -> Floats:
         """The agents' mean decision."""
-        return floats(self.decisions.mean(axis=0))
+        return floats(self._runs.theta(0))
 
     def result(self) -> Result:
         """The run so far."""
