@@ -29,6 +29,14 @@ impl Step {
         }
     }
 
+    /// About γ₁ + … + γ_t: the time for which a run has followed its flow.
+    pub fn sum_to(self, iteration: u64) -> f64 {
+        match self {
+            Self::Constant(step) => step * iteration as f64,
+            Self::Decaying { a0, a1 } => a0 * (iteration as f64 / (a1 + 0.5)).ln_1p(),
+        }
+    }
+
     /// Returns the rule if all its steps are positive and finite.
     pub fn checked(self) -> Result<Self, Error> {
         match self {

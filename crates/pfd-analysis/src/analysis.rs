@@ -45,8 +45,11 @@ pub struct Analysis {
     /// The names of the first thousand agents, if they have any.
     pub agent_names: Vec<String>,
 
-    /// θ_PS, if one attracts.
+    /// θ_PS, if one attracts. Of several, it is the one that the start leads to.
     pub stable_point: Option<Vec<f64>>,
+    /// Every attracting point that was found, with [`Self::stable_point`] first. Without that, the
+    /// start leads to none of them.
+    pub stable_points: Vec<Vec<f64>>,
     /// A root of g that repels, if no other was found. Nothing converges to it.
     pub repelling_point: Option<Vec<f64>>,
     /// M(0), the model trained as if nobody reacted.

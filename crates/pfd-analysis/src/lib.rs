@@ -30,6 +30,7 @@ mod method;
 mod neighborhood;
 mod notes;
 mod points;
+mod settling;
 pub mod theory;
 mod verdict;
 
@@ -38,6 +39,7 @@ pub use case::{Algorithm, Depth, Setting, Subject, TimeVarying};
 pub use judge::analyze;
 pub use memory::peak_bytes;
 pub use method::{Iteration, Local, Theory};
+pub use settling::has_settled;
 pub use verdict::{Caveat, Limit, Verdict, Warning};
 
 fn finite(value: f64) -> Option<f64> {

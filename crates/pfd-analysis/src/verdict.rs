@@ -13,6 +13,8 @@ pub struct Verdict {
     pub expected_to_settle: Option<bool>,
     /// Where, if it does.
     pub limit: Limit,
+    /// Where θ̄ ends in the long run, from this start and with the bias of a constant step.
+    pub limit_theta: Option<Vec<f64>>,
     /// Its step; `None` for retraining.
     pub step: Option<Step>,
     /// Whether the step was chosen automatically.
@@ -79,6 +81,18 @@ pub enum Warning {
         /// About the share of the distance that is left at the end.
         share_left: f64,
     },
+    /// Noise, or the agents' disagreement, keeps θ̄ far from its limit even at the run's last step.
+    TooNoisy {
+        /// About that distance, as a share of the way to the limit or of the limit's size.
+        share_off: f64,
+    },
+    /// A short pilot run on other draws blew up.
+    PilotDiverged {
+        /// The iteration by which it had.
+        iteration: u64,
+    },
+    /// Several points attract, and chance decides which a run reaches.
+    MayEndElsewhere,
     /// a₀·flow_margin ≤ ½, so the gap falls more slowly than 1/t.
     TooSmallForRate {
         /// The a₀ that must be exceeded.
@@ -103,6 +117,10 @@ pub enum Caveat {
     LastingOutage,
     /// An agent who is cut off for a while may explode alone.
     RiskyOutage,
+    /// Nothing attracts it, but it leaves so slowly that a run of this length looks settled.
+    SlowEscape,
+    /// The bias of its constant step was not found, so `limit_theta` is where small steps lead.
+    UnknownBias,
     /// The noise of probes has no bound, since θ has none.
     UnboundedProbes,
 }
