@@ -1,10 +1,12 @@
 //! What will happen in a case, worked out without simulating it.
 
+use std::collections::BTreeMap;
+
 use pfd_algo::Step;
 use pfd_core::Bounds;
 use serde::{Deserialize, Serialize};
 
-use crate::{Setting, Verdict};
+use crate::{Interval, Setting, Verdict};
 
 /// The most agents that a list in an analysis holds.
 pub(crate) const MOST_LISTED: usize = 1000;
@@ -23,6 +25,14 @@ pub struct Analysis {
     pub complete: bool,
     /// Whether the verdicts on convergence hold only near the stable point.
     pub local: bool,
+    /// Whether the figures come from samples.
+    pub estimated: bool,
+    /// The 95% interval of each figure that does, under its name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub intervals: BTreeMap<String, Interval>,
+    /// How many samples they took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples_spent: Option<u64>,
 
     /// Whether an intercept undoes the users' whole reaction, because it is the same for all of them.
     pub intercept_absorbs_response: bool,

@@ -2,23 +2,44 @@
 
 use std::sync::Arc;
 
+use pfd_analysis::sampled::{self, World};
 use pfd_analysis::{Analysis, Depth, Setting, Subject};
 use sha2::{Digest, Sha256};
 
 use super::built::Case;
+use crate::error::Error;
 use crate::keys::{PerAgent, canonical, dotted};
 use crate::method::Need;
 
 /// The analysis of each of some cases, which must have the same [`Case::problem_key`].
 pub fn analyze(cases: &[&Case], depth: Depth) -> Vec<Analysis> {
     let settings = Vec::from_iter(cases.iter().map(|case| case.setting()));
-    let mut analyses = match cases.first().and_then(|first| first.subject()) {
+    let analyses = match cases.first().and_then(|first| first.subject()) {
         Some(subject) => pfd_analysis::analyze(&subject, &settings, depth),
         None => settings
             .iter()
             .map(|setting| Analysis::without_verdicts(setting, cases[0].bounds))
             .collect(),
     };
+    described(analyses, cases)
+}
+
+/// [`analyze`] from the samples of a `world` alone, whatever else the cases' problem knows.
+pub fn analyze_world(
+    cases: &[&Case],
+    world: &dyn World,
+    depth: Depth,
+) -> Result<Vec<Analysis>, Error> {
+    let Some(first) = cases.first() else { return Ok(Vec::new()) };
+    let settings = Vec::from_iter(cases.iter().map(|case| case.setting()));
+    let mut subject = sampled::Subject::new(world);
+    (subject.bounds, subject.start) = (first.bounds, first.start.clone());
+    subject.seed = first.settings.seed;
+    Ok(described(sampled::analyze(&subject, &settings, depth)?, cases))
+}
+
+/// Adds what only the cases know.
+fn described(mut analyses: Vec<Analysis>, cases: &[&Case]) -> Vec<Analysis> {
     for (analysis, case) in analyses.iter_mut().zip(cases) {
         let response = &case.settings.response;
         analysis.spread_is_unused =

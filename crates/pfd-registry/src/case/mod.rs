@@ -9,6 +9,6 @@ mod runs;
 mod settings;
 
 pub use algorithm::Algorithm;
-pub use analysis::analyze;
+pub use analysis::{analyze, analyze_world};
 pub use built::{Case, Profile};
 pub use settings::Settings;
