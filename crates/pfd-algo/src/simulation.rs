@@ -34,11 +34,12 @@ pub struct Simulation<'a> {
     iteration: u64,
     costs: Costs,
     diverged: bool,
+    limit: f64,
     threads: usize,
 }
 
 impl<'a> Simulation<'a> {
-    /// A run has diverged once a coordinate passes this.
+    /// A run has diverged once a coordinate passes this, unless [`Self::with_limit`] sets less.
     pub const LIMIT: f64 = state::LIMIT;
 
     /// A simulation at iteration 0.
@@ -48,8 +49,14 @@ impl<'a> Simulation<'a> {
             iteration: 0,
             costs: Costs::default(),
             diverged: false,
+            limit: Self::LIMIT,
             threads: 1,
         }
+    }
+
+    /// Takes a run for diverged once a coordinate passes `limit`, or [`Self::LIMIT`] if that is less.
+    pub fn with_limit(self, limit: f64) -> Self {
+        Self { limit: limit.min(Self::LIMIT), ..self }
     }
 
     /// Lets each iteration use all threads of the current rayon pool, where it is large enough to
@@ -61,10 +68,12 @@ impl<'a> Simulation<'a> {
     }
 
     fn is_past_limit(&self) -> bool {
-        let decisions = self.decisions();
+        let (decisions, limit) = (self.decisions(), self.limit);
         self.method.anywhere(match Blocks::of(decisions, self.threads, 1) {
-            None => state::is_past_limit(decisions.padded()),
-            Some(blocks) => blocks.numbers(decisions).any(state::is_past_limit),
+            None => state::is_past_limit(decisions.padded(), limit),
+            Some(blocks) => {
+                blocks.numbers(decisions).any(|block| state::is_past_limit(block, limit))
+            }
         })
     }
 
@@ -114,7 +123,7 @@ impl<'a> Simulation<'a> {
         self.costs
     }
 
-    /// Whether a coordinate has passed [`Self::LIMIT`].
+    /// Whether a coordinate has passed its [limit](Self::with_limit).
     pub fn diverged(&self) -> bool {
         self.diverged
     }

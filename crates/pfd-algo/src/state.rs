@@ -5,7 +5,7 @@ use pfd_core::simd::{self, Simd, Wide, WithSimd};
 
 use crate::Error;
 
-/// A run has diverged once a coordinate passes this.
+/// A run has diverged once a coordinate passes this, whatever its scale.
 pub(crate) const LIMIT: f64 = 1e100;
 
 /// Row after row, without the padding.
@@ -26,13 +26,13 @@ pub(crate) fn restore(state: Vec<&mut Rows>, mut numbers: &[f64]) -> Result<(), 
     Ok(())
 }
 
-/// Whether any of these padded numbers is past [`LIMIT`], or NaN.
+/// Whether any of these padded numbers is past `limit`, or NaN.
 #[inline]
-pub(crate) fn is_past_limit(padded: &[f64]) -> bool {
-    simd::dispatch(PastLimit(padded))
+pub(crate) fn is_past_limit(padded: &[f64], limit: f64) -> bool {
+    simd::dispatch(PastLimit(padded, limit))
 }
 
-struct PastLimit<'a>(&'a [f64]);
+struct PastLimit<'a>(&'a [f64], f64);
 
 impl WithSimd for PastLimit<'_> {
     type Output = bool;
@@ -53,7 +53,8 @@ impl WithSimd for PastLimit<'_> {
             sum = Wide(simd, values).mul_add(Wide(simd, values), sum);
         }
         let squares = (((a + b) + (c + d)) + ((e + f) + (g + h)) + sum).sum();
-        let within = squares < LIMIT || self.0.iter().all(|value| value.abs() <= LIMIT);
+        let Self(numbers, limit) = self;
+        let within = squares < 0.5 * limit * limit || numbers.iter().all(|x| x.abs() <= limit);
         !within
     }
 }

@@ -29,6 +29,7 @@ mod init;
 mod measure;
 mod memory;
 mod network_views;
+mod outcome;
 mod own;
 mod partial_results;
 mod paths;

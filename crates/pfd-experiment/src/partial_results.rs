@@ -61,6 +61,7 @@ struct ExactRun {
     status: Status,
     reason: Option<String>,
     expected_to_settle: Option<bool>,
+    settled: Option<bool>,
     step: Option<Step>,
     iterations: u64,
     #[serde(with = "vector_bits")]

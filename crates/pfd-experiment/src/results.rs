@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use pfd_algo::Step;
-use pfd_analysis::{Analysis, Verdict};
+use pfd_analysis::Analysis;
 use pfd_core::Rows;
 use pfd_registry::Metric;
 use serde::{Deserialize, Serialize};
@@ -125,6 +125,9 @@ pub struct Run {
     pub reason: Option<String>,
     /// What theory predicts for this method, if it predicts anything.
     pub expected_to_settle: Option<bool>,
+    /// Whether it had come to rest by its end, as measured on its own path; false if it diverged or
+    /// failed. `None` only for a run from a folder that did not keep what this takes.
+    pub settled: Option<bool>,
     /// The step that it took; `None` for retraining.
     pub step: Option<Step>,
     /// The iterations done.
@@ -137,48 +140,13 @@ pub struct Run {
     pub records: Vec<Record>,
 }
 
-impl Run {
-    /// One that has come to these `decisions`, after the iterations of its last record.
-    pub(crate) fn new(
-        verdict: &Verdict,
-        repeat: u64,
-        ending: Ending,
-        decisions: &Rows,
-        records: Vec<Record>,
-    ) -> Self {
-        let (status, reason) = match ending {
-            Ending { failure: Some(reason), .. } => (Status::Failed, Some(reason)),
-            Ending { diverged: true, .. } => (Status::Diverged, None),
-            _ => (Status::Finished, None),
-        };
-        Self {
-            algorithm: verdict.algorithm.clone(),
-            repeat,
-            status,
-            reason,
-            expected_to_settle: verdict.expected_to_settle,
-            step: verdict.step,
-            iterations: records.last().map_or(0, |last| last.iteration),
-            theta: decisions.mean(),
-            decisions: decisions.clone(),
-            records,
-        }
-    }
-}
-
-/// What has kept a run from going on, if anything.
-pub(crate) struct Ending {
-    pub diverged: bool,
-    pub failure: Option<String>,
-}
-
 /// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     /// It did all its iterations, which does not mean that it converged.
     Finished,
-    /// A coordinate passed 10¹⁰⁰.
+    /// It blew up: a coordinate passed 10¹² times the run's own scale, or ended beyond 10⁶ times it.
     Diverged,
     /// It could not go on, for its [`Run::reason`].
     Failed,

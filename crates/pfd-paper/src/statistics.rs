@@ -113,6 +113,7 @@ mod tests {
             status: Status::Finished,
             reason: None,
             expected_to_settle: None,
+            settled: None,
             step: None,
             iterations: 1000,
             theta: Vec::new(),

@@ -58,6 +58,7 @@ mod page;
 mod repeats;
 mod report;
 mod run;
+mod surprises;
 mod table;
 
 pub use comparison::{Comparison, Difference};
@@ -68,4 +69,5 @@ pub use failures::failures;
 pub use number::number;
 pub use page::Block;
 pub use report::Report;
+pub use surprises::surprises;
 pub use table::Table;

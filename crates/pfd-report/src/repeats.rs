@@ -39,6 +39,11 @@ impl<'a> Repeats<'a> {
         self.0.iter().filter(|run| run.status == Status::Diverged).count()
     }
 
+    /// How many had come to rest, if that is known of all.
+    pub fn settled(self) -> Option<usize> {
+        self.0.iter().map(|run| run.settled.map(usize::from)).sum()
+    }
+
     pub fn failed(self) -> usize {
         self.0.iter().filter(|run| run.status == Status::Failed).count()
     }

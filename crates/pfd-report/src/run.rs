@@ -7,7 +7,7 @@ use crate::figure::{Figure, Panel, sentences};
 use crate::finals::Finals;
 use crate::page::Block;
 use crate::repeats::LINES_AND_BANDS;
-use crate::{Error, Report, analysis, costs, exact, failures, metrics, network};
+use crate::{Error, Report, analysis, costs, exact, failures, metrics, network, surprises};
 
 const NO_GAP: &str = "The gap is not defined in cases where no stable point attracts.";
 const NO_OWN_GAP: &str =
@@ -39,7 +39,11 @@ pub(crate) fn measurements(results: &Results, finals: &Finals) -> Vec<Block<'sta
         Block::Numbers(finals.table(|estimate| estimate.to_string())),
         Block::Paragraph(finals.explanation()),
     ];
-    blocks.extend(Some(failures(results)).filter(|all| !all.is_empty()).map(Block::Warnings));
+    blocks.extend(
+        Some([failures(results), surprises(results)].concat())
+            .filter(|all| !all.is_empty())
+            .map(Block::Warnings),
+    );
     if let Some(case) = results.cases.iter().find(|case| case.analysis.stable_point.is_none()) {
         let why = if case.analysis.own_world { NO_OWN_GAP } else { NO_GAP };
         blocks.push(Block::Paragraph(why.to_owned()));

@@ -1,7 +1,7 @@
 //! Reports of made-up results, as odd as real ones can get.
 
-use pfd_experiment::{CaseResults, Metric, Record, Results, Run, Status, Verdict};
-use pfd_report::{Report, Table};
+use pfd_experiment::{CaseResults, Metric, Record, Results, Run, Status, Verdict, Warning};
+use pfd_report::{Report, Table, surprises};
 use proptest::prelude::*;
 
 fn metrics() -> Vec<&'static Metric> {
@@ -22,6 +22,7 @@ fn run(algorithm: &str, metric: &Metric, values: &[Option<f64>]) -> Run {
         status: Status::Finished,
         reason: None,
         expected_to_settle: Some(true),
+        settled: Some(true),
         step: None,
         iterations: records.last().map_or(0, |record| record.iteration),
         theta: vec![0.0],
@@ -35,7 +36,8 @@ fn gaps(values: &[f64]) -> Run {
 }
 
 fn diverged(values: &[f64]) -> Run {
-    Run { status: Status::Diverged, expected_to_settle: Some(false), ..gaps(values) }
+    let no = Some(false);
+    Run { status: Status::Diverged, expected_to_settle: no, settled: no, ..gaps(values) }
 }
 
 /// A sweep over the seed, with these runs in each case.
@@ -80,12 +82,35 @@ fn the_table_averages_finished_repeats_and_counts_those_that_diverged() {
     assert_eq!(
         lines,
         [
-            "seed  algorithm  status           expected to settle  gap  risk",
-            "0     dsgd-gd    finished         yes                 1.5  –",
-            "1     dsgd-gd    1 of 2 diverged  no                  2    –",
-            "2     other      finished         yes                 –    0.25",
+            "seed  algorithm  status           expected to settle  settled  gap  risk",
+            "0     dsgd-gd    finished         yes                 yes      1.5  –",
+            "1     dsgd-gd    1 of 2 diverged  no                  1 of 2   2    –",
+            "2     other      finished         yes                 yes      –    0.25",
         ]
     );
+}
+
+#[test]
+fn a_run_that_contradicts_its_forecast_is_pointed_out_unless_a_warning_foretold_it() {
+    let said = |expected, settled, limit: f64, warnings: &[Warning]| {
+        let (expected_to_settle, settled) = (Some(expected), Some(settled));
+        let mut results = sweep([vec![Run { expected_to_settle, settled, ..gaps(&[4.0, 1.0]) }]]);
+        results.cases[0].analysis.algorithms.push(Verdict {
+            limit_theta: Some(vec![limit]),
+            warnings: warnings.into(),
+            ..Verdict::unknown("dsgd-gd", None)
+        });
+        let said = surprises(&results).concat();
+        assert!(Report::of(&results).unwrap().html().contains(&said));
+        said
+    };
+    assert!(
+        said(true, false, 0.0, &[]).contains("dsgd-gd at seed = 0 was expected to settle, but")
+    );
+    assert!(said(false, true, 0.0, &[]).contains("was not expected to settle, but came to rest"));
+    assert!(said(true, true, 0.7, &[]).contains("0.7 away from its forecast limit"));
+    assert_eq!(said(true, true, 0.5, &[]) + &said(false, false, 0.0, &[]), "");
+    assert_eq!(said(true, false, 0.0, &[Warning::TooShort { share_left: 0.5 }]), "");
 }
 
 #[test]

@@ -27,6 +27,7 @@ fn a_diverged_repeat_is_counted_and_left_out_of_the_interval() {
     for (run, gap) in runs.iter_mut().zip([1.0, 3.0, 1e200]) {
         run.records.last_mut().unwrap().metrics.insert("gap".into(), gap);
     }
+    runs.iter_mut().for_each(|run| run.settled = Some(run.repeat < 2));
     runs[2].status = Status::Diverged;
     let report = Report::of(&results).unwrap();
 
@@ -46,7 +47,11 @@ fn a_diverged_repeat_is_counted_and_left_out_of_the_interval() {
         [true, true, false]
     );
     assert!(file(&report, "final.tex").contains(r"1 & dsgd-gd & 1 of 3 & $2 \pm 13$ & "));
-    assert!(report.html().contains("<td>1 of 3 diverged</td><td>yes</td><td>2 ± 13</td>"));
+    assert!(
+        report
+            .html()
+            .contains("<td>1 of 3 diverged</td><td>yes</td><td>2 of 3</td><td>2 ± 13</td>")
+    );
     assert!(file(&report, "figures/final.svg").contains(">some repeats diverged<"));
 }
 

@@ -162,7 +162,7 @@ impl Stepwise {
 
     /// Whether a coordinate has passed [`crate::Simulation::LIMIT`].
     pub fn diverged(&self) -> bool {
-        state::is_past_limit(self.decisions().padded())
+        state::is_past_limit(self.decisions().padded(), state::LIMIT)
     }
 
     /// The numbers from which [`Self::restore`] continues exactly.

@@ -8,7 +8,7 @@ use pfd_experiment::cluster::{Cluster, SpreadPlan, agree, require_same};
 use pfd_experiment::folder::{self, Folder, RunMetadata};
 use pfd_experiment::{Analysis, Error, Plan, Results};
 use pfd_report::verdict::Notices;
-use pfd_report::{Report, Table, failures};
+use pfd_report::{Report, Table, failures, surprises};
 
 use super::{ExperimentArguments, save_report};
 use crate::failure::Failure;
@@ -100,6 +100,7 @@ fn conclude(
     output: Output,
 ) -> Result<(), Failure> {
     failures(results).iter().for_each(|failure| eprintln!("{failure}"));
+    Notices::shorten(surprises(results)).iter().for_each(|surprise| eprintln!("{surprise}"));
     metadata.save(folder)?;
     save_report(|| Report::of(results), folder)?;
     output.show(Table::of_results(results), &folder::summary(results))

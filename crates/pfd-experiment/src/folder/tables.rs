@@ -19,6 +19,7 @@ pub fn summary(results: &Results) -> Value {
             "status": run.status,
             "reason": run.reason,
             "expected_to_settle": run.expected_to_settle,
+            "settled": run.settled,
             "step": run.step,
             "iterations": run.iterations,
             "theta": run.theta,

@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::folder::Checkpoint;
 use crate::partial_results::{PartialResults, Position};
 use crate::plan::Plan;
-use crate::results::{Ending, Record, Run};
+use crate::results::Record;
 
 /// A [`Stepwise`] learner that keeps records: read [`Self::deployed`], and hand back what was
 /// observed. What it refuses changes nothing.
@@ -84,7 +84,9 @@ impl OwnRun {
 
     /// Whether it has done the experiment's `iterations`, or has diverged. It can still go on.
     pub fn is_done(&self) -> bool {
-        self.iteration() >= self.case().settings.iterations || self.learner.diverged()
+        let recorder = self.plan.recorder(&self.plan.analyses, self.position);
+        self.iteration() >= self.case().settings.iterations
+            || recorder.is_past_limit(&self.records, self.decisions())
     }
 
     /// [`Stepwise::observe`] with the experiment's `problem.loss`.
@@ -156,9 +158,7 @@ impl OwnRun {
         let (recorder, mut records) =
             (self.plan.recorder(&self.plan.analyses, self.position), self.records.clone());
         recorder.record(&mut records, self.iteration(), self.learner.costs(), self.decisions());
-        recorder.finish(&mut records);
-        let ending = Ending { diverged: self.learner.diverged(), failure: self.failure.clone() };
-        let run = Run::new(self.verdict(), self.repeat, ending, self.decisions(), records);
+        let run = recorder.conclude(self.repeat, self.failure.clone(), self.decisions(), records);
         PartialResults::of_runs(self.position, vec![run])
     }
 }

@@ -13,7 +13,7 @@ use crate::folder::{Checkpoint, Folder};
 use crate::measure::Recorder;
 use crate::partial_results::Position;
 use crate::process_group::ProcessGroup;
-use crate::results::{Ending, Record, Run, Series};
+use crate::results::{Record, Run, Series};
 
 /// The work between two looks at the control and the clock: some tens of milliseconds.
 const SLICE: u64 = 30_000_000;
@@ -62,6 +62,10 @@ impl<'a> Job<'a> {
         self.profile().work.saturating_mul(self.repeats.end - self.repeats.start)
     }
 
+    fn limit(&self) -> f64 {
+        self.recorder.divergence_limit(&[])
+    }
+
     /// Only the leader of the `group` gets the runs.
     pub fn run(
         &self,
@@ -76,7 +80,7 @@ impl<'a> Job<'a> {
         let Recorder { case, algorithm, .. } = self.recorder;
         let batched = (runs.len() > 1)
             .then(|| case.batched(algorithm, self.verdict().step, self.repeats.clone()));
-        let mut batched = batched.transpose()?.flatten();
+        let mut batched = batched.transpose()?.flatten().map(|all| all.with_limit(self.limit()));
         let (last, pace) = (self.series.iterations, self.work_per_iteration());
         let slowest = |runs: &[Progress]| {
             runs.iter()
@@ -143,7 +147,7 @@ impl<'a> Job<'a> {
     ) -> Result<Progress<'a>, Error> {
         let Recorder { case, algorithm, .. } = self.recorder;
         let built = case.simulation(algorithm, self.verdict().step, repeat, group.communicator());
-        let simulation = group.agree(built.map_err(Error::from))?;
+        let simulation = group.agree(built.map_err(Error::from))?.with_limit(self.limit());
         let mut simulation = if execution.within_runs { simulation.parallel() } else { simulation };
         let recall = || execution.folder.map_or(Ok(None), |folder| self.recall(repeat, folder));
         let records = group.restore(&mut simulation, recall)?;
@@ -178,14 +182,7 @@ impl<'a> Job<'a> {
         let Progress { repeat, simulation, mut records, failure, .. } = run;
         group.inspect(&simulation, |costs, decisions| {
             self.recorder.record(&mut records, simulation.iteration(), costs, decisions);
-            self.recorder.finish(&mut records);
-            Run::new(
-                self.verdict(),
-                repeat,
-                Ending { diverged: simulation.diverged(), failure },
-                decisions,
-                records,
-            )
+            self.recorder.conclude(repeat, failure, decisions, records)
         })
     }
 }

@@ -88,6 +88,10 @@ fn figure_2(reproduction: &Reproduction) -> Figure {
     let shown = [Metric::Gap, Metric::ConsensusError, Metric::Risk];
     let curves = Curves::of(&reproduction.gaussian);
     let [mut gap, mut consensus, mut risk] = shown.map(|metric| curves.panel(metric));
+    // Divergence is what this figure is to show, so it stays within the frame.
+    for series in consensus.series.iter_mut().chain(&mut risk.series) {
+        series.may_overflow = false;
+    }
     gap.guides.extend(rate(Metric::Gap, &gap.series));
     // Only the first case settles, so the rate is promised of it alone.
     let settling = consensus.series.get(..1).unwrap_or_default();

@@ -40,7 +40,7 @@ def _trajectories(run: Run) -> dict[str, Any]:
 
 def _summary(run: Run) -> dict[str, Any]:
     metrics = {name: [value] for name, value in run.metrics.items() if value is not None}
-    fields = {name: [run[name]] for name in ["status", "expected_to_settle", "step", "iterations"]}
+    fields = {name: [run[name]] for name in ["status", "expected_to_settle", "settled", "step", "iterations"]}
     fields |= {"reason": [run.reason]} if run.reason else {}
     return fields | metrics | _coordinates(run.theta[np.newaxis])
 

@@ -20,6 +20,8 @@ class Run:
     reason: str | None
     """Why it could not go on, if it failed."""
     expected_to_settle: bool | None
+    settled: bool | None
+    """Whether it had come to rest by its end, as measured. None only from a folder that did not keep this."""
     step: float | dict[str, float] | None
     iterations: int
     theta: Floats

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use pfd_algo::deployment::Exposure;
+use pfd_core::random::Key;
 use pfd_core::{Bounds, Sensitivities};
 
 use super::needs;
@@ -39,6 +40,7 @@ pub struct Case {
     /// θ_PS, if the user has given it.
     pub(super) stable_point: Option<Vec<f64>>,
     first_move: OnceLock<f64>,
+    first_gradient: OnceLock<Option<f64>>,
 }
 
 /// What an algorithm's recipe says of its runs.
@@ -99,6 +101,7 @@ impl Case {
             exposure: response.exposure(&mixing)?,
             profiles: Vec::new(),
             first_move: OnceLock::new(),
+            first_gradient: OnceLock::new(),
             mixing: mixing.clone(),
             settings,
             problem,
@@ -124,8 +127,32 @@ impl Case {
         self.mixing.weights.agents()
     }
 
+    /// θ⁰, within the bounds.
+    pub fn start(&self) -> &[f64] {
+        &self.start
+    }
+
+    /// The largest coordinate of one sample's gradient at the start, over all agents; `None` unless
+    /// the users are simulated. It is the same for all algorithms and repeats.
+    pub fn first_gradient(&self) -> Option<f64> {
+        *self.first_gradient.get_or_init(|| {
+            let problem =
+                self.problem.sampled().filter(|_| self.settings.problem.is_simulated())?;
+            let (start, mut gradient, mut largest) = (&self.start, self.start.clone(), 0.0_f64);
+            for agent in 0..self.agents() {
+                let stream = &mut Key::new(0, 0).stream(agent);
+                if problem.sample_gradient(agent, start, start, 1, stream, &mut gradient).is_ok() {
+                    largest = gradient.iter().fold(largest, |most, x| most.max(x.abs()));
+                }
+            }
+            Some(largest)
+        })
+    }
+
     /// Lets go of the data of all agents but these. Nothing can be measured afterwards.
     pub fn keep_data_of(&mut self, agents: Range<usize>) -> Result<(), Error> {
+        // Worked out now, since it takes the data of all agents.
+        self.first_gradient();
         if let Some(smaller) = self.problem.for_agents(agents)? {
             (self.problem, self.reacting) = (smaller, None);
         }

@@ -14,7 +14,9 @@ impl Finals<'_> {
         let estimates = self.columns.iter().flat_map(|metric| {
             ["mean", "low", "high"].map(|end| format!("{}_{end}", metric.name()))
         });
-        csv.write_record(labels.map(csv_text).chain(estimates).chain(["failed".into()]))?;
+        csv.write_record(
+            labels.map(csv_text).chain(estimates).chain(["failed", "settled"].map(String::from)),
+        )?;
         for &Row { case, repeats } in &self.rows {
             csv.serialize((
                 case.values().map(swept_cell).collect::<Vec<_>>(),
@@ -28,6 +30,7 @@ impl Finals<'_> {
                         .map(|metric| estimate_cells(repeats.final_estimate(metric))),
                 ),
                 repeats.failed(),
+                repeats.settled(),
             ))?;
         }
         Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)

@@ -42,11 +42,16 @@ impl<'a> Finals<'a> {
     pub fn table(&self, show: impl Fn(Estimate) -> String) -> Table {
         let header = self
             .short_keys()
-            .chain(["algorithm", "status", "expected to settle"])
+            .chain(["algorithm", "status", "expected to settle", "settled"])
             .chain(self.metrics.iter().map(|&metric| metric.label()));
         let cells = |&Row { case, repeats }: &Row| {
             let swept = cases::swept(case).map(|(_, value)| value);
-            let outcome = [repeats.algorithm().into(), status(repeats), expectation(repeats)];
+            let outcome = [
+                repeats.algorithm().into(),
+                status(repeats),
+                expectation(repeats),
+                settled(repeats),
+            ];
             let estimates = self.metrics.iter().map(|&metric| repeats.final_estimate(metric));
             let estimates = estimates.map(|estimate| estimate.map_or(MISSING.into(), &show));
             swept.chain(outcome).chain(estimates).collect()
@@ -71,7 +76,8 @@ impl<'a> Finals<'a> {
             .any(|repeats| repeats.diverged() + repeats.failed() > 0)
             .then_some("Runs that diverged or failed are counted under “status” and left out of the values.");
         let finished = "“Finished” means that a run did all its iterations, not that it \
-            converged; “expected to settle” is what theory predicts for the method.";
+            converged; “expected to settle” is the forecast, and “settled” is whether it had come \
+            to rest by its end.";
         let saved = "The table is saved as final.csv and final.tex.";
         [values].into_iter().chain(diverged).chain([finished, saved]).collect::<Vec<_>>().join(" ")
     }
@@ -109,6 +115,15 @@ fn status(repeats: Repeats) -> String {
     let counts = [(repeats.diverged(), "diverged"), (repeats.failed(), "failed")];
     let said = Vec::from_iter(counts.into_iter().filter_map(said));
     if said.is_empty() { "finished".to_owned() } else { said.join(", ") }
+}
+
+fn settled(repeats: Repeats) -> String {
+    match repeats.settled() {
+        None => MISSING.to_owned(),
+        Some(0) => "no".to_owned(),
+        Some(all) if all == repeats.count() => "yes".to_owned(),
+        Some(some) => format!("{some} of {}", repeats.count()),
+    }
 }
 
 fn expectation(repeats: Repeats) -> String {

@@ -28,14 +28,17 @@ impl Notices {
     }
 
     /// No more of each kind than a terminal can show.
-    pub fn shortened(mut self) -> Self {
-        for lines in [&mut self.warnings, &mut self.chosen] {
-            if lines.len() > MOST_OF_A_KIND {
-                let rest = lines.split_off(MOST_OF_A_KIND - 1).len();
-                lines.push(format!("… and {rest} more like these, which the report lists."));
-            }
+    pub fn shortened(self) -> Self {
+        Self { warnings: Self::shorten(self.warnings), chosen: Self::shorten(self.chosen), ..self }
+    }
+
+    /// No more of these `lines` than a terminal can show.
+    pub fn shorten(mut lines: Vec<String>) -> Vec<String> {
+        if lines.len() > MOST_OF_A_KIND {
+            let rest = lines.split_off(MOST_OF_A_KIND - 1).len();
+            lines.push(format!("… and {rest} more like these, which the report lists."));
         }
-        self
+        lines
     }
 
     fn add(&mut self, analysis: &Analysis) {
