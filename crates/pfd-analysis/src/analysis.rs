@@ -50,6 +50,9 @@ pub struct Analysis {
     /// The fewest and the most training rows of an agent, if they are far apart and yet all agents
     /// weigh the same.
     pub unequal_shards: Option<[usize; 2]>,
+    /// Sets of a table's features that are collinear, and of which users can move one. The analysis
+    /// before a run looks for them only if retraining is not known to converge.
+    pub collinear_features: Vec<Vec<String>>,
     /// Whether `response.spread` is above 0 beside sensitivities by name, which leave it no part.
     pub spread_is_unused: bool,
     /// The names of the first thousand agents, if they have any.
@@ -66,10 +69,18 @@ pub struct Analysis {
     pub static_point: Option<Vec<f64>>,
     /// θ_PO, the best of the local minima of the risk that were found.
     pub optimum: Option<Vec<f64>>,
+    /// The static point's risk in a world where nobody reacts.
+    pub risk_without_reaction: Option<f64>,
     /// f(θ_PS; θ_PS).
     pub risk_at_stable_point: Option<f64>,
     /// f(θ_PO; θ_PO).
     pub risk_at_optimum: Option<f64>,
+    /// On a table of two classes, the static point's test accuracy where nobody reacts.
+    pub accuracy_without_reaction: Option<f64>,
+    /// That of θ_PS, on test rows that react to it.
+    pub accuracy_at_stable_point: Option<f64>,
+    /// Likewise that of θ_PO.
+    pub accuracy_at_optimum: Option<f64>,
     /// ‖θ_PO − θ_PS‖.
     pub distance_to_optimum: Option<f64>,
     /// Perdomo's bound on that distance.
@@ -93,7 +104,7 @@ pub struct Analysis {
     pub uncertified_alone: Vec<usize>,
     /// Their names, if they have any.
     pub uncertified_alone_names: Vec<String>,
-    /// Whether Σεᵢ² < μ²/L², which competing players need.
+    /// Whether Σ(εᵢ‖Cᵢ‖)² < μ²/L², which competing players need. Cᵢ is row i of the exposure.
     pub certified_as_competitors: bool,
 
     /// The spectral radius of H⁻¹B, or of retraining with the users' inertia; `None` also where H is singular.

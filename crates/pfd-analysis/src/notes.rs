@@ -5,6 +5,9 @@ use crate::{Analysis, Movement};
 /// The labels that a sentence spells out.
 const MOST_LABELS: usize = 5;
 
+/// The sets of collinear features that a sentence spells out, and the features of each.
+const MOST_COLLINEAR: usize = 12;
+
 const UNUSED_SPREAD: &str =
     "`response.spread` is not used, since `response.sensitivity` gives each agent its own by name.";
 
@@ -31,6 +34,24 @@ impl Movement {
     }
 }
 
+fn collinear(sets: &[Vec<String>]) -> String {
+    fn shortened(all: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
+        let rest = all.len().saturating_sub(MOST_COLLINEAR);
+        let more = (rest > 0).then(|| format!("and {rest} more"));
+        Vec::from_iter(all.take(MOST_COLLINEAR).chain(more)).join(separator)
+    }
+    let of_set = |set: &Vec<String>| match &set[..] {
+        [only] => format!("`{only}`, which is constant"),
+        _ => shortened(set.iter().map(|name| format!("`{name}`")), ", "),
+    };
+    format!(
+        "Users can move columns that are collinear: {}. That alone can keep training from \
+         converging. Leave them out of `response.movable`, or one of each set out of the table \
+         with `problem.drop`.",
+        shortened(sets.iter().map(of_set), "; ")
+    )
+}
+
 impl Analysis {
     /// Which way users move, and what else the settings come to that their author may not expect.
     pub fn notes(&self) -> Vec<String> {
@@ -42,6 +63,7 @@ impl Analysis {
                      the same; with `problem.agent_weights = \"rows\"` every row does."
                 )
             }),
+            (!self.collinear_features.is_empty()).then(|| collinear(&self.collinear_features)),
             self.spread_is_unused.then(|| UNUSED_SPREAD.to_owned()),
         ];
         notes.into_iter().flatten().collect()

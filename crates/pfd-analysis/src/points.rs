@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use pfd_core::Bounds;
 use pfd_core::solve::{self, StablePoint};
 use pfd_core::vector::{norm, squared_distance};
+use pfd_core::{At, Bounds, Sensitivities};
 
 use crate::analysis::MOST_LISTED;
 use crate::{Analysis, Depth, Setting, Subject, finite};
@@ -58,7 +58,10 @@ impl<'a> Points<'a> {
         if self.unreactive.is_some() && (analysis.complete || is_cheap || needs_optimum) {
             analysis.find_optimum(subject, &self.optimum);
         }
-        analysis.apply_theorems(subject);
+        analysis.risk_without_reaction = analysis.static_point.as_ref().and_then(|theta| {
+            finite(problem.loss_at(&At::new(0..problem.agents(), theta, theta, 0.0)))
+        });
+        analysis.apply_theorems(subject, setting);
         if self.unreactive.is_some() && analysis.complete && setting.inertia == 0.0 {
             analysis.critical_sensitivity =
                 *self.critical_sensitivity.get_or_init(|| critical_sensitivity(subject));
@@ -103,7 +106,7 @@ impl Analysis {
             both.and_then(|(optimum, stable)| finite(squared_distance(optimum, stable).sqrt()));
     }
 
-    fn apply_theorems(&mut self, subject: &Subject) {
+    fn apply_theorems(&mut self, subject: &Subject, setting: &Setting) {
         let problem = subject.problem;
         let radius = self.radius(subject.bounds, problem.dimension());
         let constants = problem.constants(radius);
@@ -111,8 +114,11 @@ impl Analysis {
         (self.strong_convexity, self.smoothness) =
             (constants.strong_convexity, finite(constants.smoothness));
         self.constants_radius = constants.lipschitz.and(finite(radius));
-        (self.certified, self.certified_as_competitors) =
-            (certificate.certified, certificate.certified_as_competitors);
+        self.certified = certificate.certified;
+        let row_norm = |agent| setting.exposure.map_or(1.0, |exposure| exposure.row_norm(agent));
+        let exposed = subject.sensitivities.each().iter().enumerate().map(|(i, e)| e * row_norm(i));
+        self.certified_as_competitors = Sensitivities::new(exposed.collect())
+            .is_ok_and(|exposed| exposed.certify(constants).certified_as_competitors);
         self.uncertified_alone_count = certificate.uncertified_alone.len();
         self.uncertified_alone =
             certificate.uncertified_alone.into_iter().take(MOST_LISTED).collect();

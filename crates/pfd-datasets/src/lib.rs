@@ -24,6 +24,7 @@ pub mod limits;
 pub mod log;
 pub mod read;
 
+mod collinear;
 mod column;
 mod dataset;
 mod error;

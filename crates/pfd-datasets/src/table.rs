@@ -56,6 +56,16 @@ impl Table {
         self.columns.iter().map(range).collect()
     }
 
+    /// For each column, whether it holds no more than two different numbers.
+    pub fn two_valued(&self) -> Vec<bool> {
+        let has_two = |column: &Column| {
+            let first = column.numbers().next();
+            let mut others = column.numbers().filter(|&number| Some(number) != first);
+            others.next().is_none_or(|second| others.all(|number| number == second))
+        };
+        self.columns.iter().map(has_two).collect()
+    }
+
     /// How its file is written.
     pub fn layout(&self) -> &Layout {
         &self.layout

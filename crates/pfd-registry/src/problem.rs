@@ -138,6 +138,11 @@ pub trait BuiltProblem: Any + Send + Sync {
         Ok(stated)
     }
 
+    /// The greatest factor on all sensitivities at which [`Self::bounds`] still allows these.
+    fn most_strength(&self, _bounds: Bounds) -> f64 {
+        f64::INFINITY
+    }
+
     /// What decides its numbers beyond its keys. A problem that reads a file must give the content.
     fn identity(&self) -> Identity {
         Identity::default()

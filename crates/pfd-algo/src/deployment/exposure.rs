@@ -65,6 +65,12 @@ impl Exposure {
         Ok(Self { agents: rows.len(), rows: Some(rows.into()) })
     }
 
+    /// ‖Cᵢ‖₂, the length of one agent's row.
+    pub fn row_norm(&self, agent: usize) -> f64 {
+        let squares = |rows: &Arc<[SparseRow]>| rows[agent].iter().map(|(_, c)| c * c).sum();
+        self.rows.as_ref().map_or(1.0 / self.agents as f64, squares).sqrt()
+    }
+
     /// seen ← C·offered.
     pub fn apply(&self, offered: &Rows, seen: &mut Rows) {
         let Some(rows) = &self.rows else {

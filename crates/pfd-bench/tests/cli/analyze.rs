@@ -55,6 +55,37 @@ fn the_presets_with_bounds_settle_where_the_analysis_says() {
     sandbox.refuses("run coin --set problem.bounds=[0,2]", &["problem.bounds", "probabilities"]);
 }
 
+/// With |θ| ≤ 0.75 and the bias 0.05, its probabilities leave [0, 1] from ε = 0.6.
+#[test]
+fn the_coin_gets_no_critical_sensitivity_at_which_it_could_not_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.toml", "problem = { kind = 'biased-coin', bias = 0.05 }");
+    for sensitivity in [0.0, 0.3, 0.6] {
+        for bounds in ["", "--set problem.bounds=[-0.75,0.75]"] {
+            let coin = format!("c.toml --set response.sensitivity={sensitivity}");
+            let case = &sandbox.json(&format!("analyze {coin} {bounds}"))["cases"][0];
+            assert!(case["critical_sensitivity"].is_null(), "{coin} {bounds}");
+        }
+    }
+    let fair = sandbox.json("analyze coin --set problem.bias=0 --set problem.bounds=[-0.25,0.25]");
+    assert_near(&fair["cases"][0]["critical_sensitivity"], 1.0, 1e-6);
+}
+
+/// On a ring of 25, Σ(ε‖Cᵢ‖)² is 25ε², 25ε²/3 and ε² under these exposures.
+#[test]
+fn the_condition_for_competitors_counts_the_exposure() {
+    let sandbox = Sandbox::new();
+    for (exposure, edge) in [("own", 0.2), ("neighbours", 0.12_f64.sqrt()), ("everyone", 1.0)] {
+        for (share, holds) in [(0.5, true), (0.99, true), (1.01, false)] {
+            let settings =
+                format!("response.exposure={exposure} --set response.sensitivity={}", share * edge);
+            let found =
+                sandbox.json(&format!("analyze gaussian --set response.spread=0 --set {settings}"));
+            assert_eq!(found["cases"][0]["certified_as_competitors"], holds, "{settings}");
+        }
+    }
+}
+
 #[test]
 fn the_automatic_step_is_shown_saved_and_the_same_for_any_length() {
     let sandbox = Sandbox::new();

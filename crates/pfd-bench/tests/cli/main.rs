@@ -2,6 +2,7 @@
 
 mod analyze;
 mod bad_input;
+mod collinear;
 mod direction;
 mod folders;
 mod growth;

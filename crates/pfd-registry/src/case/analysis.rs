@@ -46,6 +46,7 @@ fn described(mut analyses: Vec<Analysis>, cases: &[&Case]) -> Vec<Analysis> {
             response.spread > 0.0 && matches!(response.sensitivity, PerAgent::Named(_));
         analysis.name_agents(case.mixing.agents().names);
         analysis.stable_point = case.stable_point.clone().or(analysis.stable_point.take());
+        analysis.critical_sensitivity.take_if(|critical| *critical > case.most_sensitivity());
         case.problem.describe(analysis);
     }
     analyses

@@ -127,6 +127,16 @@ impl Case {
         self.mixing.weights.agents()
     }
 
+    /// The greatest ε_avg at which it could run within the same bounds, with a little room for rounding.
+    pub(super) fn most_sensitivity(&self) -> f64 {
+        let (problem, sensitivities) = match &self.reacting {
+            Some((problem, unit)) => (problem, Some(unit)),
+            None => (&self.problem, self.sensitivities.as_ref()),
+        };
+        let most = |own: &Sensitivities| own.average() * problem.most_strength(self.bounds);
+        sensitivities.map_or(f64::INFINITY, most) * (1.0 + 1e-6)
+    }
+
     /// θ⁰, within the bounds.
     pub fn start(&self) -> &[f64] {
         &self.start

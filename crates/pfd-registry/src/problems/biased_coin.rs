@@ -42,6 +42,15 @@ impl BuiltProblem for BiasedCoin {
         Some(self)
     }
 
+    /// The widest bounds shrink in proportion to the sensitivities.
+    fn most_strength(&self, bounds: Bounds) -> f64 {
+        let widest = self.widest_bounds();
+        let ends =
+            [(widest.lower(), bounds.lower().min(0.0)), (widest.upper(), bounds.upper().max(0.0))];
+        let limiting = ends.into_iter().filter(|&(_, end)| end != 0.0);
+        limiting.map(|(widest, end)| widest / end).fold(f64::INFINITY, f64::min)
+    }
+
     /// They must keep the probabilities in [0, 1], and by default are the widest that do.
     fn bounds(&self, stated: Bounds) -> Result<Bounds, Error> {
         let (widest, slack) = (self.widest_bounds(), 1.0 + 1e-12);

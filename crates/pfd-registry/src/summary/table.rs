@@ -23,6 +23,8 @@ pub struct TableSummary {
     pub report: PreprocessingReport,
     /// For each column of numbers, its least, median and greatest value.
     pub ranges: Vec<Option<[f64; 3]>>,
+    /// For each column, whether it holds no more than two different numbers.
+    pub(super) two_valued: Vec<bool>,
     /// The name of the loss.
     pub loss: &'static str,
     /// For each feature, whether users can move it.
@@ -65,6 +67,7 @@ impl TableSummary {
         shared.forget::<Prepared>();
         Ok(Self {
             ranges: table.table(shared)?.ranges(),
+            two_valued: table.table(shared)?.two_valued(),
             loss: table.loss(&report.target).0,
             movable: report.movable(table.movable.as_deref())?,
             shards: data.train.sizes(),

@@ -11,6 +11,8 @@ use super::table::{TableSummary, states_own_network};
 
 /// Where comments start, unless the setting is longer.
 const COMMENT_COLUMN: usize = 28;
+/// A longer list of columns is written in ranges.
+const MOST_NAMES: usize = 20;
 
 impl TableSummary {
     /// The text of an experiment file for this table. `stated` has the source and the user's own keys,
@@ -132,14 +134,29 @@ impl File {
         } else {
             self.set("direction", "raise-score", "or \"lower-score\", to lower the prediction");
         }
+        self.movable(summary, stated);
+    }
+
+    /// Nobody can change a yes or no by a little, so such columns are left out, unless the user chose.
+    fn movable(&mut self, summary: &TableSummary, stated: &Table) {
         let columns = &summary.report.columns;
-        let moving = (0..columns.len()).filter(|&column| summary.moves(column)).take(2);
-        let example: Vec<&str> = moving.map(|column| columns[column].name.as_str()).collect();
-        self.set(
-            "# movable",
-            example,
-            "the columns that users can change; default: all numeric ones",
-        );
+        let name = |column: &usize| columns[*column].name.clone();
+        let (two_valued, others): (Vec<usize>, Vec<usize>) = (0..columns.len())
+            .filter(|&column| summary.moves(column))
+            .partition(|&column| summary.two_valued[column]);
+        let is_stated = stated.get("response").is_some_and(|keys| keys.get("movable").is_some());
+        if two_valued.is_empty() || is_stated {
+            let meaning = "the columns that users can change; default: all numeric ones";
+            return self.set("# movable", Vec::from_iter(others.iter().take(2).map(name)), meaning);
+        }
+        let as_range = |run: &[usize]| match run {
+            [first, _, .., last] if others.len() > MOST_NAMES => {
+                vec![format!("{}-{}", first + 1, last + 1)]
+            }
+            _ => run.iter().map(name).collect(),
+        };
+        let listed = Vec::from_iter(others.chunk_by(|a, b| a + 1 == *b).flat_map(as_range));
+        self.set("movable", listed, "the columns that users can change: none with just two values");
     }
 
     fn network(&mut self, summary: &TableSummary, stated: &Table) {

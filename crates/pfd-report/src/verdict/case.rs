@@ -217,5 +217,5 @@ fn alone(analysis: &Analysis) -> Option<String> {
 
 fn competitors(analysis: &Analysis) -> String {
     let outcome = if analysis.certified_as_competitors { "holds too" } else { "fails" };
-    format!("The stricter condition for competing players, Σεᵢ² < μ²/L², {outcome}.")
+    format!("The stricter condition for competing players, Σ(εᵢ‖Cᵢ‖)² < μ²/L², {outcome}.")
 }

@@ -1,6 +1,7 @@
 //! A table whose users move their features along the deployed model.
 
 mod data;
+mod describe;
 mod keys;
 mod notes;
 
@@ -12,7 +13,7 @@ pub(crate) use data::Prepared;
 use keys::KEYS;
 pub(crate) use keys::{BUILT_IN, LINKS, TableSpec};
 pub(crate) use notes::notes;
-use pfd_analysis::{Analysis, Movement};
+use pfd_analysis::Analysis;
 use pfd_core::{Analyzable, KnownResponse, Loss, Population, Problem, SampleGradient};
 use pfd_datasets::{Dataset, Direction, Reacting, Response, Strategic, Target};
 
@@ -72,22 +73,6 @@ impl BuiltTable {
 
     fn loss_name(&self) -> &'static str {
         self.spec.loss(&self.prepared.report.target).0
-    }
-
-    fn movement(&self) -> Movement {
-        let [negative, positive] = keys::classes(&self.prepared.report.target).unwrap_or_default();
-        let raises_score = self.response.direction == Direction::RaiseScore;
-        Movement {
-            label: self.prepared.report.label.clone(),
-            raises_score,
-            wanted: if raises_score { positive } else { negative }.to_vec(),
-            reacting: match self.response.reacting {
-                Reacting::Positives => positive.to_vec(),
-                Reacting::Negatives => negative.to_vec(),
-                _ => Vec::new(),
-            },
-            movable_features: self.strategic.movable().iter().filter(|&&moves| moves > 0.0).count(),
-        }
     }
 }
 
@@ -155,15 +140,7 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn describe(&self, analysis: &mut Analysis) {
-        analysis.movement = Some(self.movement());
-        analysis.intercept_absorbs_response = self.strategic.intercept_absorbs_response();
-        analysis.test_metrics_are_estimates = self.strategic.scores_are_estimates();
-        let sizes = self.prepared.data.train.sizes();
-        let [fewest, most] =
-            [sizes.iter().min(), sizes.iter().max()].map(|size| *size.unwrap_or(&0));
-        // A row that is left over from dealing does not count.
-        let are_unequal = self.agent_weights().is_none() && most - fewest > (fewest / 10).max(1);
-        analysis.unequal_shards = are_unequal.then_some([fewest, most]);
+        self.add_to(analysis);
     }
 
     fn cost(&self) -> Option<Cost> {
