@@ -32,6 +32,16 @@ pub enum Error {
         /// What is wrong.
         fault: Fault,
     },
+    /// What a [`crate::world::World`] has answered for one agent cannot be used.
+    #[error("a probe of the world, agent {}: {fault}", called(*.agent, .name.as_deref()))]
+    Probe {
+        /// The agent, from 0.
+        agent: usize,
+        /// Its name, after [`Self::with_names`].
+        name: Option<String>,
+        /// What is wrong.
+        fault: Fault,
+    },
     /// One agent's row of an exposure has a negative entry, or does not sum to 1.
     #[error("{cause}, for agent {}", called(*.agent, .name.as_deref()))]
     Exposure {
@@ -47,7 +57,7 @@ pub enum Error {
 impl Error {
     /// The same error, which calls any agent by its entry in `names`.
     pub fn with_names(mut self, names: &[String]) -> Self {
-        if let Self::Observation { agent, name, .. } | Self::Exposure { agent, name, .. } =
+        if let Self::Observation { agent, name, .. } | Self::Probe { agent, name, .. } | Self::Exposure { agent, name, .. } =
             &mut self
         {
             *name = names.get(*agent).cloned();
@@ -75,4 +85,9 @@ pub enum Fault {
     /// It has the wrong length, or the loss refuses it.
     #[error(transparent)]
     Unfit(#[from] pfd_core::Error),
+}
+
+pub(crate) fn check_finite(what: &'static str, numbers: &[f64]) -> Result<(), Fault> {
+    let odd = numbers.iter().find(|number| !number.is_finite());
+    odd.map_or(Ok(()), |&value| Err(Fault::NotFinite { what, value }))
 }

@@ -37,6 +37,7 @@ mod simulation;
 mod state;
 mod step;
 pub mod update;
+pub mod world;
 
 pub use costs::Costs;
 pub use error::{Error, Fault};
@@ -47,4 +48,4 @@ pub use step::{Round, Step};
 
 pfd_core::debug_by_name!(dyn Method + '_, dyn gradient::Estimator + '_, dyn update::Update + '_);
 pfd_core::debug_by_name!(dyn deployment::Deployment + '_, dyn mixer::Communicator + '_);
-pfd_core::debug_by_name!(dyn mixer::Mixer + '_, dyn mixer::Mixer + Send + '_);
+pfd_core::debug_by_name!(dyn mixer::Mixer + '_, dyn mixer::Mixer + Send + '_, dyn world::World + '_);

@@ -1,6 +1,7 @@
 //! The loop that advances a method, counts its costs and detects divergence.
 
 use pfd_core::Rows;
+use pfd_core::random::Key;
 
 use rayon::iter::ParallelIterator;
 
@@ -20,6 +21,9 @@ pub trait Method {
 
     /// Allows an iteration this many of rayon's threads, which must change no result.
     fn use_threads(&mut self, _threads: usize) {}
+
+    /// Gives its random streams to a method that was built without any.
+    fn use_key(&mut self, _key: Key) {}
 
     /// Whether `here` is true in any process that holds some of the agents.
     fn anywhere(&self, here: bool) -> bool {
@@ -57,6 +61,12 @@ impl<'a> Simulation<'a> {
     /// Takes a run for diverged once a coordinate passes `limit`, or [`Self::LIMIT`] if that is less.
     pub fn with_limit(self, limit: f64) -> Self {
         Self { limit: limit.min(Self::LIMIT), ..self }
+    }
+
+    /// See [`Method::use_key`].
+    pub fn with_key(mut self, key: Key) -> Self {
+        self.method.use_key(key);
+        self
     }
 
     /// Lets each iteration use all threads of the current rayon pool, where it is large enough to

@@ -6,19 +6,23 @@ mod derivative_free;
 mod exact;
 mod learned;
 mod performative;
+mod perturbation;
 mod probe;
 mod sampled;
 mod scaled;
+mod shift_fit;
 
 pub use batched_repeats::BatchedRepeats;
 pub use derivative_free::DerivativeFree;
 pub use exact::Exact;
 pub use learned::LearnedResponse;
 pub use performative::Performative;
+pub use perturbation::Perturbation;
 use pfd_core::Rows;
 pub use probe::Probe;
 pub use sampled::Sampled;
 pub use scaled::Scaled;
+pub(crate) use shift_fit::ShiftFit;
 
 use crate::{Error, Round};
 
@@ -68,6 +72,11 @@ impl Effort {
     /// One batch under one deployment.
     pub fn of(batch: usize) -> Self {
         Self { samples: batch as u64, deployments: 1 }
+    }
+
+    /// Two deployments, under which so many `agents` together drew these `samples`.
+    pub(crate) fn of_pairs(samples: u64, agents: usize) -> Self {
+        Self { samples: (samples as f64 / agents as f64).round() as u64, deployments: 2 }
     }
 }
 

@@ -1,21 +1,16 @@
 //! Perturbed deployments, for methods that see nothing but samples.
 
-use pfd_core::random::{Stream, normal};
-use pfd_core::vector::norm;
+use pfd_core::random::Stream;
 use pfd_core::{Bounds, Population};
 
-use super::{Effort, checked_batch};
+use super::{Effort, Perturbation, checked_batch};
 use crate::{Error, Round};
 
-/// Deploys θ + δu and θ − δu for a random unit u, and draws a fresh batch under each.
-///
-/// δ shrinks as t^(−1/6), which balances its bias against the noise in a difference.
-/// Near a bound, the pair is moved inwards until both fit.
+/// Draws a fresh batch under each of the two deployments of a [`Perturbation`].
 #[derive(Debug)]
 pub struct Probe<'a> {
     population: &'a dyn Population,
-    perturbation: f64,
-    bounds: Bounds,
+    perturbation: Perturbation,
     batch: usize,
     direction: Vec<f64>,
     deployed: Vec<f64>,
@@ -31,13 +26,9 @@ impl<'a> Probe<'a> {
         perturbation: f64,
         bounds: Bounds,
     ) -> Result<Self, Error> {
-        let fits = perturbation > 0.0 && 2.0 * perturbation <= bounds.width();
-        let allowed = "above 0 and at most half the width of the bounds";
-        pfd_core::Error::check("perturbation", perturbation, fits, allowed)?;
         Ok(Self {
             population,
-            perturbation,
-            bounds,
+            perturbation: Perturbation::new(perturbation, bounds)?,
             batch: checked_batch(batch)?,
             direction: vec![0.0; dimension],
             deployed: vec![0.0; dimension],
@@ -64,7 +55,7 @@ impl<'a> Probe<'a> {
 
     /// The perturbation δ in this round.
     pub(super) fn radius(&self, round: &Round) -> f64 {
-        self.perturbation * (round.iteration as f64).powf(-1.0 / 6.0)
+        self.perturbation.radius(round)
     }
 
     /// Calls `observe(±1/(2·batch), what was deployed, z)` for each sample.
@@ -76,15 +67,9 @@ impl<'a> Probe<'a> {
         radius: f64,
         mut observe: impl FnMut(f64, &[f64], &[f64]),
     ) {
-        self.direction.iter_mut().for_each(|u| *u = normal(&mut stream));
-        let length = norm(&self.direction).max(f64::MIN_POSITIVE);
-        self.direction.iter_mut().for_each(|u| *u /= length);
+        Perturbation::aim(&mut stream, &mut self.direction);
         for side in [1.0, -1.0] {
-            for ((deployed, theta), u) in self.deployed.iter_mut().zip(theta).zip(&self.direction) {
-                let centre =
-                    theta.max(self.bounds.lower() + radius).min(self.bounds.upper() - radius);
-                *deployed = self.bounds.clip(centre + side * radius * u);
-            }
+            self.perturbation.place(theta, side, radius, &self.direction, &mut self.deployed);
             for _ in 0..self.batch {
                 self.population.sample(agent, &self.deployed, &mut stream, &mut self.sample);
                 observe(side / (2 * self.batch) as f64, &self.deployed, &self.sample);

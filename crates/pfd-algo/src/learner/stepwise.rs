@@ -4,6 +4,7 @@ use pfd_core::{Loss, Rows};
 
 use super::Learner;
 use super::agents::{Agents, Rules};
+use crate::error::check_finite;
 use crate::gradient::Effort;
 use crate::mixer::Mixer;
 use crate::{Costs, Error, Fault, Step, state};
@@ -181,9 +182,4 @@ impl Stepwise {
         self.costs = costs;
         Ok(())
     }
-}
-
-fn check_finite(what: &'static str, numbers: &[f64]) -> Result<(), Fault> {
-    let odd = numbers.iter().find(|number| !number.is_finite());
-    odd.map_or(Ok(()), |&value| Err(Fault::NotFinite { what, value }))
 }
