@@ -57,8 +57,9 @@ pub enum Error {
 impl Error {
     /// The same error, which calls any agent by its entry in `names`.
     pub fn with_names(mut self, names: &[String]) -> Self {
-        if let Self::Observation { agent, name, .. } | Self::Probe { agent, name, .. } | Self::Exposure { agent, name, .. } =
-            &mut self
+        if let Self::Observation { agent, name, .. }
+        | Self::Probe { agent, name, .. }
+        | Self::Exposure { agent, name, .. } = &mut self
         {
             *name = names.get(*agent).cloned();
         }

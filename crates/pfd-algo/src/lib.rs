@@ -48,4 +48,8 @@ pub use step::{Round, Step};
 
 pfd_core::debug_by_name!(dyn Method + '_, dyn gradient::Estimator + '_, dyn update::Update + '_);
 pfd_core::debug_by_name!(dyn deployment::Deployment + '_, dyn mixer::Communicator + '_);
-pfd_core::debug_by_name!(dyn mixer::Mixer + '_, dyn mixer::Mixer + Send + '_, dyn world::World + '_);
+pfd_core::debug_by_name!(
+    dyn mixer::Mixer + '_,
+    dyn mixer::Mixer + Send + '_,
+    dyn world::World + '_
+);

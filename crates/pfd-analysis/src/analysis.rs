@@ -17,8 +17,9 @@ pub(crate) const MOST_LISTED: usize = 1000;
 pub struct Analysis {
     /// The swept values.
     pub case: serde_json::Map<String, serde_json::Value>,
-    /// Whether the samples came from the user's own program. Nothing is then known but the network,
-    /// and the stable point if the user gave it.
+    /// Whether the problem is known only by its samples, so that it has no sensitivities or constants.
+    /// Unless it was probed and is [`Self::estimated`], nothing is known but the network, and the
+    /// stable point if the user gave it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub own_world: bool,
     /// Whether everything was worked out. The analysis before a run leaves out the costly parts.
@@ -159,14 +160,20 @@ impl Analysis {
 
     /// As results keep it: without verdicts where nothing is known.
     pub fn known(&self) -> Self {
-        let algorithms = if self.own_world { Vec::new() } else { self.algorithms.clone() };
-        let agent_names = if self.own_world { Vec::new() } else { self.agent_names.clone() };
-        Self { algorithms, agent_names, ..self.clone() }
+        match self.is_unknown() {
+            true => Self { algorithms: Vec::new(), agent_names: Vec::new(), ..self.clone() },
+            false => self.clone(),
+        }
+    }
+
+    /// Whether it is of a world of the user's own that was not probed, and so has no verdicts.
+    pub fn is_unknown(&self) -> bool {
+        self.own_world && !self.estimated
     }
 
     /// As JSON, without the fields that a world of the user's own leaves at meaningless defaults.
     pub fn json(&self) -> serde_json::Value {
-        const OF_OWN_WORLD: [&str; 8] = [
+        const WITHOUT_PROBES: [&str; 8] = [
             "case",
             "own_world",
             "bounded",
@@ -176,9 +183,31 @@ impl Analysis {
             "spectral_gap",
             "spectral_gap_is_estimate",
         ];
+        const NOT_FROM_SAMPLES: [&str; 17] = [
+            "intercept_absorbs_response",
+            "test_metrics_are_estimates",
+            "movement",
+            "unequal_shards",
+            "spread_is_unused",
+            "distance_bound",
+            "risk_bound",
+            "sensitivity",
+            "strong_convexity",
+            "smoothness",
+            "constants_radius",
+            "certified",
+            "uncertified_alone_count",
+            "uncertified_alone",
+            "uncertified_alone_names",
+            "certified_as_competitors",
+            "critical_sensitivity",
+        ];
         let mut json = serde_json::json!(self);
         if let Some(fields) = json.as_object_mut().filter(|_| self.own_world) {
-            fields.retain(|field, _| OF_OWN_WORLD.contains(&field.as_str()));
+            fields.retain(|field, _| match self.estimated {
+                true => !NOT_FROM_SAMPLES.contains(&field.as_str()),
+                false => WITHOUT_PROBES.contains(&field.as_str()),
+            });
         }
         json
     }

@@ -52,7 +52,7 @@ pub enum Error {
         /// The folder.
         path: PathBuf,
     },
-    /// Every run failed, and the first for this reason.
+    /// Every run failed, and the first for this reason; or the function of a metric did.
     #[error("{0}")]
     Failed(String),
     /// Another rank of a [`crate::cluster::Cluster`] failed.

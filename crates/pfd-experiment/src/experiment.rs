@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use pfd_algo::world::World;
 use pfd_datasets::read::Cells;
 use pfd_graph::Network;
 use pfd_registry::network::NetworkSettings;
-use pfd_registry::{IN_MEMORY, Inputs, Registry, Shared};
+use pfd_registry::{IN_MEMORY, Inputs, OwnMetric, Registry, Shared};
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
@@ -168,6 +170,19 @@ impl Experiment {
     pub fn set_network(&mut self, network: Network) {
         self.inputs.network = Some(network.into());
         self.set_value("network.file", IN_MEMORY.into());
+    }
+
+    /// Makes it a problem of kind "own" with these users, so that [`Self::analyze`] and
+    /// [`Self::own_world`] can probe them.
+    pub fn set_world(&mut self, world: impl World + 'static) {
+        self.inputs.world = Some(Arc::new(world));
+        self.set_value("problem.kind", "own".into());
+    }
+
+    /// Records this metric too, unless its name is taken or is no word such as `worst_loss`.
+    pub fn add_metric(&mut self, metric: OwnMetric) -> Result<(), Error> {
+        self.registry = self.registry.clone().with_metric_function(metric)?;
+        Ok(())
     }
 
     /// Takes this matrix W, which also says who is joined, in place of the file's network.

@@ -4,8 +4,9 @@ use pfd_algo::Costs;
 use pfd_analysis::Analysis;
 use pfd_core::Rows;
 use pfd_registry::case::Case;
-use pfd_registry::{Measure, MetricEntry};
+use pfd_registry::{Measure, MetricEntry, OwnMetric};
 
+use crate::error::Error;
 use crate::results::Record;
 
 pub(crate) const RECORDS_PER_DECADE: u32 = 20;
@@ -19,6 +20,7 @@ pub(crate) struct Recorder<'a> {
     pub algorithm: usize,
     pub analysis: &'a Analysis,
     pub metrics: &'a [MetricEntry],
+    pub functions: &'a [OwnMetric],
 }
 
 impl Recorder<'_> {
@@ -27,10 +29,17 @@ impl Recorder<'_> {
         if is_dense { after + 1 } else { next_mark(after) }
     }
 
-    /// Adds the record of this iteration, with θ̄, unless it is there already.
-    pub fn record(self, records: &mut Vec<Record>, iteration: u64, costs: Costs, decisions: &Rows) {
+    /// Adds the record of this iteration, with θ̄, unless it is there already. If a metric's function
+    /// fails, the record lacks that metric and those after it.
+    pub fn record(
+        self,
+        records: &mut Vec<Record>,
+        iteration: u64,
+        costs: Costs,
+        decisions: &Rows,
+    ) -> Result<(), Error> {
         if records.last().is_some_and(|last| last.iteration >= iteration) {
-            return;
+            return Ok(());
         }
         let mean = decisions.mean();
         let snapshot = self.case.snapshot(self.algorithm, costs, decisions, &mean);
@@ -38,8 +47,16 @@ impl Recorder<'_> {
             Measure::OfRun(measure) => (entry.metric, measure(&snapshot)),
             _ => (entry.metric, None),
         });
-        let record = Record::new(iteration, values);
+        let mut record = Record::new(iteration, values);
+        let outcome = self.functions.iter().try_for_each(|function| {
+            let name = function.metric().name();
+            let failed = |why| Error::Failed(format!("the metric `{name}`: {why}"));
+            let value = function.measure(decisions).map_err(failed)?;
+            record.metrics.extend(value.is_finite().then(|| (name.to_owned().into(), value)));
+            Ok(())
+        });
         records.push(Record { theta: mean, ..record });
+        outcome
     }
 
     /// Adds the metrics of each record's θ̄, which is kept only where there are few others.

@@ -63,7 +63,7 @@ impl Experiment {
 impl Plan {
     fn new(experiment: &Experiment, depth: Depth, control: &Control) -> Result<Self, Error> {
         let mut plan = Self::unanalysed(experiment, experiment.shared())?;
-        plan.check_simulated(true)?;
+        plan.check_simulated(depth == Depth::BeforeRun || experiment.inputs.world.is_none())?;
         plan.analyse(depth, control).map(|()| plan)
     }
 
@@ -112,8 +112,8 @@ impl Plan {
                 return Ok(());
             }
             true => {
-                "is a world of your own, so pfd can neither simulate nor analyse it; its samples come from \
-                your program, through `world=` or `Stepwise` in Python, or `Experiment::own_world` in Rust"
+                "is a world of your own, so its samples must come from your program: through `world=` or \
+                `Stepwise` in Python, or `Experiment::set_world` and `own_world` in Rust"
             }
             false => "has simulated users, so it cannot be a world of your own",
         };
@@ -124,19 +124,31 @@ impl Plan {
     pub(crate) fn analyse(&mut self, depth: Depth, control: &Control) -> Result<(), Error> {
         let mut groups = IndexMap::<_, Vec<usize>>::new();
         for (position, case) in self.cases.iter().enumerate() {
-            groups.entry(case.problem_key()).or_default().push(position);
+            groups
+                .entry((case.problem_key(), case.probes_world(depth)))
+                .or_default()
+                .push(position);
         }
         let groups = Vec::from_iter(groups.into_values());
         let analyse = |group: &[usize]| {
-            case::analyze(&Vec::from_iter(group.iter().map(|&at| &self.cases[at])), depth)
+            let cases = Vec::from_iter(group.iter().map(|&at| &self.cases[at]));
+            vec![match cases[0].probes_world(depth) {
+                true => case::analyze_own_world(&cases, depth),
+                false => Ok(case::analyze(&cases, depth)),
+            }]
         };
-        let mut analyses = Vec::from_iter(
-            groups.concat().into_iter().zip(control.analyse_each(&groups, analyse)?),
-        );
+        let each: Vec<_> =
+            control.analyse_each(&groups, analyse)?.into_iter().collect::<Result<_, _>>()?;
+        let mut analyses =
+            Vec::from_iter(groups.concat().into_iter().zip(each.into_iter().flatten()));
         analyses.sort_by_key(|&(position, _)| position);
         for (position, analysis) in analyses {
             let case = &self.cases[position];
-            for algorithm in (0..case.profiles.len()).filter(|&at| case.profiles[at].has_step) {
+            // Verdicts on a world are worth having even if they give no step.
+            let needs_steps = depth == Depth::BeforeRun || case.world().is_none();
+            for algorithm in
+                (0..case.profiles.len()).filter(|&at| needs_steps && case.profiles[at].has_step)
+            {
                 case.required(algorithm, analysis.algorithms[algorithm].step)?;
             }
             self.analyses.push(Analysis { case: self.swept[position].clone(), ..analysis });
@@ -239,13 +251,7 @@ impl Plan {
         Results {
             name: self.experiment.name().to_owned(),
             experiment: self.filled_text(analyses),
-            metrics: self
-                .experiment
-                .registry
-                .metrics()
-                .iter()
-                .map(|entry| entry.metric.clone())
-                .collect(),
+            metrics: self.experiment.registry.all_metrics().cloned().collect(),
             cases,
             networks: network_views(&self.cases),
             origin: self.origin().clone(),
@@ -263,8 +269,15 @@ impl Plan {
         analyses: &'a [Analysis],
         (case, algorithm): Position,
     ) -> Recorder<'a> {
-        let metrics = self.experiment.registry.metrics();
-        Recorder { case: &self.cases[case], algorithm, analysis: &analyses[case], metrics }
+        let registry = &self.experiment.registry;
+        let (metrics, functions) = (registry.metrics(), registry.metric_functions());
+        Recorder {
+            case: &self.cases[case],
+            algorithm,
+            analysis: &analyses[case],
+            metrics,
+            functions,
+        }
     }
 
     /// Every run under the steps of these `analyses`. Repeats are batched so as to leave none of `threads` idle.

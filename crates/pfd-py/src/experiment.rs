@@ -7,8 +7,8 @@ use std::time::Instant;
 use indexmap::IndexMap;
 use numpy::PyReadonlyArray1;
 use pfd_datasets::read::Cells;
-use pfd_experiment::Error;
 use pfd_experiment::folder::RunMetadata;
+use pfd_experiment::{Analysis, Error};
 use pfd_graph::Network;
 use pfd_report::Report;
 use pfd_report::verdict::Notices;
@@ -18,7 +18,8 @@ use toml::{Table, Value};
 use crate::error::Result;
 use crate::own::OwnWorld;
 use crate::results::{Analyses, Results};
-use crate::worker::{ALL_CORES, Worker};
+use crate::worker::Worker;
+use crate::world::{self, PythonWorld};
 
 /// The value of a key. The order matters, since Python's `True` is an integer and 1 a float.
 #[derive(FromPyObject)]
@@ -103,6 +104,14 @@ impl Experiment {
         self.0.set_named_matrix(names, rows);
     }
 
+    fn set_world(&mut self, probes: Py<PyAny>, has_loss: bool, has_gradient: bool) {
+        self.0.set_world(PythonWorld::new(probes, has_loss, has_gradient));
+    }
+
+    fn add_metric(&mut self, name: &str, function: Py<PyAny>) -> Result<()> {
+        Ok(self.0.add_metric(world::metric(name, function))?)
+    }
+
     fn plan(&self, py: Python, threads: usize) -> Result<Plan> {
         let (experiment, began) = (self.0.clone(), Instant::now());
         let plan =
@@ -118,10 +127,16 @@ impl Experiment {
         Worker::start(threads, analyze)?.wait(py)
     }
 
-    fn own_world(&self, py: Python) -> Result<OwnWorld> {
+    fn own_world(&self, py: Python, threads: usize) -> Result<OwnWorld> {
         let experiment = self.0.clone();
-        Worker::start(ALL_CORES, move |_| Ok(experiment.own_world()?.into()))?.wait(py)
+        Worker::start(threads, move |_| Ok(experiment.own_world()?.into()))?.wait(py)
     }
+}
+
+/// What the command line says before a run: the notes, and the warnings.
+pub fn notices(analyses: &[Analysis], said: Vec<String>) -> (Vec<String>, Vec<String>) {
+    let Notices { notes, warnings, chosen } = Notices::of(analyses).shortened();
+    ([said, chosen].concat(), [notes, warnings].concat())
 }
 
 #[derive(Debug)]
@@ -134,10 +149,8 @@ pub struct Plan {
 
 #[pymethods]
 impl Plan {
-    /// What the command line says before a run: the notes, and the warnings.
     fn notices(&self) -> (Vec<String>, Vec<String>) {
-        let Notices { notes, warnings, chosen } = Notices::of(self.plan.analyses()).shortened();
-        ([self.plan.notes(), chosen].concat(), [notes, warnings].concat())
+        notices(self.plan.analyses(), self.plan.notes())
     }
 
     fn run(

@@ -2,11 +2,13 @@
 //!
 //! It only converts and waits. What users call is the package in `python/pfd`.
 
+mod caller;
 mod error;
 mod experiment;
 mod own;
 mod results;
 mod worker;
+mod world;
 
 #[pyo3::pymodule]
 mod _native {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pfd_experiment::Control;
 use pyo3::prelude::*;
 
+use crate::caller::{self, Call};
 use crate::error::{Failure, Result};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -15,9 +16,14 @@ const TICK: Duration = Duration::from_millis(100);
 /// What rayon takes for one thread a core.
 pub const ALL_CORES: usize = 0;
 
+enum Message<T> {
+    Call(Call),
+    Outcome(Result<T>),
+}
+
 /// Work under way. Dropping it asks the work to stop, and does not wait for that.
 pub struct Worker<T> {
-    outcome: Receiver<Result<T>>,
+    messages: Receiver<Message<T>>,
     control: Arc<Control>,
 }
 
@@ -27,49 +33,64 @@ impl<T: Send + 'static> Worker<T> {
         threads: usize,
         work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
     ) -> Result<Self> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Failure::other)?;
-        let (sender, outcome) = mpsc::channel();
+        let (sender, messages) = mpsc::channel();
+        let for_calls = sender.clone();
+        let delegate = move |_| {
+            let sender = for_calls.clone();
+            caller::delegate(move |call| _ = sender.send(Message::Call(call)));
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(delegate);
+        let pool = pool.build().map_err(Failure::other)?;
         let control = Arc::new(Control::default());
         let shared = control.clone();
-        let send = move || _ = sender.send(pool.install(|| work(&shared)));
+        let send = move || _ = sender.send(Message::Outcome(pool.install(|| work(&shared))));
         thread::Builder::new().spawn(send).map_err(Failure::other)?;
-        Ok(Self { outcome, control })
+        Ok(Self { messages, control })
     }
 
-    /// Waits without the GIL, until the work ends or a signal's handler raises.
+    /// Waits without the GIL, and calls the user's functions for the work, until that ends or one of
+    /// them or a signal's handler raises.
     pub fn wait(&mut self, py: Python) -> Result<T> {
         self.watch(py, |_| Ok(()))
     }
 
     /// [`Self::wait`] that gives `tell` the share of the work done, ten times a second.
     pub fn watch(&mut self, py: Python, tell: impl Fn(f64) -> PyResult<()>) -> Result<T> {
+        let mut told = Instant::now();
         loop {
             match self.receive(py) {
-                Ok(outcome) => return outcome,
+                Ok(Message::Outcome(outcome)) => return outcome,
+                Ok(Message::Call(call)) => call(py)?,
                 Err(RecvTimeoutError::Timeout) => py.check_signals()?,
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(Failure::other("pfd has panicked"));
                 }
             }
-            tell(self.control.progress())?;
+            if told.elapsed() >= TICK {
+                told = Instant::now();
+                tell(self.control.progress())?;
+            }
         }
     }
 
     /// Stops the work if it has not ended, and waits while it saves its state.
     pub fn finish(mut self, py: Python) -> PyResult<()> {
         self.control.stop();
-        while self.receive(py).is_err_and(|cause| cause == RecvTimeoutError::Timeout)
-            && !self.control.is_overdue()
-        {
-            py.check_signals()?;
+        loop {
+            match self.receive(py) {
+                // A run whose metric raises again has failed, and keeps its last checkpoint.
+                Ok(Message::Call(call)) => _ = call(py),
+                Err(RecvTimeoutError::Timeout) if !self.control.is_overdue() => {
+                    py.check_signals()?
+                }
+                _ => return Ok(()),
+            }
         }
-        Ok(())
     }
 
-    fn receive(&mut self, py: Python) -> std::result::Result<Result<T>, RecvTimeoutError> {
-        let outcome = &mut self.outcome;
-        py.detach(move || outcome.recv_timeout(TICK))
+    fn receive(&mut self, py: Python) -> std::result::Result<Message<T>, RecvTimeoutError> {
+        let messages = &mut self.messages;
+        py.detach(move || messages.recv_timeout(TICK))
     }
 }
 

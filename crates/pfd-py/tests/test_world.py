@@ -50,6 +50,22 @@ def test_batches_of_a_linear_loss_are_averaged():
     assert result.decisions == pytest.approx(start - 0.1 * gradient, rel=1e-12)
 
 
+def test_a_loss_function_is_differentiated_on_the_same_samples():
+    def world(theta, rng):
+        return rng.normal(BASE[:, None] + 0.5 * theta)
+
+    def loss(theta, z):
+        assert (theta >= 0).all() and (theta <= 15).all()
+        return np.log(np.cosh(theta - z)).sum(axis=1)
+
+    keys = {"problem": {"dimension": 2, "bounds": [0, 15]}, "algorithm.step": 0.5}
+    exact = run(world, keys, gradient=lambda theta, z: np.tanh(theta - z))
+    assert exact.decisions.max() == 15
+    assert run(world, keys, loss=loss).decisions == pytest.approx(exact.decisions, rel=1e-4)
+    both = run(world, keys, loss=lambda *_: 1 / 0, gradient=lambda theta, z: np.tanh(theta - z))
+    assert np.array_equal(both.decisions, exact.decisions)
+
+
 def test_an_exception_keeps_its_traceback():
     def broken(theta, rng):
         return demand(theta, rng) if theta.max() == 0 else 1 / 0
@@ -93,8 +109,6 @@ def test_a_bad_gradient_names_its_place(odd, message):
 @pytest.mark.parametrize(
     "arguments, message",
     [
-        ({"overrides": {"algorithm.step": "auto"}}, "`algorithm.step` must be given"),
-        ({"overrides": {"algorithm.kind": "retraining"}}, "`algorithm.kind` cannot be"),
         ({"overrides": {"response.sensitivity": 0.5}}, "`response.sensitivity`"),
         ({"loss": None}, "`problem.loss` is missing"),
         ({"loss": "squared", "gradient": max}, "not both"),

@@ -36,9 +36,11 @@ pub enum Error {
 impl Error {
     /// Whether the user's input is at fault.
     pub fn is_bad_input(&self) -> bool {
-        use pfd_algo::Error::{Observation, Observations};
+        use pfd_algo::Error::{Observation, Observations, Probe};
         match self {
-            Self::Method(cause) => matches!(cause, Observation { .. } | Observations { .. }),
+            Self::Method(cause) => {
+                matches!(cause, Observation { .. } | Observations { .. } | Probe { .. })
+            }
             _ => true,
         }
     }

@@ -36,10 +36,10 @@ mod summary;
 pub use agents::Agents;
 pub use error::Error;
 pub use method::{Batch, MethodContext, MethodEntry, MethodSpec, Need, Recipe};
-pub use metric::{Measure, Metric, MetricEntry, Scale, Snapshot};
+pub use metric::{Measure, Metric, MetricEntry, OwnMetric, Scale, Snapshot};
 pub use pfd_analysis::{Iteration, Limit, Local, Theory};
 pub use problem::{
-    Analyzed, BuiltProblem, Cost, Identity, ProblemContext, ProblemEntry, ProblemSpec,
+    Analyzed, BuiltProblem, Cost, GivenWorld, Identity, ProblemContext, ProblemEntry, ProblemSpec,
 };
 pub use registry::Registry;
 pub use shared::{IN_MEMORY, Inputs, MEMORY_VARIABLE, Shared, memory_limit};

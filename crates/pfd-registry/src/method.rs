@@ -4,9 +4,10 @@ use std::fmt::{self, Debug};
 use std::sync::OnceLock;
 
 use pfd_algo::Simulation;
-use pfd_algo::gradient::{Estimator, Probe, Scaled};
+use pfd_algo::gradient::{Estimator, Perturbation, Probe, Scaled};
 use pfd_algo::mixer::Mixer;
 use pfd_algo::update::{Dsgd, Update};
+use pfd_algo::world::ScoredWorld;
 use pfd_analysis::{Local, Theory};
 use pfd_core::vector::norm;
 use pfd_core::{At, Bounds};
@@ -66,12 +67,15 @@ pub enum Need {
     EveryAgent,
     /// To decide itself when to deploy, so there is no `deploy_every`.
     OwnSchedule,
-    /// A population that answers any deployment at once, and the loss of a sample; see [`MethodContext::probe`].
+    /// Users who answer any deployment at once, and the loss of a sample; see [`MethodContext::probe`]
+    /// and [`MethodContext::world`].
     Probes,
     /// Samples that all shift by Aθ; see [`BuiltProblem::shift_loss`].
     Shift,
     /// [`BuiltProblem::exact`].
     Expectations,
+    /// [`BuiltProblem::exact`], or else a [world](MethodContext::world) that gives as many samples as a fit takes.
+    Fits,
     /// [`BuiltProblem::known_response`].
     KnownResponse,
 }
@@ -103,6 +107,8 @@ impl Batch {
 pub struct MethodContext<'a> {
     /// The problem, which has all that the method [needs](MethodSpec::needs).
     pub problem: &'a dyn BuiltProblem,
+    /// Its users, if they are a world of the user's own, which has no population to [probe](Self::probe).
+    pub world: Option<ScoredWorld<'a>>,
     /// The number of agents.
     pub agents: usize,
     /// The algorithm's `batch`.
@@ -127,12 +133,24 @@ impl<'a> MethodContext<'a> {
     /// Perturbed deployments. The first δ is the user's `perturbation`, a quarter of the bounds'
     /// width, or the length of a first gradient step.
     pub fn probe(&self, perturbation: Option<f64>) -> Result<Probe<'a>, Error> {
+        let (population, batch) =
+            (self.needed(BuiltProblem::population)?, self.batch.sampled().unwrap_or(0));
+        let first = self.first_radius(perturbation)?;
+        Ok(Probe::new(population, self.start.len(), batch, first, self.bounds)?)
+    }
+
+    /// Those of [`Self::probe`], for a [world](Self::world).
+    pub fn perturbation(&self, perturbation: Option<f64>) -> Result<Perturbation, Error> {
+        Ok(Perturbation::new(self.first_radius(perturbation)?, self.bounds)?)
+    }
+
+    fn first_radius(&self, perturbation: Option<f64>) -> Result<f64, Error> {
         let first_move = || {
             let exact = self.problem.exact()?;
             let at = At::new(0..exact.agents(), self.start, self.start, 1.0);
             Some(norm(&exact.field(self.start)) / exact.batch_curvature(&at, f64::INFINITY))
         };
-        let perturbation = match (perturbation, self.bounds.width()) {
+        Ok(match (perturbation, self.bounds.width()) {
             (Some(own), width) if 2.0 * own > width => {
                 return Err(Error::key(
                     "algorithm.perturbation",
@@ -144,10 +162,7 @@ impl<'a> MethodContext<'a> {
                 self.first_move.get_or_init(|| first_move().unwrap_or(0.0)).max(1.0)
             }
             (None, width) => width / 4.0,
-        };
-        let (population, batch) =
-            (self.needed(BuiltProblem::population)?, self.batch.sampled().unwrap_or(0));
-        Ok(Probe::new(population, self.start.len(), batch, perturbation, self.bounds)?)
+        })
     }
 
     /// Gradients from samples alone, with the agents' weights that the problem's own would carry.
@@ -171,8 +186,8 @@ pub struct Recipe<'a> {
     pub gradient: Option<Box<dyn Estimator + 'a>>,
     /// In place of the network.
     pub mixer: Option<Box<dyn Mixer + Send>>,
-    /// In place of all three, for a method without a step. It gets no seed, network or exposure, so
-    /// it must draw nothing and keep one θ for all agents.
+    /// In place of all three, for a method without a step. It gets no network or exposure, so it
+    /// must keep one θ for all agents. Any draws follow from [`pfd_algo::Method::use_key`].
     pub whole: Option<Simulation<'a>>,
     /// Whether its users never see a decision.
     pub is_hidden: bool,

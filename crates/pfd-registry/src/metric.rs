@@ -1,12 +1,15 @@
 //! How a metric describes itself: what it is called, how it is drawn, and how it is measured.
 
 use std::borrow::Cow;
+use std::fmt::{self, Debug};
+use std::sync::Arc;
 
 use pfd_algo::Costs;
 use pfd_analysis::Analysis;
 use pfd_core::Rows;
 use serde::{Deserialize, Serialize};
 
+use crate::case::Case;
 use crate::problem::BuiltProblem;
 
 /// A metric in a [`crate::Registry`].
@@ -16,6 +19,48 @@ pub struct MetricEntry {
     pub metric: &'static Metric,
     /// Its value, or `None` where it does not exist.
     pub measure: Measure,
+}
+
+type OfDecisions = dyn Fn(&Rows) -> Result<f64, String> + Send + Sync;
+
+/// A metric that is made while the program runs, from a function of all agents' decisions.
+#[derive(Clone)]
+pub struct OwnMetric {
+    metric: Metric,
+    measure: Arc<OfDecisions>,
+}
+
+impl OwnMetric {
+    /// `measure` gives NaN where the metric does not exist, and an error to make the run fail.
+    pub fn new(
+        name: &str,
+        measure: impl Fn(&Rows) -> Result<f64, String> + Send + Sync + 'static,
+    ) -> Self {
+        let label = name.replace('_', " ");
+        let metric = Metric {
+            name: name.to_owned().into(),
+            definition: format!("“{label}” is a metric of your own.").into(),
+            label: label.into(),
+            scale: Scale::Adaptive,
+        };
+        Self { metric, measure: Arc::new(measure) }
+    }
+
+    /// What results and reports say of it.
+    pub fn metric(&self) -> &Metric {
+        &self.metric
+    }
+
+    /// Its value at these decisions.
+    pub fn measure(&self, decisions: &Rows) -> Result<f64, String> {
+        (self.measure)(decisions)
+    }
+}
+
+impl Debug for OwnMetric {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("OwnMetric").field("metric", &self.metric).finish_non_exhaustive()
+    }
 }
 
 /// When a metric is measured, and from what.
@@ -45,6 +90,7 @@ pub struct Snapshot<'a> {
     pub is_sampled: bool,
     /// Whether it takes steps. One that does not, such as retraining, counts no messages.
     pub has_step: bool,
+    pub(crate) case: &'a Case,
 }
 
 /// A measure of a run. Results carry these, so that a report needs no registry.

@@ -5,6 +5,7 @@ use std::fmt::{self, Debug};
 use std::ops::Range;
 use std::sync::Arc;
 
+use pfd_algo::world::World;
 use pfd_analysis::Analysis;
 use pfd_core::{
     Analyzable, Bounds, Composed, KnownResponse, Loss, Population, Problem, SampleGradient,
@@ -113,6 +114,11 @@ pub trait BuiltProblem: Any + Send + Sync {
         None
     }
 
+    /// Users who answer for all agents at once, in place of a population.
+    fn world(&self) -> Option<GivenWorld<'_>> {
+        None
+    }
+
     /// The loss of one sample.
     fn loss(&self) -> Option<&dyn Loss> {
         None
@@ -197,6 +203,18 @@ impl Debug for dyn BuiltProblem {
             .field("dimension", &self.dimension())
             .finish_non_exhaustive()
     }
+}
+
+/// A world of the user's own, with what the experiment says of it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct GivenWorld<'a> {
+    /// Who answers.
+    pub world: &'a dyn World,
+    /// The length of a sample, under a built-in loss.
+    pub sample_len: usize,
+    /// A factor on the draws behind every estimate.
+    pub effort: f64,
 }
 
 /// Bytes that go into a run's identity. They must be the same on every processor.

@@ -7,13 +7,14 @@ use crate::error::Error;
 use crate::keys::displace;
 use crate::keys::known::TOP_KEYS;
 use crate::method::MethodEntry;
-use crate::metric::MetricEntry;
+use crate::metric::{Metric, MetricEntry, OwnMetric};
 use crate::network::NetworkSettings;
 use crate::problem::ProblemEntry;
 use crate::{methods, metrics, problems};
 
 /// The columns of the results' tables that are neither metrics nor swept keys.
-const COLUMNS: &[&str] = &["repeat", "iteration", "status", "reason", "step", "expected_to_settle"];
+const COLUMNS: &[&str] =
+    &["repeat", "iteration", "status", "reason", "step", "expected_to_settle", "settled"];
 
 /// Methods, problems and metrics by name. The default has the built-in ones.
 #[derive(Clone, Debug)]
@@ -21,6 +22,7 @@ pub struct Registry {
     methods: Vec<MethodEntry>,
     problems: Vec<ProblemEntry>,
     metrics: Vec<MetricEntry>,
+    functions: Vec<OwnMetric>,
 }
 
 impl Default for Registry {
@@ -29,6 +31,7 @@ impl Default for Registry {
             methods: methods::ALL.into(),
             problems: problems::ALL.into(),
             metrics: metrics::ALL.into(),
+            functions: Vec::new(),
         }
     }
 }
@@ -60,20 +63,27 @@ impl Registry {
 
     /// Adds a metric, unless its name is taken or is no word such as `worst_loss`.
     pub fn with_metric(mut self, entry: MetricEntry) -> Result<Self, Error> {
-        let name = entry.metric.name();
+        self.check_metric_name(entry.metric.name())?;
+        self.metrics.push(entry);
+        Ok(self)
+    }
+
+    /// [`Self::with_metric`], for one that is made while the program runs.
+    pub fn with_metric_function(mut self, function: OwnMetric) -> Result<Self, Error> {
+        self.check_metric_name(function.metric().name())?;
+        self.functions.push(function);
+        Ok(self)
+    }
+
+    fn check_metric_name(&self, name: &str) -> Result<(), Error> {
         let columns = COLUMNS.iter().chain(TOP_KEYS).copied();
-        check_free(
-            "metric",
-            name,
-            self.metrics.iter().map(|known| known.metric.name()).chain(columns),
-        )?;
+        check_free("metric", name, self.all_metrics().map(Metric::name).chain(columns))?;
         let is_word = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         if !is_word || name.starts_with("theta") {
             let rule = "must be letters, digits and `_`, and not begin with `theta`";
             return Err(Error::Input(format!("the name `{name}` of a metric {rule}")));
         }
-        self.metrics.push(entry);
-        Ok(self)
+        Ok(())
     }
 
     /// The methods; the first is the default.
@@ -91,10 +101,21 @@ impl Registry {
         &self.metrics
     }
 
+    /// The metrics that were given as functions.
+    pub fn metric_functions(&self) -> &[OwnMetric] {
+        &self.functions
+    }
+
+    /// What [`Self::metrics`] and [`Self::metric_functions`] are called, in the order of their columns.
+    pub fn all_metrics(&self) -> impl Iterator<Item = &Metric> {
+        let entries = self.metrics.iter().map(|entry| entry.metric);
+        entries.chain(self.functions.iter().map(OwnMetric::metric))
+    }
+
     /// The names of the metrics that are not built in, sorted.
     pub fn own_metrics(&self) -> Vec<String> {
-        let added = self.metrics[metrics::ALL.len()..].iter();
-        let mut names = Vec::from_iter(added.map(|entry| entry.metric.name().to_owned()));
+        let added = self.all_metrics().skip(metrics::ALL.len());
+        let mut names = Vec::from_iter(added.map(|metric| metric.name().to_owned()));
         names.sort();
         names
     }

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use pfd_algo::world::World;
 use pfd_datasets::read::Cells;
 use pfd_graph::Network;
 
@@ -20,13 +21,15 @@ pub(crate) const NOT_GIVEN: &str = "was handed over in memory by the program tha
 pub const MEMORY_VARIABLE: &str = "PFD_MEMORY_GIB";
 const DEFAULT_LIMIT_GIB: f64 = 16.0;
 
-/// A table and a network that a program hands over in place of files.
+/// What a program hands over: a table and a network in place of files, and its own world.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     /// Named columns.
     pub table: Option<Arc<[(String, Cells)]>>,
     /// The network.
     pub network: Option<Arc<Network>>,
+    /// The users of a problem of kind "own", so that they can be probed.
+    pub world: Option<Arc<dyn World>>,
 }
 
 type Entry = (Box<dyn Any>, Arc<dyn Any + Send + Sync>);

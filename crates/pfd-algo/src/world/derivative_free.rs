@@ -50,7 +50,7 @@ impl Estimator for DerivativeFreeInWorld<'_> {
         out.values_mut().for_each(|value| *value = 0.0);
         self.samples = 0;
         for (side, deployed, key) in sides {
-            let scores = self.world.scores(&deployed, (key, 1), &[], true)?;
+            let scores = self.world.scores(&deployed, (key, 1), &[], Some(&deployed))?;
             self.samples += scores.samples;
             for (agent, &loss) in scores.losses.iter().enumerate() {
                 check_finite(agent, "the loss", &[loss])?;

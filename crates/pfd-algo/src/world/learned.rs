@@ -53,13 +53,13 @@ impl Estimator for LearnedInWorld<'_> {
     ) -> Result<(), Error> {
         let Self { world, perturbation, fit, .. } = self;
         let Pairs { radius, directions, sides } = Pairs::new(perturbation, round, theta);
-        let draw = |(_, deployed, key): &(f64, Rows, _)| {
-            match world.ask(&world.question(deployed, *key, 1))? {
-                Answer::Samples(samples) => Ok(samples),
-                Answer::Scores(_) => {
-                    let why = "a response is fitted to samples, but the world has given scores";
-                    Err(Error::Core(pfd_core::Error::Failed(why.into())))
-                }
+        let draw = |(_, deployed, key): &(f64, Rows, _)| match world
+            .ask(&world.question(deployed, *key, 1))?
+        {
+            Answer::Samples(samples) => Ok(samples),
+            Answer::Scores(_) => {
+                let why = "a response is fitted to samples, but the world has given scores";
+                Err(Error::Core(pfd_core::Error::Failed(why.into())))
             }
         };
         let (ahead, behind) = (draw(&sides[0])?, draw(&sides[1])?);

@@ -19,7 +19,8 @@ pub use retraining::RetrainingInWorld;
 pub use samples::Samples;
 pub use scored::ScoredWorld;
 
-use crate::Error;
+#[doc(no_inline)]
+pub use crate::Error;
 
 /// Users who can be asked about any deployment. It has no memory: its answer depends on the
 /// [`Question`] alone.
@@ -52,14 +53,16 @@ pub enum Scoring {
 pub struct Question<'a> {
     /// What each agent's users see.
     pub deployed: &'a Rows,
+    /// The agents' names, if they have any.
+    pub agent_names: &'a [String],
     /// The only source of randomness.
     pub key: Key,
     /// How often all agents' users answer; at least 1.
     pub draws: usize,
     /// For a world that scores: the decisions of all agents at which gradients are wanted.
     pub gradients_at: &'a [Rows],
-    /// For a world that scores: whether the losses at `deployed` are wanted.
-    pub wants_losses: bool,
+    /// For a world that scores: the decisions at which losses are wanted, if any are.
+    pub losses_at: Option<&'a Rows>,
     /// The box outside which the loss need not be defined.
     pub bounds: Bounds,
 }

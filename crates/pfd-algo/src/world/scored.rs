@@ -5,7 +5,7 @@ use pfd_core::vector::add_scaled;
 use pfd_core::{Bounds, Rows, SampleGradient};
 
 use super::{Answer, Question, Samples, Scores, Scoring, World};
-use crate::{Error, Fault};
+use crate::{Error, Fault, Stepwise};
 
 /// A [`World`] whose answers are checked, and scored by a loss unless it scores them itself.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +16,15 @@ pub struct ScoredWorld<'a> {
     pub loss: Option<&'a dyn SampleGradient>,
     /// The number of agents.
     pub agents: usize,
+    /// Their names, if they have any.
+    pub agent_names: &'a [String],
     /// The length of θ.
     pub dimension: usize,
     /// The box that θ is kept in.
     pub bounds: Bounds,
 }
 
-impl ScoredWorld<'_> {
+impl<'a> ScoredWorld<'a> {
     /// Whether the loss's value is known, and not only its gradient.
     pub fn has_losses(&self) -> bool {
         self.world.scoring() != Scoring::Gradients
@@ -34,17 +36,31 @@ impl ScoredWorld<'_> {
         deployed: &Rows,
         (key, draws): (Key, usize),
         gradients_at: &[Rows],
-        wants_losses: bool,
+        losses_at: Option<&Rows>,
     ) -> Result<Scores, Error> {
         let question = self.question(deployed, key, draws);
-        let question = Question { gradients_at, wants_losses, ..question };
+        let question = Question { gradients_at, losses_at, ..question };
         self.score(&self.ask(&question)?, &question)
     }
 
+    /// Does one iteration of `learner` on one answer to what it has deployed.
+    pub fn teach(&self, learner: &mut Stepwise, key: Key) -> Result<(), Error> {
+        let gradients_at = std::slice::from_ref(learner.decisions());
+        match self.ask(&Question { gradients_at, ..self.question(learner.deployed(), key, 1) })? {
+            Answer::Scores(scores) => learner.descend(scores.gradients[0].iter()),
+            Answer::Samples(samples) => {
+                learner.observe(self.loss_for(&samples)?, Vec::from_iter(samples.batches()))
+            }
+        }
+    }
+
     /// One that wants no scores yet.
-    pub(super) fn question<'q>(&self, deployed: &'q Rows, key: Key, draws: usize) -> Question<'q> {
-        let bounds = self.bounds;
-        Question { deployed, key, draws, gradients_at: &[], wants_losses: false, bounds }
+    pub(super) fn question<'q>(&self, deployed: &'q Rows, key: Key, draws: usize) -> Question<'q>
+    where
+        'a: 'q,
+    {
+        let Self { bounds, agent_names, .. } = *self;
+        Question { deployed, agent_names, key, draws, gradients_at: &[], losses_at: None, bounds }
     }
 
     /// The world's answer, if it has the shape that was asked for.
@@ -62,7 +78,7 @@ impl ScoredWorld<'_> {
                     check("the agents' list of gradients", rows.len(), self.agents)?;
                     check("a gradient", rows.width(), self.dimension)?;
                 }
-                if question.wants_losses {
+                if question.losses_at.is_some() {
                     check("the agents' list of losses", losses.len(), self.agents)?;
                 }
             }
@@ -104,8 +120,8 @@ impl ScoredWorld<'_> {
                 batch.clone().for_each(|z| loss.add_gradient(&theta[agent], z, &mut sum));
                 add_scaled(&mut gradient[agent], weight, &sum);
             }
-            if question.wants_losses {
-                let each = batch.map(|z| loss.value(&question.deployed[agent], z));
+            if let Some(theta) = question.losses_at {
+                let each = batch.map(|z| loss.value(&theta[agent], z));
                 losses[agent] += weight * each.sum::<f64>();
             }
         }

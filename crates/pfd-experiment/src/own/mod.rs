@@ -1,10 +1,11 @@
 //! A plan whose runs are driven by the user's own program.
 
+mod learner;
 mod run;
 
 use std::sync::Arc;
 
-use pfd_analysis::Depth;
+use pfd_analysis::{Analysis, Depth};
 pub use run::OwnRun;
 
 use crate::control::Control;
@@ -12,7 +13,7 @@ use crate::error::Error;
 use crate::experiment::Experiment;
 use crate::identity::with_outcome;
 use crate::partial_results::PartialResults;
-use crate::plan::Plan;
+use crate::plan::{Plan, unless_all_failed};
 use crate::results::{Origin, Results};
 
 /// The runs of a problem whose users are not simulated, each waiting to be told what they did.
@@ -42,7 +43,8 @@ pub struct OwnWorld {
 }
 
 impl Experiment {
-    /// [`Self::plan`] for a problem whose samples you bring, with its runs set up.
+    /// [`Self::plan`] for a problem whose samples you bring, with its runs set up. It probes the
+    /// [world](Self::set_world) only for an automatic step, or beside a method that asks the world.
     pub fn own_world(&self) -> Result<OwnWorld, Error> {
         OwnWorld::new(self).map_err(|error| self.located(error))
     }
@@ -71,6 +73,22 @@ impl OwnWorld {
             }
         }
         Ok(Self { plan, runs })
+    }
+
+    /// What is known of each case, with the steps chosen and any warnings.
+    pub fn analyses(&self) -> &[Analysis] {
+        self.plan.analyses()
+    }
+
+    /// [Advances](OwnRun::advance) every run to its end. One that cannot go on has
+    /// [failed](crate::Status::Failed); it is an error only if all have.
+    pub fn run(&mut self) -> Result<Results, Error> {
+        for run in &mut self.runs {
+            if let Err(error) = run.advance(u64::MAX) {
+                run.fail(error.to_string());
+            }
+        }
+        unless_all_failed(self.results())
     }
 
     /// One for each case, algorithm and repeat, in that order.

@@ -3,19 +3,22 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use pfd_algo::Stepwise;
+use pfd_algo::{Costs, Simulation, Stepwise};
 use pfd_analysis::Verdict;
-use pfd_core::Rows;
+use pfd_core::random::Key;
+use pfd_core::{Bounds, Rows};
 use pfd_registry::case::Case;
 
+use super::learner::{Learner, Paused};
 use crate::error::Error;
 use crate::folder::Checkpoint;
+use crate::measure::Recorder;
 use crate::partial_results::{PartialResults, Position};
 use crate::plan::Plan;
 use crate::results::Record;
 
 /// A [`Stepwise`] learner that keeps records: read [`Self::deployed`], and hand back what was
-/// observed. What it refuses changes nothing.
+/// observed. What it refuses changes nothing. In a world that pfd can call, [`Self::advance`] does that.
 #[derive(Debug)]
 pub struct OwnRun {
     plan: Arc<Plan>,
@@ -23,7 +26,7 @@ pub struct OwnRun {
     repeat: u64,
     /// What tells its checkpoints from those of any other run, now and in format 1.
     names: [String; 2],
-    learner: Stepwise,
+    learner: Learner,
     records: Vec<Record>,
     failure: Option<String>,
 }
@@ -36,11 +39,11 @@ impl OwnRun {
         names: [String; 2],
     ) -> Result<Self, Error> {
         let (case, algorithm) = position;
-        let learner = plan.cases[case].stepwise(
-            algorithm,
-            plan.analyses[case].algorithms[algorithm].step,
-            repeat,
-        )?;
+        let (step, case) = (plan.analyses[case].algorithms[algorithm].step, &plan.cases[case]);
+        let learner = match case.profiles[algorithm].asks_world {
+            true => Learner::Asking(Paused::of(case.simulation(algorithm, step, repeat, None)?)),
+            false => Learner::Told(case.stepwise(algorithm, step, repeat)?.into()),
+        };
         Ok(Self { plan, position, repeat, names, learner, records: Vec::new(), failure: None })
     }
 
@@ -62,6 +65,16 @@ impl OwnRun {
         self.case().mixing.names.as_deref()
     }
 
+    /// The box that θ is kept in.
+    pub fn bounds(&self) -> Bounds {
+        self.case().bounds()
+    }
+
+    /// Whether its method calls the world itself, so that only [`Self::advance`] takes it on.
+    pub fn asks_world(&self) -> bool {
+        matches!(self.learner, Learner::Asking(_))
+    }
+
     /// What each agent's users are to see now.
     pub fn deployed(&self) -> &Rows {
         self.learner.deployed()
@@ -79,14 +92,21 @@ impl OwnRun {
 
     /// Their share of the experiment's `iterations`.
     pub fn progress(&self) -> f64 {
-        self.iteration() as f64 / self.case().settings.iterations as f64
+        self.iteration() as f64 / self.length() as f64
+    }
+
+    fn length(&self) -> u64 {
+        self.case().profiles[self.position.1].iterations
+    }
+
+    fn recorder(&self) -> Recorder<'_> {
+        self.plan.recorder(&self.plan.analyses, self.position)
     }
 
     /// Whether it has done the experiment's `iterations`, or has diverged. It can still go on.
     pub fn is_done(&self) -> bool {
-        let recorder = self.plan.recorder(&self.plan.analyses, self.position);
-        self.iteration() >= self.case().settings.iterations
-            || recorder.is_past_limit(&self.records, self.decisions())
+        self.iteration() >= self.length()
+            || self.recorder().is_past_limit(&self.records, self.decisions())
     }
 
     /// [`Stepwise::observe`] with the experiment's `problem.loss`.
@@ -97,7 +117,7 @@ impl OwnRun {
         let missing =
             || Error::key("problem.loss", "is missing; name a loss, or hand in gradients");
         let loss = self.plan.cases[self.position.0].problem.loss().ok_or_else(missing)?;
-        let outcome = self.learner.observe(loss, batches);
+        let outcome = told(&mut self.learner)?.observe(loss, batches);
         self.after(outcome)
     }
 
@@ -106,8 +126,64 @@ impl OwnRun {
         &mut self,
         gradients: impl IntoIterator<Item: AsRef<[f64]>, IntoIter: ExactSizeIterator>,
     ) -> Result<(), Error> {
-        let outcome = self.learner.descend(gradients);
+        let outcome = told(&mut self.learner)?.descend(gradients);
         self.after(outcome)
+    }
+
+    /// Does so many more `iterations` in the [world](crate::Experiment::set_world), or fewer if it is
+    /// [done](Self::is_done) before. How a run is cut into calls changes nothing in it.
+    pub fn advance(&mut self, iterations: u64) -> Result<(), Error> {
+        let (plan, last) = (self.plan.clone(), self.iteration().saturating_add(iterations));
+        let case = &plan.cases[self.position.0];
+        let missing =
+            "a run advances by itself only in a world; hand one to `Experiment::set_world`";
+        let world = case.world().ok_or_else(|| Error::Input(missing.into()))?;
+        let Learner::Asking(paused) = &self.learner else {
+            let key = Key::new(case.settings.seed, self.repeat);
+            while self.iteration() < last && !self.is_done() {
+                let key = key.child(self.iteration() + 1);
+                let outcome = world.teach(told(&mut self.learner)?, key);
+                self.after(outcome)?;
+            }
+            return Ok(());
+        };
+        let mut simulation = self.resumed(&plan, paused.iteration, paused.costs, &paused.state)?;
+        let (recorder, last) =
+            (plan.recorder(&plan.analyses, self.position), last.min(self.length()));
+        let mut go_on = |records: &mut Vec<Record>| {
+            while simulation.iteration() < last
+                && !recorder.is_past_limit(records, simulation.decisions())
+            {
+                let iteration = simulation.iteration() + 1;
+                simulation.advance_to(iteration).map_err(|error| placed(error, iteration, case))?;
+                record_if_due(
+                    recorder,
+                    records,
+                    iteration,
+                    simulation.costs(),
+                    simulation.decisions(),
+                )?;
+            }
+            Ok(())
+        };
+        let outcome = go_on(&mut self.records);
+        self.learner = Learner::Asking(Paused::of(simulation));
+        outcome
+    }
+
+    /// The simulation of a method that asks the world, in a saved state.
+    fn resumed<'a>(
+        &self,
+        plan: &'a Plan,
+        iteration: u64,
+        costs: Costs,
+        state: &[f64],
+    ) -> Result<Simulation<'a>, Error> {
+        let (case, algorithm) = self.position;
+        let mut simulation =
+            plan.cases[case].simulation(algorithm, self.verdict().step, self.repeat, None)?;
+        simulation.restore(iteration, costs, state)?;
+        Ok(simulation)
     }
 
     /// Marks it as [failed](crate::Status::Failed) in the results, so that the other runs can be reported.
@@ -131,34 +207,74 @@ impl OwnRun {
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<(), Error> {
         let saved = Checkpoint::read(&[&self.names[0], &self.names[1]], checkpoint)
             .map_err(|why| Error::Input(format!("the checkpoint {why}")))?;
-        self.learner.restore(saved.iteration, saved.costs, &saved.state)?;
-        self.records = saved.records;
+        let Checkpoint { iteration, costs, step, records, state } = saved;
+        if self.verdict().step_is_automatic && step != self.verdict().step {
+            let why =
+                "was made with another automatic step; the world or the version of pfd differs";
+            return Err(Error::Input(format!("the checkpoint {why}")));
+        }
+        if let Learner::Told(learner) = &mut self.learner {
+            learner.restore(iteration, costs, &state)?;
+        } else {
+            self.learner =
+                Learner::Asking(Paused::of(self.resumed(&self.plan, iteration, costs, &state)?));
+        }
+        self.records = records;
         Ok(())
     }
 
     /// Takes the record that is due after an iteration, or names the agent that `outcome` blames.
     fn after(&mut self, outcome: Result<(), pfd_algo::Error>) -> Result<(), Error> {
-        outcome.map_err(|error| error.with_names(self.case().mixing.agents().names))?;
+        outcome.map_err(|error| placed(error, self.iteration() + 1, self.case()))?;
         let (recorder, learner) =
             (self.plan.recorder(&self.plan.analyses, self.position), &self.learner);
-        if learner.iteration()
-            == recorder.next_record(self.records.last().map_or(0, |last| last.iteration))
-        {
-            recorder.record(
-                &mut self.records,
-                learner.iteration(),
-                learner.costs(),
-                learner.decisions(),
-            );
-        }
-        Ok(())
+        record_if_due(
+            recorder,
+            &mut self.records,
+            learner.iteration(),
+            learner.costs(),
+            learner.decisions(),
+        )
     }
 
     pub(super) fn outcome(&self) -> PartialResults {
-        let (recorder, mut records) =
-            (self.plan.recorder(&self.plan.analyses, self.position), self.records.clone());
-        recorder.record(&mut records, self.iteration(), self.learner.costs(), self.decisions());
-        let run = recorder.conclude(self.repeat, self.failure.clone(), self.decisions(), records);
+        let (recorder, mut records) = (self.recorder(), self.records.clone());
+        let last =
+            recorder.record(&mut records, self.iteration(), self.learner.costs(), self.decisions());
+        let failure = self.failure.clone().or(last.err().map(|error| error.to_string()));
+        let run = recorder.conclude(self.repeat, failure, self.decisions(), records);
         PartialResults::of_runs(self.position, vec![run])
     }
+}
+
+fn told(learner: &mut Learner) -> Result<&mut Stepwise, Error> {
+    match learner {
+        Learner::Told(learner) => Ok(learner),
+        Learner::Asking(_) => Err(Error::key(
+            "algorithm.kind",
+            "finds its own gradients, so it cannot be handed observations",
+        )),
+    }
+}
+
+fn record_if_due(
+    recorder: Recorder,
+    records: &mut Vec<Record>,
+    iteration: u64,
+    costs: Costs,
+    decisions: &Rows,
+) -> Result<(), Error> {
+    let due = recorder.next_record(records.last().map_or(0, |last| last.iteration));
+    if iteration == due { recorder.record(records, iteration, costs, decisions) } else { Ok(()) }
+}
+
+/// The error with its iteration, and with the name of any agent that it blames.
+fn placed(error: pfd_algo::Error, iteration: u64, case: &Case) -> pfd_algo::Error {
+    let error = match error {
+        pfd_algo::Error::Probe { agent, name, fault } => {
+            pfd_algo::Error::Observation { iteration, agent, name, fault }
+        }
+        other => other,
+    };
+    error.with_names(case.mixing.agents().names)
 }

@@ -107,9 +107,7 @@ impl<'a> Job<'a> {
             for run in runs.iter_mut().filter(|run| run.can_go_on()) {
                 run.failure = run.simulation.advance_to(target).err().map(|why| why.to_string());
                 if run.simulation.iteration() == due {
-                    group.inspect(&run.simulation, |costs, decisions| {
-                        self.recorder.record(&mut run.records, due, costs, decisions)
-                    });
+                    self.record(run, group)?;
                 }
             }
             let before = std::mem::replace(&mut done, slowest(&runs));
@@ -125,7 +123,19 @@ impl<'a> Job<'a> {
         if done < last {
             Err(Error::Interrupted)
         } else {
+            runs.iter_mut().try_for_each(|run| self.record(run, group))?;
             Ok(runs.into_iter().filter_map(|run| self.conclude(run, group)).collect())
+        }
+    }
+
+    /// An error comes before the run is saved, so no checkpoint has a record with a hole.
+    fn record(&self, run: &mut Progress, group: &impl ProcessGroup) -> Result<(), Error> {
+        let outcome = group.inspect(&run.simulation, |costs, decisions| {
+            self.recorder.record(&mut run.records, run.simulation.iteration(), costs, decisions)
+        });
+        match self.recorder.functions {
+            [] => Ok(()),
+            _ => group.agree(outcome.unwrap_or(Ok(()))),
         }
     }
 
@@ -179,9 +189,8 @@ impl<'a> Job<'a> {
     }
 
     fn conclude(&self, run: Progress, group: &impl ProcessGroup) -> Option<Run> {
-        let Progress { repeat, simulation, mut records, failure, .. } = run;
-        group.inspect(&simulation, |costs, decisions| {
-            self.recorder.record(&mut records, simulation.iteration(), costs, decisions);
+        let Progress { repeat, simulation, records, failure, .. } = run;
+        group.inspect(&simulation, |_, decisions| {
             self.recorder.conclude(repeat, failure, decisions, records)
         })
     }

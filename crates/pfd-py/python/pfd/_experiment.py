@@ -7,8 +7,11 @@ from typing import Any
 from pfd import _inputs, _native, _world
 from pfd._analysis import Analysis
 from pfd._inputs import Keys, Source
+from pfd._metrics import Metrics
+from pfd._probes import World
 from pfd._result import Result
-from pfd._world import Gradient, Progress, World
+from pfd._scoring import Score
+from pfd._world import Progress
 from pfd.errors import ExperimentWarning, InputError
 
 _MOST_THREADS = 4096
@@ -21,8 +24,9 @@ def run(
     data: Any = None,
     network: Any = None,
     world: World | None = None,
-    loss: str | None = None,
-    gradient: Gradient | None = None,
+    loss: str | Score | None = None,
+    gradient: Score | None = None,
+    metrics: Metrics | None = None,
     out: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -35,26 +39,40 @@ def run(
         data: The table: a DataFrame, a mapping of columns, a matrix, or a pair `(X, y)`.
         network: A networkx graph, or a matrix of mixing weights.
         world: `world(theta, rng)` gets every agent's deployed θ, one a row, and returns their samples.
-        loss: The name of a built-in loss.
+        loss: The name of a built-in loss. With a `world` also `loss(theta, samples)`, which returns every agent's.
         gradient: With a `world`, `gradient(theta, samples)` returns every agent's gradient, one a row.
+        metrics: Functions by name, each from all agents' decisions to a number, to record beside the usual ones.
         out: A results folder to keep checkpoints in, so that the same call resumes. Otherwise nothing is written.
         threads: How many to use, which never changes a result. The default is one for each core.
         progress: Called now and then with the share of the work that is done.
     """
-    if world is not None:
-        if data is not None:
-            raise InputError("a `world` brings its own samples, so `data` must be left out")
-        if out is not None:
-            raise InputError("a `world` cannot be resumed from `out`; call `save` on the result, or use a Stepwise")
-        runs = _inputs.own_world(experiment, overrides, network, loss, has_gradient=gradient is not None)
-        return _reported(_world.simulate(runs, world, gradient, progress), [])
-    if gradient is not None:
-        raise InputError("`gradient` needs a `world` to give it samples")
-    plan = _inputs.assemble(experiment, overrides, data, network, loss).plan(_pool_size(threads))
-    notes, cautions = plan.notices()
+    _check_world(world, data, loss, gradient)
+    if world is not None and out is not None:
+        raise InputError("a `world` cannot be resumed from `out`; call `save` on the result, or use a Stepwise")
+    assembled = _inputs.assemble(experiment, overrides, data, network, loss, gradient, metrics)
+    if world is None:
+        plan = assembled.plan(_pool_size(threads))
+        notes = _announced(*plan.notices())
+        return _reported(plan.run(out, progress), notes)
+    probes = _inputs.set_world(assembled, world, _inputs.scorer(loss, gradient))
+    with probes.exploring():
+        runs = assembled.own_world(_pool_size(threads))
+    notes = _announced(*runs.notices())
+    return _reported(_world.simulate(runs, world, probes.scorer, progress), notes)
+
+
+def _check_world(world: World | None, data: Any, loss: str | Score | None, gradient: Score | None) -> None:
+    if world is not None and data is not None:
+        raise InputError("a `world` brings its own samples, so `data` must be left out")
+    if world is None and (gradient is not None or callable(loss)):
+        argument = "a `loss` function" if gradient is None else "`gradient`"
+        raise InputError(f"{argument} needs a `world` to give it samples")
+
+
+def _announced(notes: list[str], cautions: list[str]) -> list[str]:
     for caution in cautions:
-        warnings.warn(caution, ExperimentWarning, stacklevel=2)
-    return _reported(plan.run(out, progress), notes)
+        warnings.warn(caution, ExperimentWarning, stacklevel=3)
+    return notes
 
 
 def _reported(results: _native.Results, notes: list[str]) -> Result:
@@ -69,12 +87,21 @@ def analyze(
     *,
     data: Any = None,
     network: Any = None,
-    loss: str | None = None,
+    world: World | None = None,
+    loss: str | Score | None = None,
+    gradient: Score | None = None,
     threads: int | None = None,
 ) -> Analysis:
-    """Says what will happen, without simulating. The arguments are those of `run`."""
-    assembled = _inputs.assemble(experiment, overrides, data, network, loss)
-    return Analysis(assembled.analyze(_pool_size(threads)))
+    """Says what will happen, without simulating. The arguments are those of `run`.
+
+    A `world` is probed at many θ, so it must have no memory. Its figures are estimates, with `intervals`.
+    """
+    _check_world(world, data, loss, gradient)
+    assembled = _inputs.assemble(experiment, overrides, data, network, loss, gradient)
+    if world is None:
+        return Analysis(assembled.analyze(_pool_size(threads)))
+    with _inputs.set_world(assembled, world, _inputs.scorer(loss, gradient)).exploring():
+        return Analysis(assembled.analyze(_pool_size(threads)))
 
 
 def load(folder: str | os.PathLike[str]) -> Result:

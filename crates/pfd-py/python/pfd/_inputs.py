@@ -4,15 +4,24 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from pfd import _keys, _native, _network, _table
+from pfd import _keys, _metrics, _native, _network, _table
 from pfd._keys import Keys
+from pfd._metrics import Metrics
+from pfd._probes import Probes, World
+from pfd._scoring import Score, Scorer
 from pfd.errors import InputError
 
 Source: TypeAlias = str | os.PathLike[str] | Keys
 
 
 def assemble(
-    source: Source, overrides: Keys | None, data: Any, network: Any, loss: str | None, has_gradient: bool = False
+    source: Source,
+    overrides: Keys | None,
+    data: Any,
+    network: Any,
+    loss: str | Score | None,
+    gradient: Score | None = None,
+    metrics: Metrics | None = None,
 ) -> _native.Experiment:
     """Arguments take the place of what a preset or a file says, but not of keys in the same call."""
     own_keys, overrides = _keys.plain(source if isinstance(source, Mapping) else {}), _keys.plain(overrides or {})
@@ -26,21 +35,30 @@ def assemble(
         _network.hand_over(experiment, network)
     if loss is not None:
         _refuse(stated, "`loss`", ["problem.loss"])
+    if loss is not None and not callable(loss):
+        if gradient is not None:
+            raise InputError("give the name of a `loss` or a `gradient`, not both; a `loss` function goes with one")
         experiment.update({"problem.loss": loss})
-    if has_gradient:
-        if loss is not None:
-            raise InputError("give `loss` or `gradient`, not both")
+    if gradient is not None:
         _refuse(stated, "`gradient`", ["problem.loss"])
+    if metrics is not None:
+        _metrics.hand_over(experiment, metrics)
     experiment.update(overrides)
     return experiment
 
 
-def own_world(
-    source: Source, overrides: Keys | None, network: Any, loss: str | None, has_gradient: bool
-) -> _native.OwnWorld:
-    experiment = assemble(source, overrides, None, network, loss, has_gradient)
-    experiment.update({"problem.kind": "own"})
-    return experiment.own_world()
+def scorer(loss: str | Score | None, gradient: Score | None) -> Scorer:
+    if gradient is not None and not callable(gradient):
+        raise InputError(f"`gradient` must be a function of θ and the samples, not {type(gradient).__name__}")
+    return Scorer(loss if callable(loss) else None, gradient, {})
+
+
+def set_world(experiment: _native.Experiment, world: World, scorer: Scorer) -> Probes:
+    if not callable(world):
+        raise InputError(f"`world` must be a function of θ and a generator, not {type(world).__name__}")
+    probes = Probes(world, scorer)
+    experiment.set_world(probes, scorer.loss is not None, scorer.gradient is not None)
+    return probes
 
 
 def _dotted(keys: Keys) -> set[str]:

@@ -12,9 +12,9 @@ from pfd._columns import ColumnOrder
 from pfd.errors import InputError
 
 
-def by_agent(given: Any, order: ColumnOrder, ndim: int, agents: Sequence[str], iteration: int) -> Floats | list[Floats]:
+def by_agent(given: Any, order: ColumnOrder, ndim: int, agents: Sequence[str], when: str) -> Floats | list[Floats]:
     """An array of `ndim` axes for each agent, all in one if they are alike. Axes that are missing get the length 1."""
-    what, when = order.what, f"iteration {iteration}"
+    what = order.what
     if isinstance(given, Mapping):
         given = _in_order(list(given), list(given.values()), agents, f"{when}: the {what}")
     elif hasattr(given, "iloc"):

@@ -8,52 +8,48 @@ import numpy as np
 from pfd import _columns, _inputs, _native
 from pfd._arrays import Floats, floats
 from pfd._inputs import Keys, Source
+from pfd._metrics import Metrics
 from pfd._observations import by_agent
+from pfd._probes import World
 from pfd._result import Result
-from pfd.errors import InputError
+from pfd._scoring import Differences, Score, Scorer, called
+from pfd.errors import Error, InputError
 
-World: TypeAlias = Callable[[Floats, np.random.Generator], Any]
-Gradient: TypeAlias = Callable[[Floats, Any], Any]
 Progress: TypeAlias = Callable[[float], object]
 
 _ITERATIONS_PER_PROGRESS = 100
 
 
-def simulate(
-    runs: _native.OwnWorld, world: World, gradient: Gradient | None, progress: Progress | None
-) -> _native.Results:
-    """A run whose observation is refused has failed, and the others go on. If all fail, the first error is raised."""
-    refusals: list[InputError] = []
-    columns: _columns.Known = {}  # shared, so that θ is in the same order in every run
+def simulate(runs: _native.OwnWorld, world: World, scorer: Scorer, progress: Progress | None) -> _native.Results:
+    """A run that cannot go on has failed, and the others do. If all fail, the first error is raised."""
+    failures: list[Error] = []
     for position in range(len(runs)):
-        run = _OwnRun(runs, position, gradient, columns)
+        # They share the scorer's columns, so that θ is in the same order in every run.
+        run, asks_world = _OwnRun(runs, position, scorer), runs.asks_world(position)
         rng = np.random.default_rng(runs.seed(position))
         while not run.done:
+            samples = None if asks_world else called(world, "world", run._when(), run.deployed, rng)
             try:
-                samples = world(run.deployed, rng)
-            except Exception as error:
-                error.add_note(f"pfd: in `world`, at iteration {run.iteration + 1}")
-                raise
-            try:
-                run.observe(samples)
-            except InputError as refusal:
-                runs.fail(position, str(refusal))
-                refusals.append(refusal)
+                if asks_world:
+                    runs.advance(position, _ITERATIONS_PER_PROGRESS)
+                else:
+                    run.observe(samples)
+            except Error as failure:
+                runs.fail(position, str(failure))
+                failures.append(failure)
                 break
             if progress and run.iteration % _ITERATIONS_PER_PROGRESS == 0:
                 progress((position + runs.progress(position)) / len(runs))
-    if len(refusals) == len(runs):
-        raise refusals[0]
+    if len(failures) == len(runs):
+        raise failures[0]
     if progress:
         progress(1.0)
     return runs.results()
 
 
 class _OwnRun:
-    def __init__(
-        self, runs: _native.OwnWorld, position: int, gradient: Gradient | None, columns: _columns.Known
-    ) -> None:
-        self._runs, self._position, self._gradient, self._columns = runs, position, gradient, columns
+    def __init__(self, runs: _native.OwnWorld, position: int, scorer: Scorer) -> None:
+        self._runs, self._position, self._scorer = runs, position, scorer
         self.agent_names = runs.agent_names(position) or [str(number) for number in range(len(self.decisions))]
         """The network's name for each row, or else its number."""
 
@@ -83,32 +79,34 @@ class _OwnRun:
         For a built-in loss, `samples[i]` is agent i's one number, its one sample as a vector, or its batch with a
         sample in each row. Batches may differ in size, and an empty one gives the gradient 0. A dict, a Series or
         a DataFrame is matched to `agent_names`, and named columns to those that came first.
-        A gradient function gets `samples` as they are.
+        A loss or gradient function gets `samples` as they are.
         """
-        if self._gradient is None:
+        if self._scorer.gradient is not None:
+            self.descend(called(self._scorer.gradient, "gradient", self._when(), self.decisions, samples))
+        elif self._scorer.loss is not None:
+            around = Differences(self._scorer, self.decisions, self._runs.bounds(self._position))
+            around.add(samples, self.agent_names, self._when())
+            self.descend(around.gradients())
+        else:
             self._advance(self._runs.observe, "samples", samples, ndim=2)
-            return
-        try:
-            gradients = self._gradient(self.decisions, samples)
-        except Exception as error:
-            error.add_note(f"pfd: in `gradient`, at iteration {self.iteration + 1}")
-            raise
-        self.descend(gradients)
 
     def descend(self, gradients: Any) -> None:
         """Does one iteration on each agent's gradient at its row of `decisions`."""
         self._advance(self._runs.descend, "gradients", gradients, ndim=1)
 
+    def _when(self) -> str:
+        return f"iteration {self.iteration + 1}"
+
     def _advance(self, step: Callable[[int, Any], None], what: str, given: Any, ndim: int) -> None:
-        order = _columns.ColumnOrder(what, self._columns)
-        shaped = by_agent(given, order, ndim, self.agent_names, self.iteration + 1)
+        order = _columns.ColumnOrder(what, self._scorer.columns)
+        shaped = by_agent(given, order, ndim, self.agent_names, self._when())
         try:
             step(self._position, shaped)
         except InputError as error:
             if isinstance(given, np.ndarray):
                 error.add_note(f"pfd: the {what} have the shape {given.shape}, and θ has {self.decisions.shape}")
             raise
-        self._columns.update(order.known)
+        self._scorer.columns.update(order.known)
 
 
 class Stepwise(_OwnRun):
@@ -123,13 +121,16 @@ class Stepwise(_OwnRun):
         overrides: Keys | None = None,
         *,
         network: Any = None,
-        loss: str | None = None,
-        gradient: Gradient | None = None,
+        loss: str | Score | None = None,
+        gradient: Score | None = None,
+        metrics: Metrics | None = None,
     ) -> None:
-        runs = _inputs.own_world(experiment, overrides, network, loss, has_gradient=gradient is not None)
+        assembled = _inputs.assemble(experiment, overrides, None, network, loss, gradient, metrics)
+        assembled.update({"problem.kind": "own"})
+        runs = assembled.own_world(0)
         if len(runs) != 1:
             raise InputError(f"a Stepwise is one run, but the repeats, algorithms and sweep make {len(runs)}")
-        super().__init__(runs, 0, gradient, {})
+        super().__init__(runs, 0, _inputs.scorer(loss, gradient))
 
     @property
     def theta(self) -> Floats:
@@ -142,13 +143,13 @@ class Stepwise(_OwnRun):
 
     def checkpoint(self) -> bytes:
         """What `restore` continues from exactly, also in another process."""
-        return _columns.prepend(self._columns, self._runs.checkpoint(0))
+        return _columns.prepend(self._scorer.columns, self._runs.checkpoint(0))
 
     def restore(self, checkpoint: bytes) -> None:
         """Returns to a checkpoint of the same experiment."""
         columns, state = _columns.split(checkpoint)
         self._runs.restore(0, state)
-        self._columns = columns
+        self._scorer.columns = columns
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Stepwise cannot be pickled or copied; use `checkpoint` and `restore`")

@@ -56,6 +56,8 @@ pub struct Profile {
     pub vectors: usize,
     /// Whether it takes steps, unlike retraining.
     pub has_step: bool,
+    /// Whether it calls a world of the user's own itself, and so cannot be handed observations.
+    pub asks_world: bool,
     /// Whether it mixes over the network, so that the network's changes reach it.
     pub(super) uses_network: bool,
     /// Whether each of several processes can hold some agents, and hear only from their neighbours.
@@ -137,6 +139,11 @@ impl Case {
         sensitivities.map_or(f64::INFINITY, most) * (1.0 + 1e-6)
     }
 
+    /// The box that θ is kept in.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
     /// θ⁰, within the bounds.
     pub fn start(&self) -> &[f64] {
         &self.start
@@ -174,6 +181,7 @@ impl Case {
         let algorithm = &self.settings.algorithms[algorithm];
         algorithm.method.build(&MethodContext {
             problem: &*self.problem,
+            world: self.world(),
             agents: self.agents(),
             batch: algorithm.batch,
             bounds: self.bounds,
@@ -201,6 +209,8 @@ impl Case {
             work: recipe.work.unwrap_or(usual_work).max(1),
             vectors: recipe.vectors,
             has_step: recipe.whole.is_none(),
+            asks_world: self.world().is_some()
+                && (recipe.gradient.is_some() || recipe.whole.is_some()),
             uses_network,
             can_partition: is_separable
                 && uses_network

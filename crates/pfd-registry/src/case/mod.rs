@@ -7,8 +7,10 @@ mod needs;
 mod response;
 mod runs;
 mod settings;
+mod world;
 
 pub use algorithm::Algorithm;
 pub use analysis::{analyze, analyze_world};
 pub use built::{Case, Profile};
 pub use settings::Settings;
+pub use world::analyze_own_world;

@@ -1,5 +1,7 @@
 //! Refusing an algorithm whose needs a case does not meet.
 
+use pfd_algo::world::Scoring;
+
 use super::algorithm::Algorithm;
 use super::response::Exposed;
 use super::settings::Settings;
@@ -44,7 +46,27 @@ fn unmet(
     let (changes, response) = (&settings.network.changes, &settings.response);
     let lacks = |absent: bool| absent.then_some("algorithm.kind");
     let lazy = algorithm.lazy.as_ref().map(|_| "algorithm.deploy_every");
+    let scoring = problem.world().map(|given| given.world.scoring());
+    let is_own = !settings.problem.is_simulated();
     match need {
+        Need::Probes | Need::Fits if is_own && scoring.is_none() => Some((
+            "algorithm.kind",
+            "it calls the world several times an iteration, so it needs one to call: `world=` in Python, \
+             or `Experiment::set_world` in Rust",
+        )),
+        Need::Probes if scoring == Some(Scoring::Gradients) => Some((
+            "algorithm.kind",
+            "the optimum is that of the loss's value, which a gradient does not tell; give a `loss` too",
+        )),
+        Need::Shift if is_own => lacks(problem.shift_loss().is_none()).zip(Some(
+            "it needs the samples themselves, and so a built-in loss; \"derivative-free\" takes any loss",
+        )),
+        Need::KnownResponse if is_own => Some((
+            "algorithm.kind",
+            "it must be told how users respond, which a world of your own does not say; \
+             \"learned-response\" fits a shift to its probes, and \"derivative-free\" assumes nothing",
+        )),
+        Need::Fits if is_own => None,
         Need::SameWeights => changes.key().zip(Some(
             "it needs the same weights in every round; \"gradient-tracking\" bears failing links",
         )),
@@ -54,7 +76,7 @@ fn unmet(
         Need::OwnSchedule => {
             lazy.zip(Some("this method either never deploys, or keeps a schedule of its own"))
         }
-        Need::Expectations => lacks(problem.exact().is_none())
+        Need::Expectations | Need::Fits => lacks(problem.exact().is_none())
             .zip(Some("it needs exact expectations, which this problem does not give")),
         Need::KnownResponse => lacks(problem.known_response().is_none())
             .zip(Some("it must be told how users respond, which this problem does not say")),
@@ -62,11 +84,11 @@ fn unmet(
             "it assumes that all samples shift by Aθ, which they do not if probabilities change or \
              `response.reacting` leaves some users out; \"derivative-free\" assumes nothing",
         )),
-        Need::Probes if problem.population().is_none() || problem.loss().is_none() => Some((
+        Need::Probes if !is_own && (problem.population().is_none() || problem.loss().is_none()) => Some((
             "algorithm.kind",
             "it needs answers to several deployments an iteration, which this problem does not give",
         )),
-        Need::Probes if algorithm.batch == Batch::Full => {
+        Need::Probes if algorithm.batch == Batch::Full && !is_own => {
             Some(("algorithm.batch", "it sees only samples, so it needs a number of them"))
         }
         Need::Probes => lazy

@@ -8,6 +8,7 @@ use pfd_algo::mixer::{Communicator, Mixer};
 use pfd_algo::{Costs, Learner, Simulation, Step, Stepwise};
 use pfd_analysis::theory::Moments;
 use pfd_analysis::{Limit, Verdict};
+use pfd_core::random::Key;
 use pfd_core::{Bounds, GaussianMean, Rows};
 
 use super::built::Case;
@@ -31,7 +32,7 @@ impl Case {
     ) -> Result<Simulation<'a>, Error> {
         let mut recipe = self.recipe(algorithm)?;
         if let Some(whole) = recipe.whole {
-            return Ok(whole);
+            return Ok(whole.with_key(Key::new(self.settings.seed, repeat)));
         }
         let gradient = self.gradient(algorithm, &mut recipe)?;
         let mixer = match communicator {
@@ -121,7 +122,8 @@ impl Case {
             Some(_) => has_step && self.settings.algorithms[algorithm].batch != Batch::Full,
             None => costs.samples > 0,
         };
-        Snapshot { problem: &*self.problem, decisions, mean, costs, is_sampled, has_step }
+        let problem = &*self.problem;
+        Snapshot { problem, decisions, mean, costs, is_sampled, has_step, case: self }
     }
 
     /// The step, or why the user must give one.
@@ -129,6 +131,14 @@ impl Case {
         step.ok_or_else(|| {
             let why = match self.problem.exact() {
                 Some(_) => "a method without a theory".to_owned(),
+                None if self.world().is_some() => {
+                    "this world, since its probes have not told how sharply the loss curves".to_owned()
+                }
+                None if !self.settings.problem.is_simulated() => {
+                    "users who cannot be probed, as those of a `Stepwise`, since \"auto\" calls the world to \
+                     find a step"
+                        .to_owned()
+                }
                 None => format!("{}, whose curvature is not known", self.settings.problem_name),
             };
             let forms = "a number such as 0.01, or { a0 = …, a1 = … } for a0/(a1 + t)";

@@ -2,6 +2,7 @@
 
 use pfd_algo::gradient::DerivativeFree;
 use pfd_algo::update::Dsgd;
+use pfd_algo::world::DerivativeFreeInWorld;
 use pfd_analysis::{Limit, Local, Theory};
 
 use crate::error::Error;
@@ -29,6 +30,11 @@ impl MethodSpec for RandomDirections {
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {
+        if let Some(world) = context.world {
+            let gradient =
+                DerivativeFreeInWorld::new(world, context.perturbation(self.perturbation)?);
+            return Ok(Recipe { gradient: Some(gradient.into()), ..Recipe::default() });
+        }
         let loss = context.needed(BuiltProblem::loss)?;
         let gradient = DerivativeFree { loss, probe: context.probe(self.perturbation)? };
         let (batch, d) = (context.batch.size() as u64, context.start.len() as u64);

@@ -2,6 +2,7 @@
 
 use pfd_algo::gradient::LearnedResponse;
 use pfd_algo::update::Dsgd;
+use pfd_algo::world::LearnedInWorld;
 use pfd_analysis::{Limit, Local, Theory};
 
 use crate::error::Error;
@@ -28,13 +29,19 @@ impl MethodSpec for Learned {
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {
+        let vectors = context.start.len();
+        if let Some((world, given)) = context.world.zip(context.problem.world()) {
+            let perturbation = context.perturbation(self.perturbation)?;
+            let gradient = LearnedInWorld::new(world, perturbation, given.sample_len);
+            return Ok(Recipe { gradient: Some(gradient.into()), vectors, ..Recipe::default() });
+        }
         let loss = context.needed(BuiltProblem::shift_loss)?;
         let gradient = LearnedResponse::new(loss, context.probe(self.perturbation)?);
         let (batch, d) = (context.batch.size() as u64, context.start.len() as u64);
         Ok(Recipe {
             gradient: Some(context.weighted(gradient)?),
             work: Some((context.agents as u64).saturating_mul(batch * (40 + 4 * d) + d * d / 3)),
-            vectors: context.start.len(),
+            vectors,
             ..Recipe::separable(Dsgd)
         })
     }

@@ -1,6 +1,8 @@
-//! Repeated retraining: θ ← argmin_φ f(φ; θ) + (r/2)‖φ − θ‖², solved exactly in each round.
+//! Repeated retraining: θ ← argmin_φ f(φ; θ) + (r/2)‖φ − θ‖², solved in each round: exactly, or on
+//! fresh samples of a world of the user's own.
 
 use pfd_algo::deployment::Inertia;
+use pfd_algo::world::RetrainingInWorld;
 use pfd_algo::{Retraining, Simulation};
 use pfd_analysis::{Local, Theory};
 
@@ -9,12 +11,18 @@ use crate::keys::rule;
 use crate::method::{MethodContext, MethodEntry, MethodSpec, Need, Recipe};
 use crate::problem::BuiltProblem;
 
+/// The answers of single agents that a round is fitted to, and the most calls of the world for them.
+const ANSWERS: usize = 2500;
+const MOST_DRAWS: usize = 500;
+
 pub(super) const ENTRY: MethodEntry = MethodEntry {
     name: "retraining",
-    keys: &["rounds", "damping"],
+    keys: &["rounds", "damping", "draws"],
     read: |keys| {
         let rounds = keys.incidental(|keys| keys.or("rounds", 100, rule::whole(1, 1_000_000)))?;
-        Ok(Box::new(Refitting { rounds, damping: keys.or("damping", 0, rule::non_negative())? }))
+        let damping = keys.or("damping", 0, rule::non_negative())?;
+        let draws = keys.optional("draws", rule::count(1_000_000))?;
+        Ok(Box::new(Refitting { rounds, damping, draws }))
     },
 };
 
@@ -22,14 +30,26 @@ pub(super) const ENTRY: MethodEntry = MethodEntry {
 struct Refitting {
     rounds: u64,
     damping: f64,
+    draws: Option<usize>,
 }
 
 impl MethodSpec for Refitting {
     fn needs(&self) -> &[Need] {
-        &[Need::Expectations, Need::OwnSchedule]
+        &[Need::Fits, Need::OwnSchedule]
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {
+        if let Some(world) = context.world {
+            let draws = self.draws.unwrap_or(ANSWERS.div_ceil(world.agents).min(MOST_DRAWS));
+            let inertia = Inertia::new(context.inertia)?;
+            let retraining =
+                RetrainingInWorld::new(world, context.start, draws, self.damping, inertia)?;
+            return Ok(Recipe { whole: Some(Simulation::new(retraining)), ..Recipe::default() });
+        }
+        if self.draws.is_some() {
+            let complaint = "applies only to a world of your own; here each fit is exact";
+            return Err(Error::key("algorithm.draws", complaint));
+        }
         let retraining =
             Retraining::new(context.needed(BuiltProblem::exact)?, context.start, context.bounds)?;
         let retraining = retraining.damping(self.damping)?.inertia(Inertia::new(context.inertia)?);

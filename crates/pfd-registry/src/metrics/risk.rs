@@ -3,7 +3,7 @@
 use crate::metric::{Measure, Metric, MetricEntry};
 
 impl Metric {
-    /// f(θ̄; θ̄).
+    /// f(θ̄; θ̄), which is estimated in a world of the user's own, if that is probed.
     pub const Risk: &Self = &Self::new(
         "risk",
         "risk",
@@ -13,5 +13,8 @@ impl Metric {
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::Risk,
-    measure: Measure::OfRun(|run| Some(run.problem.exact()?.risk(run.mean))),
+    measure: Measure::OfRun(|run| match run.problem.exact() {
+        Some(exact) => Some(exact.risk(run.mean)),
+        None => run.case.estimated_risk(run.mean),
+    }),
 };
