@@ -30,6 +30,8 @@ pub(super) fn minimize(
     let mut at = |theta: Vec<f64>| Ok(Point { gradient: gradient(&theta)?, theta });
     let mut here = at(start.to_vec())?;
     let (mut history, mut pinned, mut first) = (Vec::new(), Vec::new(), None);
+    // For a start that is on the very kink already, from which there is no move to compare with.
+    let resolution = 1e-9 * norm(start) + 1e-14 * norm(&here.gradient);
     for _ in 0..MOST_STEPS {
         let pins = |k| bounds.pins(here.theta[k], here.gradient[k]);
         let now = Vec::from_iter((0..start.len()).map(pins));
@@ -48,12 +50,12 @@ pub(super) fn minimize(
         if room(&here.theta, &direction, bounds) == 0.0 || dot(&direction, &slopes) >= 0.0 {
             direction = scaled(-1.0, &slopes);
         }
-        let moved = squared_distance(&here.theta, start).sqrt();
-        let (next, is_blocked) = search(&mut at, &here, &direction, moved, bounds)?;
+        let short = SHORT * squared_distance(&here.theta, start).sqrt() + resolution;
+        let (next, is_blocked) = search(&mut at, &here, &direction, short, bounds)?;
         let step = difference(&next.theta, &here.theta);
         let change = free(&difference(&next.gradient, &here.gradient));
         here = next;
-        if !is_blocked && norm(&step) <= SHORT * moved {
+        if !is_blocked && norm(&step) <= short {
             return Ok(here.theta);
         }
         if dot(&step, &change) > 0.0 {
@@ -93,12 +95,12 @@ fn room(theta: &[f64], direction: &[f64], bounds: Bounds) -> f64 {
     each.map(|(theta, &along)| (edge(along) - theta) / along).fold(f64::INFINITY, f64::min)
 }
 
-/// The lowest point along `direction`, and whether a bound has ended the search.
+/// The lowest point along `direction`, to within less than a `short` step, and whether a bound has ended the search.
 fn search(
     at: &mut impl FnMut(Vec<f64>) -> Result<Point, Error>,
     from: &Point,
     direction: &[f64],
-    moved: f64,
+    short: f64,
     bounds: Bounds,
 ) -> Result<(Point, bool), Error> {
     let (first, speed) = (dot(&from.gradient, direction), norm(direction));
@@ -124,13 +126,13 @@ fn search(
             continue;
         };
         let width = high.0 - low.0;
-        let precision = SHORT / 2.0 * (moved + low.0 * speed) + 1e-12 * norm(&from.theta);
+        let precision = (short + SHORT * low.0 * speed) / 2.0;
         if width * speed <= precision || trial == 99 {
             return Ok((point, false));
         }
         // The secant is exact for a quadratic, and halving is sure where the slope jumps.
         let secant = (low.1 / (low.1 - high.1)).clamp(1e-3, 1.0 - 1e-3);
-        length = low.0 + width * if trial % 3 == 2 { 0.5 } else { secant };
+        length = low.0 + width * if trial % 2 == 1 { 0.5 } else { secant };
     }
     Err(pfd_core::Error::NoMinimum.into())
 }
@@ -159,8 +161,10 @@ mod tests {
         let pinball = |t: &[f64]| Ok(vec![share_below(t) / 101.0 - 0.9]);
         for start in [0.0, 91.0, 1e4] {
             let found = minimize(pinball, &[start], Bounds::NONE).unwrap()[0];
-            assert!((found - 91.0).abs() <= 2e-4 * (start - 91.0).abs() + 1e-9, "{found}");
+            assert!((found - 91.0).abs() <= 2e-4 * (start - 91.0).abs() + 1e-6, "{found}");
         }
+        let kink = |t: &[f64]| Ok(vec![if t[0] < 0.0 { -0.1 } else { 0.9 }]);
+        assert!(minimize(kink, &[0.0], Bounds::NONE).unwrap()[0].abs() < 1e-12);
     }
 
     #[test]
