@@ -46,7 +46,7 @@ pub use init::{init, summarize};
 pub use own::{OwnRun, OwnWorld};
 pub use pfd_algo::Step;
 pub use pfd_algo::world;
-pub use pfd_analysis::{Analysis, Caveat, Limit, Movement, Verdict, Warning};
+pub use pfd_analysis::{Analysis, Caveat, Interval, Limit, Movement, Verdict, Warning};
 pub use pfd_registry::{self as registry, Metric, Registry, Scale, TableSummary};
 pub use plan::Plan;
 pub use results::*;

@@ -1,11 +1,11 @@
 //! The analysis at the top of a run's report: what was known before the run.
 
-use pfd_experiment::Analysis;
+use pfd_experiment::{Analysis, Results};
 
 use crate::number::{MISSING, number};
 use crate::page::Block;
 use crate::verdict::Notices;
-use crate::{Error, Report, Table, cases, verdict};
+use crate::{Error, Report, Table, cases, surprises, verdict};
 
 /// Beyond this many cases, their sentences would make the page too heavy to open.
 const MOST_EXPLAINED: usize = 500;
@@ -16,37 +16,56 @@ const LOCAL: &str = "The verdicts on convergence and the critical steps are loca
 impl Report {
     /// The analysis alone, for an experiment that was analysed and not run.
     pub fn of_analyses(name: &str, cases: &[Analysis]) -> Result<Self, Error> {
-        Self::new(name, &blocks(&Vec::from_iter(cases)))
+        let cases = Vec::from_iter(cases);
+        Self::new(name, &Vec::from_iter(verdict(&cases, None).into_iter().chain(theory(&cases))))
     }
 }
 
-/// The warnings, then the sentences of a single case, or a table of a sweep with its sentences
-/// folded away.
-pub(crate) fn blocks(cases: &[&Analysis]) -> Vec<Block<'static>> {
-    let mut blocks = vec![Block::Heading("Verdict")];
-    let Notices { notes, warnings, .. } = Notices::of(cases.iter().copied());
-    if !warnings.is_empty() {
-        blocks.push(Block::Warnings(warnings));
+/// The opening, what any `results` say to it, and the warnings. Then the particulars of a single case, or
+/// each case of a sweep, folded away.
+pub(crate) fn verdict(cases: &[&Analysis], results: Option<&Results>) -> Vec<Block<'static>> {
+    if cases.is_empty() {
+        return Vec::new();
     }
+    let mut blocks = vec![Block::Heading("Verdict"), Block::Opening(verdict::opening(cases))];
+    blocks.extend(results.and_then(verdict::measured).map(Block::Opening));
+    let surprises = results.map(surprises).unwrap_or_default();
+    let Notices { notes, warnings, .. } = Notices::of(cases.iter().copied());
+    blocks.extend(
+        Some([surprises, warnings].concat()).filter(|all| !all.is_empty()).map(Block::Warnings),
+    );
     match cases {
-        [] => return Vec::new(),
-        [only] => blocks.push(Block::Answers(verdict::answers(only))),
-        _ if cases.iter().all(|case| case.own_world) => {
-            blocks.push(Block::Paragraph(verdict::OWN_WORLD.into()))
-        }
+        _ if cases.iter().all(|case| case.is_unknown()) => {}
+        [only] => blocks.push(Block::Answers(verdict::particulars(only))),
         _ => blocks.extend(of_sweep(cases, notes)),
     }
     blocks
 }
 
-fn of_sweep(cases: &[&Analysis], notes: Vec<String>) -> Vec<Block<'static>> {
-    let mut blocks = vec![Block::Numbers(table(cases))];
-    let notes = [Analysis::notes_of(cases.iter().copied()), notes].concat();
-    blocks.extend(notes.into_iter().map(Block::Paragraph));
-    if cases.iter().any(|analysis| analysis.local) {
-        blocks.push(Block::Paragraph(LOCAL.to_owned()));
+/// The constants and propositions: those of a single case, or a table of a sweep.
+pub(crate) fn theory(cases: &[&Analysis]) -> Vec<Block<'static>> {
+    let mut blocks = vec![Block::Heading(verdict::THEORY)];
+    match cases {
+        [only] => blocks.push(Block::Answers(verdict::theory(only))),
+        _ if cases.iter().all(|case| case.is_unknown()) => return Vec::new(),
+        _ => {
+            blocks.push(Block::Numbers(table(cases)));
+            if cases.iter().any(|analysis| analysis.local) {
+                blocks.push(Block::Paragraph(LOCAL.to_owned()));
+            }
+        }
     }
-    let explain = |analysis: &&Analysis| (cases::label(&analysis.case), verdict::answers(analysis));
+    blocks
+}
+
+fn of_sweep(cases: &[&Analysis], notes: Vec<String>) -> Vec<Block<'static>> {
+    let notes = [Analysis::notes_of(cases.iter().copied()), notes].concat();
+    let mut blocks = Vec::from_iter(notes.into_iter().map(Block::Paragraph));
+    let explain = |&analysis: &&Analysis| {
+        let opening = ("In short".to_owned(), verdict::opening(&[analysis]));
+        (cases::label(&analysis.case), [vec![opening], verdict::answers(analysis)].concat())
+    };
+    blocks.push(Block::Paragraph("Each case in full:".to_owned()));
     blocks.push(Block::FoldedAnswers(cases.iter().take(MOST_EXPLAINED).map(explain).collect()));
     if cases.len() > MOST_EXPLAINED {
         blocks.push(Block::Paragraph(format!(
@@ -82,7 +101,7 @@ fn convergence(converges: Option<bool>) -> String {
     match converges {
         Some(true) => "converges",
         Some(false) => "does not converge",
-        None => "unknown",
+        None => "undecided",
     }
     .to_owned()
 }

@@ -26,6 +26,8 @@ pub(crate) struct Page<'a> {
 pub enum Block<'a> {
     /// The title of a section.
     Heading(&'a str),
+    /// A few sentences that stand out, as the gist of a page. What stands between backticks is set as code.
+    Opening(String),
     /// Running text.
     Paragraph(String),
     /// A table of short cells, which scrolls sideways on a narrow screen.

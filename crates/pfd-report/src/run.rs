@@ -7,7 +7,7 @@ use crate::figure::{Figure, Panel, sentences};
 use crate::finals::Finals;
 use crate::page::Block;
 use crate::repeats::LINES_AND_BANDS;
-use crate::{Error, Report, analysis, costs, exact, failures, metrics, network, surprises};
+use crate::{Error, Report, analysis, costs, exact, failures, metrics, network};
 
 const NO_GAP: &str = "The gap is not defined in cases where no stable point attracts.";
 const NO_OWN_GAP: &str =
@@ -21,8 +21,9 @@ impl Report {
     /// experiment file.
     pub fn of(results: &Results) -> Result<Self, Error> {
         let finals = Finals::of(results);
-        let mut blocks =
-            analysis::blocks(&Vec::from_iter(results.cases.iter().map(|case| &case.analysis)));
+        let cases = Vec::from_iter(results.cases.iter().map(|case| &case.analysis));
+        let mut blocks = analysis::verdict(&cases, Some(results));
+        blocks.extend(analysis::theory(&cases));
         blocks.extend(measurements(results, &finals));
         blocks.extend([
             Block::Heading("Experiment"),
@@ -39,11 +40,7 @@ pub(crate) fn measurements(results: &Results, finals: &Finals) -> Vec<Block<'sta
         Block::Numbers(finals.table(|estimate| estimate.to_string())),
         Block::Paragraph(finals.explanation()),
     ];
-    blocks.extend(
-        Some([failures(results), surprises(results)].concat())
-            .filter(|all| !all.is_empty())
-            .map(Block::Warnings),
-    );
+    blocks.extend(Some(failures(results)).filter(|all| !all.is_empty()).map(Block::Warnings));
     if let Some(case) = results.cases.iter().find(|case| case.analysis.stable_point.is_none()) {
         let why = if case.analysis.own_world { NO_OWN_GAP } else { NO_GAP };
         blocks.push(Block::Paragraph(why.to_owned()));
@@ -93,7 +90,7 @@ fn figure(results: &Results) -> Option<Figure> {
         ),
         (
             series().any(|series| series.may_overflow),
-            "A curve ends where its first repeat diverged, and may leave the frame before that.",
+            "A curve ends where its first repeat diverged, and may lie outside the frame.",
         ),
         (panels.iter().any(Panel::hides_zeros), "Exact zeros are left out of log axes."),
     ];

@@ -77,6 +77,9 @@ fn the_table_averages_finished_repeats_and_counts_those_that_diverged() {
         vec![diverged(&[1e200]), gaps(&[9.0, 2.0])],
         vec![run("other", Metric::Risk, &[Some(0.25)])],
     ]);
+    let measured =
+        "of 5 runs 4 settled (<code>dsgd-gd</code> and <code>other</code>) and 1 diverged";
+    assert!(Report::of(&results).unwrap().html().contains(measured));
     let table = Table::of_results(&results).to_string();
     let lines: Vec<&str> = table.lines().filter(|line| !line.starts_with('─')).collect();
     assert_eq!(
@@ -172,6 +175,7 @@ fn a_series_of_zeros_is_drawn() {
 fn a_diverged_run_sets_the_range_only_when_alone() {
     let has_top_tick = |results| svg(&results).contains(">200</tspan>");
     assert!(has_top_tick(sweep([vec![diverged(&[1.0, 1e200])]])));
+    assert!(!has_top_tick(sweep([vec![diverged(&[1e200])], vec![gaps(&[1.0, 0.01])]])));
     assert!(!has_top_tick(sweep([vec![diverged(&[1.0, 1e200])], vec![gaps(&[1.0, 0.01])]])));
 }
 

@@ -22,6 +22,9 @@ fn html(results: &Results) -> String {
 fn the_verdict_of_one_case_stands_open_above_the_curves() {
     let page = html(&run("gaussian", &["iterations=100_000"]));
     let (above, _) = page.split_once("<figure>").unwrap();
+    let parts =
+        ["<code>dsgd-gd</code> is expected", "the run settled", "<h2>Constants and", "θ_PS"];
+    assert!(parts.map(|part| above.find(part).unwrap()).is_sorted());
     assert!(above.contains("<dt>Greedy deployment</dt>") && above.contains("3.734"));
     assert!(!above.contains("<details>") && !above.contains(WARNINGS));
 }
@@ -49,10 +52,10 @@ fn a_safe_bound_is_called_one() {
 }
 
 #[test]
-fn every_warning_of_a_long_sweep_comes_before_the_table() {
+fn every_warning_of_a_long_sweep_comes_before_its_cases() {
     let steps: Vec<u32> = (4..24).collect();
     let page = html(&run("gaussian", &[&format!("sweep.algorithm.step={steps:?}")]));
-    let (above, _) = page.split_once("<table>").unwrap();
+    let (above, _) = page.split_once("Each case in full").unwrap();
     assert!(above.contains(WARNINGS));
     assert_eq!(above.matches("past the critical step").count(), steps.len());
 }

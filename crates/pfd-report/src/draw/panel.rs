@@ -7,7 +7,7 @@ use super::legend::{self, Legend};
 use super::range::{AxisRange, Tick};
 use super::text::{printable, text_width};
 use super::trace::{Frame, Pixel, Trace};
-use crate::figure::{Guide, Panel, Point, Scale, Series};
+use crate::figure::{Guide, Panel, Point, Scale};
 use crate::style::Stroke;
 
 /// Narrow enough that a phone shows it at nearly full size.
@@ -101,9 +101,8 @@ fn ranges(panel: &Panel) -> (AxisRange, AxisRange) {
     let all = panel.series.iter().flat_map(|series| &series.points).chain(guides.clone());
 
     let all_overflow = panel.series.iter().all(|series| series.may_overflow);
-    let to_hold =
-        |series: &Series| if series.may_overflow && !all_overflow { 1 } else { usize::MAX };
-    let held = panel.series.iter().flat_map(|s| s.points.iter().filter(on_x_axis).take(to_hold(s)));
+    let framed = panel.series.iter().filter(|series| all_overflow || !series.may_overflow);
+    let held = framed.flat_map(|series| series.points.iter().filter(on_x_axis));
     let heights = held.chain(guides).flat_map(|point| {
         let (low, high) = point.band.unwrap_or((point.y, point.y));
         match panel.y.scale {

@@ -1,7 +1,9 @@
 //! The sentences on one algorithm.
 
-use pfd_experiment::{Caveat, Limit, Step, Verdict, Warning};
+use pfd_experiment::{Analysis, Caveat, Limit, Step, Verdict, Warning};
 
+use super::limit::offset;
+use super::opening::amount;
 use crate::number;
 
 /// A step as it is written in an experiment file.
@@ -12,7 +14,7 @@ pub(super) fn step(step: Step) -> String {
     }
 }
 
-pub(super) fn answer(verdict: &Verdict, agent_names: &[String]) -> String {
+pub(super) fn answer(verdict: &Verdict, analysis: &Analysis) -> String {
     let limit = match (verdict.limit, verdict.equilibrium.as_deref()) {
         (Limit::StablePoint, _) => "the stable point".to_owned(),
         (Limit::StaticPoint, _) => {
@@ -20,7 +22,7 @@ pub(super) fn answer(verdict: &Verdict, agent_names: &[String]) -> String {
         }
         (Limit::Optimum, _) => "the optimum, or another local minimum of the risk".to_owned(),
         (Limit::Equilibrium, Some(points)) if points.len() <= 8 => {
-            let of_agent = |(agent, &point): (usize, &f64)| match agent_names.get(agent) {
+            let of_agent = |(agent, &point): (usize, &f64)| match analysis.agent_names.get(agent) {
                 Some(name) => format!("`{name}` at {}", number(point)),
                 None => number(point),
             };
@@ -31,14 +33,19 @@ pub(super) fn answer(verdict: &Verdict, agent_names: &[String]) -> String {
         _ => "its limit".to_owned(),
     };
     let mut sentences = vec![match (verdict.expected_to_settle, verdict.step) {
-        (Some(true), Some(Step::Constant(_))) => {
+        (Some(true), _) if let Some(elsewhere) = elsewhere(verdict, analysis) => {
+            format!("Expected to settle {elsewhere} from {limit}.")
+        }
+        (Some(true), Some(Step::Constant(_)))
+            if verdict.limit_theta.is_none() || verdict.caveats.contains(&Caveat::UnknownBias) =>
+        {
             format!(
                 "Expected to settle, but a constant step keeps it off its aim by an amount that grows with the step. It aims at {limit}."
             )
         }
         (Some(true), _) => format!("Expected to settle at {limit}."),
         (Some(false), _) => "Not expected to settle.".to_owned(),
-        (None, _) => "The analysis cannot say whether it settles.".to_owned(),
+        (None, _) => "Undecided: the analysis cannot say whether it settles.".to_owned(),
     }];
     sentences.extend(
         verdict.retraining_radius.map(|radius| format!("Its radius is {}.", number(radius))),
@@ -52,6 +59,15 @@ pub(super) fn answer(verdict: &Verdict, agent_names: &[String]) -> String {
     sentences.extend(verdict.caveats.iter().map(|&caveat| describe(caveat).to_owned()));
     sentences.extend(warnings(verdict));
     sentences.join(" ")
+}
+
+/// Where it ends and how far that is, if it is not where it aims.
+fn elsewhere(verdict: &Verdict, analysis: &Analysis) -> Option<String> {
+    let distance = number(offset(analysis, verdict)?.distance);
+    Some(match verdict.limit_theta.as_deref()? {
+        [only] => format!("at {}, which is {distance}", amount(*only, 6)),
+        _ => format!("at a distance of {distance}"),
+    })
 }
 
 fn describe(caveat: Caveat) -> &'static str {
@@ -69,12 +85,19 @@ fn describe(caveat: Caveat) -> &'static str {
             "Without bounds on θ, the noise of its probes can make it explode; a larger `perturbation` lessens that."
         }
         Caveat::LastingOutage => "Some agents are cut off for good, so there is no common limit.",
+        Caveat::SlowEscape => {
+            "Nothing attracts it, but it leaves so slowly that a run of this length looks settled."
+        }
+        Caveat::UnknownBias => {
+            "How far its constant step keeps it off was not found, so its limit is that of small steps."
+        }
         _ => "The verdict does not cover all of this setting.",
     }
 }
 
 pub(super) fn warnings(verdict: &Verdict) -> Vec<String> {
-    let Some(own) = verdict.step else { return Vec::new() };
+    // Retraining has no step, and gets none of the warnings that speak of one.
+    let own = verdict.step.unwrap_or(Step::Constant(0.0));
     let first = number(own.at(1));
     let (subject, until) = match own {
         Step::Constant(_) => (format!("The step {first}"), None),
@@ -106,8 +129,9 @@ pub(super) fn warnings(verdict: &Verdict) -> Vec<String> {
         }
         Warning::TooShort { share_left } => {
             format!(
-                "At this step the run ends with about {:.0}% of the way to its limit still to go; it needs more `iterations`.",
-                100.0 * share_left
+                "The run ends with about {:.0}% of the way to its limit still to go; it needs more `{}`.",
+                100.0 * share_left,
+                if verdict.step.is_some() { "iterations" } else { "rounds" }
             )
         }
         Warning::TooSmallForRate { least_a0 } => {
@@ -115,6 +139,16 @@ pub(super) fn warnings(verdict: &Verdict) -> Vec<String> {
                 "The step is too small for the rate 1/t, which needs a0 above {}.",
                 number(least_a0)
             )
+        }
+        Warning::TooNoisy { share_off } => format!(
+            "Noise or the agents' disagreement leaves it about {:.0}% off its limit at the end; a larger `batch` or a smaller last step lessens that.",
+            100.0 * share_off
+        ),
+        Warning::PilotDiverged { iteration } => {
+            format!("A short pilot run on other draws had blown up by iteration {iteration}.")
+        }
+        Warning::MayEndElsewhere => {
+            "Several points attract, and chance decides which of them a run reaches.".to_owned()
         }
         other => format!("{other:?}."),
     };

@@ -1,38 +1,59 @@
 //! The sentences on a case as a whole.
 
-use pfd_experiment::Analysis;
+use pfd_experiment::{Analysis, Interval};
 
 use super::algorithm::step;
+use super::{Answer, estimates};
 use crate::number;
+
+/// The stable points that a sentence spells out.
+const MOST_POINTS: usize = 6;
 
 pub(super) const ABSORBED: &str = "The intercept absorbs the whole response: every user's score moves \
     alike, so the stable point keeps the static weights and the sensitivity changes nothing else. To \
     see an effect, set `response.spread` above 0, `response.reacting` to one class, or \
     `problem.intercept = false`.";
 
-pub(crate) const OWN_WORLD: &str = "Your own program gave samples but no exact expectations, so nothing was predicted. The curves \
-    show whether the agents settled.";
+pub(super) const OWN_WORLD: &str = "Your own program gave the samples and was not probed, so nothing was \
+    predicted. For a forecast, and for what the reaction costs, analyse the experiment with its world.";
 
-pub(super) fn answers(analysis: &Analysis) -> Vec<(&'static str, String)> {
-    if analysis.own_world {
-        return vec![("Scope", OWN_WORLD.to_owned()), ("Network", network(analysis))];
-    }
-    let scope = analysis.local.then(|| {
-        "The verdicts on convergence and the critical values are local: they hold near the stable point.".to_owned()
-    });
-    let answers = [
+pub(super) fn setting(analysis: &Analysis) -> Vec<Answer> {
+    let scored = "Test accuracy and error are estimated from 100 evenly spaced agents.";
+    let scored = analysis.test_metrics_are_estimates.then(|| scored.to_owned());
+    joined([
         ("Setting", analysis.notes().into_iter().map(Some).collect()),
         ("Note", vec![analysis.intercept_absorbs_response.then(|| ABSORBED.to_owned())]),
-        ("Estimates", vec![analysis.test_metrics_are_estimates.then(|| "Test accuracy and error are estimated from 100 evenly spaced agents.".to_owned())]),
-        ("Greedy deployment", vec![Some(greedy(analysis))]),
+        ("Estimates", vec![estimates::answer(analysis), scored]),
+    ])
+}
+
+pub(super) fn theory(analysis: &Analysis) -> Vec<Answer> {
+    if analysis.is_unknown() {
+        return joined([("Network", vec![Some(network(analysis))])]);
+    }
+    let scope = match analysis.local || analysis.estimated {
+        true => {
+            "The margin, the radius and the critical values are local: they hold near the stable point."
+        }
+        false => "The problem is linear, so the verdicts hold from any start that meets no bound.",
+    };
+    joined([
+        ("Greedy deployment", vec![Some(greedy(analysis)), other_points(analysis)]),
         ("Repeated retraining", vec![Some(retraining(analysis)), critical_sensitivity(analysis)]),
         ("Step", vec![critical_step(analysis), Some(network(analysis)), suggestion(analysis)]),
-        ("Stable against optimal", vec![cost(analysis), optimality_bounds(analysis)]),
+        (
+            "Stable against optimal",
+            vec![cost(analysis), without_reaction(analysis), optimality_bounds(analysis)],
+        ),
         ("Proposition 1", proposition_1(analysis)),
-        ("Scope", vec![scope.or_else(|| Some("The problem is linear, so the verdicts hold from any start that meets no bound.".into()))]),
-    ];
+        ("Scope", vec![Some(scope.to_owned())]),
+    ])
+}
+
+/// The answers that have any sentence.
+fn joined<const N: usize>(answers: [(&str, Vec<Option<String>>); N]) -> Vec<Answer> {
     let joined = answers.map(|(heading, sentences)| {
-        (heading, sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
+        (heading.to_owned(), Vec::from_iter(sentences.into_iter().flatten()).join(" "))
     });
     joined.into_iter().filter(|(_, answer)| !answer.is_empty()).collect()
 }
@@ -49,6 +70,10 @@ fn point(name: &str, theta: &[f64]) -> String {
 
 fn greedy(analysis: &Analysis) -> String {
     match (&analysis.stable_point, analysis.flow_margin) {
+        (_, Some(margin)) if analysis.greedy_converges.is_none() && spans(analysis, "flow_margin", 0.0) => {
+            format!("Undecided: the flow margin is about {}, and its interval holds 0.", number(margin))
+        }
+        (Some(_), _) if analysis.greedy_converges.is_none() && !analysis.network_changes => "Undecided.".to_owned(),
         (Some(_), _) if analysis.greedy_converges.is_none() => "Cannot be judged, since some agents are cut off for good.".to_owned(),
         (Some(theta), Some(margin)) => {
             format!("Converges with small steps to the stable point, {}: the flow margin {} is positive.", point("θ_PS", theta), number(margin))
@@ -58,7 +83,29 @@ fn greedy(analysis: &Analysis) -> String {
             format!("Does not converge: the flow margin is {}, so a root of the gradient repels.", number(margin))
         }
         (None, Some(_)) => "Does not converge: the flow margin is 0, so no stable point attracts.".to_owned(),
+        (None, None) if analysis.movement.is_none() || analysis.static_point.is_some() => "No stable point was found from this start, so no convergence is promised.".to_owned(),
         (None, None) => "No stable point was found, so no convergence is promised. With `problem.l2 = 0`, separable classes or collinear columns single out no model; try a small penalty.".to_owned(),
+    }
+}
+
+/// Whether the interval of this figure holds `boundary`.
+fn spans(analysis: &Analysis, figure: &str, boundary: f64) -> bool {
+    let interval = analysis.intervals.get(figure);
+    matches!(interval, Some(&Interval::Number([low, high])) if (low..=high).contains(&boundary))
+}
+
+fn other_points(analysis: &Analysis) -> Option<String> {
+    let others = analysis.stable_points.get(usize::from(analysis.stable_point.is_some())..)?;
+    let shown = Vec::from_iter(others.iter().take(MOST_POINTS).map(|theta| point("θ", theta)));
+    match others.len() {
+        0 => None,
+        1 => Some(format!("From other starts, {} attracts.", shown.concat())),
+        all @ ..=MOST_POINTS => {
+            Some(format!("From other starts, {all} points attract: {}.", shown.join(", ")))
+        }
+        all => {
+            Some(format!("From other starts, {all} points attract; `stable_points` lists them."))
+        }
     }
 }
 
@@ -74,13 +121,15 @@ fn retraining(analysis: &Analysis) -> String {
             "Does not converge: the loss has no curvature, so each round jumps to an extreme."
                 .to_owned()
         }
-        (None, _) => "Cannot be judged without a stable point.".to_owned(),
+        (None, Some(radius)) => format!("Undecided: the retraining radius is about {radius}."),
+        (None, None) => "Cannot be judged without a stable point.".to_owned(),
     }
 }
 
 fn critical_sensitivity(analysis: &Analysis) -> Option<String> {
     let within = if analysis.bounded { ", since a bound can hold it" } else { "" };
     match analysis.critical_sensitivity {
+        None if analysis.estimated => None,
         _ if analysis.inertia > 0.0 => Some("That includes the users' inertia, under which the critical sensitivity is not worked out.".into()),
         Some(critical) if analysis.bounded && analysis.retraining_converges == Some(true) && critical < analysis.sensitivity => {
             Some("That is because a bound holds it.".into())
@@ -157,8 +206,13 @@ fn cost(analysis: &Analysis) -> Option<String> {
     ))
 }
 
+fn without_reaction(analysis: &Analysis) -> Option<String> {
+    let risk = number(analysis.risk_without_reaction?);
+    Some(format!("If nobody reacted, the static point would have the risk {risk}."))
+}
+
 fn optimality_bounds(analysis: &Analysis) -> Option<String> {
-    analysis.distance_to_optimum?;
+    analysis.distance_to_optimum.filter(|_| !analysis.estimated)?;
     Some(match analysis.distance_bound.zip(analysis.risk_bound) {
         Some((distance, risk)) => format!(
             "Perdomo's bounds are {} on the distance and {} on the cost.",

@@ -2,45 +2,63 @@
 
 mod algorithm;
 mod case;
+mod estimates;
+mod limit;
 mod notices;
+mod opening;
 
 use pfd_experiment::Analysis;
 
-pub(crate) use self::case::OWN_WORLD;
 pub use self::notices::Notices;
+pub(crate) use self::opening::measured;
+pub use self::opening::opening;
 use crate::cases;
+
+/// The heading of [`theory`].
+pub(crate) const THEORY: &str = "Constants and propositions";
 
 /// A question's heading, and its answer.
 pub type Answer = (String, String);
 
-/// All that the analysis of one case says, the most important first.
+/// All that the analysis of one case says after its [`opening`], the most important first.
 pub fn answers(analysis: &Analysis) -> Vec<Answer> {
-    let of_case =
-        case::answers(analysis).into_iter().map(|(heading, answer)| (heading.to_owned(), answer));
-    let of_algorithms = analysis.algorithms.iter().map(|verdict| {
-        (verdict.algorithm.clone(), algorithm::answer(verdict, &analysis.agent_names))
-    });
-    of_case.chain(of_algorithms).collect()
+    [particulars(analysis), theory(analysis)].concat()
 }
 
-/// The answers of every case, for a terminal.
+/// What the settings come to, and what each algorithm will do.
+pub(crate) fn particulars(analysis: &Analysis) -> Vec<Answer> {
+    let verdicts = analysis.algorithms.iter().filter(|_| !analysis.is_unknown());
+    let of_algorithms =
+        verdicts.map(|verdict| (verdict.algorithm.clone(), algorithm::answer(verdict, analysis)));
+    case::setting(analysis).into_iter().chain(of_algorithms).collect()
+}
+
+/// The tests and numbers that the verdicts rest on.
+pub(crate) fn theory(analysis: &Analysis) -> Vec<Answer> {
+    case::theory(analysis)
+}
+
+/// The opening and the answers of every case, for a terminal.
 pub fn text(analyses: &[Analysis]) -> String {
-    let of_case = |analysis: &Analysis| {
-        let title =
-            (!analysis.case.is_empty()).then(|| format!("== {} ==", cases::label(&analysis.case)));
-        let paragraphs = answers(analysis).into_iter().map(|(heading, answer)| {
-            format!(
-                "{heading}\n{}",
-                textwrap::fill(
-                    &answer,
-                    textwrap::Options::new(96)
-                        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-                        .initial_indent("  ")
-                        .subsequent_indent("  ")
-                )
-            )
-        });
-        title.into_iter().chain(paragraphs).collect::<Vec<_>>().join("\n")
+    let listed = |answers: Vec<Answer>| {
+        let paragraph = |(heading, answer): Answer| format!("{heading}\n{}", filled(&answer, "  "));
+        Vec::from_iter(answers.into_iter().map(paragraph)).join("\n")
     };
-    analyses.iter().map(of_case).collect::<Vec<_>>().join("\n\n")
+    let of_case = |analysis: &Analysis| {
+        let title = (!analysis.case.is_empty())
+            .then(|| format!("== {} ==\n", cases::label(&analysis.case)));
+        [
+            title.unwrap_or_default() + &filled(&opening(&[analysis]), ""),
+            listed(particulars(analysis)),
+            format!("-- {THEORY} --\n{}", listed(theory(analysis))),
+        ]
+    };
+    let of_sweep = (analyses.len() > 1).then(|| filled(&opening(&Vec::from_iter(analyses)), ""));
+    let parts = of_sweep.into_iter().chain(analyses.iter().flat_map(of_case));
+    Vec::from_iter(parts.filter(|part| !part.is_empty())).join("\n\n")
+}
+
+fn filled(text: &str, indent: &str) -> String {
+    let options = textwrap::Options::new(96).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, options.initial_indent(indent).subsequent_indent(indent))
 }

@@ -1,0 +1,40 @@
+//! The sentences that an analysis opens with, for a reader who knows neither symbols nor theory:
+//! will it settle, where, at what cost, and what to do.
+
+mod advice;
+mod cost;
+mod measured;
+mod outlook;
+mod place;
+mod sweep;
+mod words;
+
+use pfd_experiment::Analysis;
+
+pub(crate) use self::measured::measured;
+use self::outlook::Outlook;
+pub(super) use self::words::amount;
+use super::case::OWN_WORLD;
+
+/// Three or four plain sentences on these cases together.
+pub fn opening(cases: &[&Analysis]) -> String {
+    let sentences = match cases {
+        _ if cases.iter().all(|case| case.is_unknown()) => return OWN_WORLD.to_owned(),
+        [only] => [settling(only), place::of(only), cost::of(only), Some(advice::of(cases))],
+        _ => [
+            Some(sweep::settling(cases)),
+            sweep::places(cases),
+            sweep::cost(cases),
+            Some(advice::of(cases)),
+        ],
+    };
+    Vec::from_iter(sentences.into_iter().flatten()).join(" ")
+}
+
+fn settling(analysis: &Analysis) -> Option<String> {
+    let outlooks = analysis.algorithms.iter().map(|it| (it, Outlook::of(analysis, it).phrase()));
+    let groups = words::grouped(outlooks);
+    let ((names, phrase), others) = groups.split_first()?;
+    let others = others.iter().map(|(names, phrase)| format!("; with {names} it {phrase}"));
+    Some(format!("Training with {names} {phrase}{}.", String::from_iter(others)))
+}

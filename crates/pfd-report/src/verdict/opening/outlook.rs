@@ -1,0 +1,65 @@
+//! Will it settle?
+
+use pfd_experiment::{Analysis, Limit, Verdict, Warning};
+
+/// One algorithm's verdict, with its main cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outlook {
+    Settles,
+    SettlesLate,
+    StaysNoisy,
+    StepTooLarge,
+    RetrainingOvershoots,
+    ReactionTooStrong,
+    DoesNotSettle,
+    Undecided,
+}
+
+impl Outlook {
+    pub fn of(analysis: &Analysis, verdict: &Verdict) -> Self {
+        let warned = |is_it: fn(&Warning) -> bool| verdict.warnings.iter().any(is_it);
+        let needs_balance = matches!(verdict.limit, Limit::StablePoint | Limit::Equilibrium);
+        match verdict.expected_to_settle {
+            None => Self::Undecided,
+            Some(true) if warned(|it| matches!(it, Warning::TooShort { .. })) => Self::SettlesLate,
+            Some(true) if warned(|it| matches!(it, Warning::TooNoisy { .. })) => Self::StaysNoisy,
+            Some(true) => Self::Settles,
+            _ if needs_balance && analysis.greedy_converges == Some(false) => {
+                Self::ReactionTooStrong
+            }
+            _ if verdict.step.is_none() => Self::RetrainingOvershoots,
+            _ if warned(is_of_a_large_step) => Self::StepTooLarge,
+            _ => Self::DoesNotSettle,
+        }
+    }
+
+    /// It follows "it".
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Settles => "is expected to settle",
+            Self::SettlesLate => "is expected to settle, but not within this run's iterations",
+            Self::StaysNoisy => {
+                "is expected to settle, but still to be well off when this run ends"
+            }
+            Self::StepTooLarge => "is not expected to settle, because the step is too large",
+            Self::RetrainingOvershoots => {
+                "is not expected to settle, because each new model overshoots"
+            }
+            Self::ReactionTooStrong => {
+                "is not expected to settle, because people's reaction feeds on itself"
+            }
+            Self::DoesNotSettle => "is not expected to settle",
+            Self::Undecided => "may or may not settle: the forecast is undecided",
+        }
+    }
+}
+
+pub(super) fn is_of_a_large_step(warning: &Warning) -> bool {
+    matches!(
+        warning,
+        Warning::PastCriticalStep { .. }
+            | Warning::PastSafeStep { .. }
+            | Warning::PastNoiseLimit { .. }
+            | Warning::PilotDiverged { .. }
+    )
+}
