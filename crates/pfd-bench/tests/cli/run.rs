@@ -41,6 +41,20 @@ fn repeats_that_run_abreast_give_the_same_bytes_also_when_they_diverge() {
     assert_eq!(together, alone);
 }
 
+/// At this step they diverge within the first iterations, all of which are recorded.
+#[test]
+fn repeats_that_diverge_at_a_record_leave_the_same_checkpoints_together_and_alone() {
+    let sandbox = Sandbox::new();
+    let [together, alone] = [1, 4].map(|threads| {
+        let settings = "--set repeats=4 --set algorithm.step=1e4";
+        sandbox.exits(0, &format!("run gaussian {settings} --threads {threads} --out {threads}"));
+        let files = std::fs::read_dir(sandbox.path(&format!("{threads}/checkpoints"))).unwrap();
+        let contents = files.map(|file| std::fs::read(file.unwrap().path()).unwrap());
+        std::collections::BTreeSet::from_iter(contents)
+    });
+    assert!(together.len() == 4 && together == alone);
+}
+
 #[test]
 fn a_sweep_lists_every_run_and_its_filled_file_gives_them_again() {
     let sandbox = Sandbox::new();

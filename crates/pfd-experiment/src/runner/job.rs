@@ -106,9 +106,10 @@ impl<'a> Job<'a> {
             }
             for run in runs.iter_mut().filter(|run| run.can_go_on()) {
                 run.failure = run.simulation.advance_to(target).err().map(|why| why.to_string());
-                if run.simulation.iteration() == due {
-                    self.record(run, group)?;
-                }
+            }
+            // Also those that have just diverged, whether in a batch or alone.
+            for run in runs.iter_mut().filter(|run| run.simulation.iteration() == due) {
+                self.record(run, group)?;
             }
             let before = std::mem::replace(&mut done, slowest(&runs));
             execution.control.advance((done - before).saturating_mul(pace));
