@@ -8,7 +8,7 @@ use pfd_algo::deployment::{Exposure, Lazy};
 use pfd_core::{Analyzable, Bounds, Sensitivities};
 use pfd_graph::{Spectrum, Weights};
 
-use crate::{Local, Theory};
+use crate::{Local, Pilot, Theory};
 
 /// How much time an analysis may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +34,10 @@ pub struct Subject<'a> {
     pub bounds: Bounds,
     /// θ⁰.
     pub start: Vec<f64>,
-    /// The largest factor on an agent's loss.
-    pub heaviest_agent: f64,
+    /// The factor on each agent's loss, unless they are all 1.
+    pub agent_weights: Option<&'a [f64]>,
+    /// Roughly the nanoseconds of all agents' exact gradients, which decide how much is worked out.
+    pub pass_work: f64,
 }
 
 impl<'a> Subject<'a> {
@@ -48,8 +50,14 @@ impl<'a> Subject<'a> {
             reacting: None,
             bounds: Bounds::NONE,
             start,
-            heaviest_agent: 1.0,
+            agent_weights: None,
+            pass_work: (problem.agents() * (15 + problem.dimension() / 2)) as f64,
         }
+    }
+
+    /// The largest factor on an agent's loss.
+    pub(crate) fn heaviest_agent(&self) -> f64 {
+        self.agent_weights.into_iter().flatten().copied().fold(1.0, f64::max)
     }
 
     /// Whether too large a step can send θ to infinity.
@@ -76,6 +84,8 @@ pub struct Setting<'a> {
     pub iterations: u64,
     /// Each gets a verdict.
     pub algorithms: Vec<Algorithm<'a>>,
+    /// DSGD-GD at the first algorithm's batch, which checks the suggested step.
+    pub reference: Option<Arc<dyn Pilot + 'a>>,
 }
 
 impl<'a> Setting<'a> {
@@ -90,6 +100,7 @@ impl<'a> Setting<'a> {
             inertia: 0.0,
             iterations: u64::MAX,
             algorithms,
+            reference: None,
         }
     }
 
@@ -140,6 +151,10 @@ pub struct Algorithm<'a> {
     pub uses_network: bool,
     /// Whether it perturbs its deployments, and sees nothing but samples.
     pub probes: bool,
+    /// The length of its runs, if that is not the setting's `iterations`.
+    pub rounds: Option<u64>,
+    /// How to try it. Without this, its step and its verdict rest on theory alone.
+    pub pilot: Option<Arc<dyn Pilot + 'a>>,
 }
 
 impl fmt::Debug for Algorithm<'_> {

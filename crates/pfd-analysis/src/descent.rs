@@ -5,9 +5,14 @@ use pfd_core::Bounds;
 
 use crate::analysis::MOST_LISTED;
 use crate::dynamics::{Critical, Dynamics};
+use crate::flow::{Basins, Course, End};
+use crate::forecast::Forecast;
 use crate::method::Steps;
+use crate::pilot::{Search, Target, horizon};
 use crate::theory::{Game, auto_step};
-use crate::{Algorithm, Analysis, Caveat, Iteration, Limit, Setting, Subject, Verdict, Warning};
+use crate::{
+    Algorithm, Analysis, Caveat, Iteration, Limit, Setting, Subject, Verdict, Warning, finite,
+};
 
 /// The most agents for whom a game with exposure is solved.
 const MOST_PLAYERS: usize = 500;
@@ -18,6 +23,7 @@ pub(crate) struct Descent<'s, 'a> {
     setting: &'a Setting<'a>,
     algorithm: &'s Algorithm<'s>,
     dynamics: &'s Dynamics<'s, 'a>,
+    basins: &'s Basins,
     limit: Limit,
     iteration: Iteration,
     settles_with_small_steps: Option<bool>,
@@ -36,27 +42,35 @@ impl<'s, 'a> Descent<'s, 'a> {
         analysis: &Analysis,
         algorithm: &'s Algorithm<'s>,
         dynamics: &'s Dynamics<'s, 'a>,
+        basins: &'s Basins,
         (limit, safe_step, iteration): (Limit, f64, Iteration),
     ) -> Self {
         let (subject, setting) = (dynamics.subject, dynamics.setting);
-        let (settles_with_small_steps, margin) = match limit {
+        let end = basins.course.as_ref().map(Course::end);
+        let margin_at_rest = if let Some(End::Rests(margin)) = end { finite(margin) } else { None };
+        let (attracts, margin) = match limit {
             Limit::StaticPoint => (dynamics.around.attracts, dynamics.around.margin()),
             Limit::StablePoint => {
                 (dynamics.around.attracts.or(analysis.greedy_converges), dynamics.around.margin())
             }
-            Limit::Optimum => {
-                (analysis.optimum.as_ref().map(|_| true), risk_curvature(subject, analysis))
-            }
+            Limit::Optimum => (analysis.optimum.as_ref().map(|_| true), margin_at_rest),
             Limit::Equilibrium => (None, None),
+        };
+        let settles_with_small_steps = match end {
+            Some(End::Rests(_)) => Some(true),
+            Some(End::Escapes) => Some(false),
+            Some(End::Unknown) => attracts.filter(|attracts| !attracts),
+            None => attracts,
         };
         // The heaviest agent sets the curvature, but not for one θ, nor where weights play no part.
         let is_spared = matches!(iteration, Iteration::Averaged | Iteration::Alone);
-        let heaviest = if is_spared { subject.heaviest_agent } else { 1.0 };
+        let heaviest = if is_spared { subject.heaviest_agent() } else { 1.0 };
         let mut descent = Self {
             subject,
             setting,
             algorithm,
             dynamics,
+            basins,
             limit,
             iteration,
             settles_with_small_steps,
@@ -101,11 +115,12 @@ impl<'s, 'a> Descent<'s, 'a> {
                 .caveats
                 .extend(self.settles_with_small_steps.is_none().then_some(Caveat::UnsolvedGame));
         }
-        if let Some(hazard) = self.hazard() {
+        let step = self.algorithm.step.unwrap_or_else(|| self.auto_step());
+        let hazard = self.hazard();
+        if let Some(hazard) = hazard {
             self.settles_with_small_steps = None;
             verdict.caveats.push(hazard);
         }
-        let step = self.algorithm.step.unwrap_or_else(|| self.auto_step());
         (verdict.limit, verdict.step) = (self.limit, Some(step));
         verdict.step_is_automatic = self.algorithm.step.is_none();
         verdict.warnings = self.warnings();
@@ -114,13 +129,22 @@ impl<'s, 'a> Descent<'s, 'a> {
             (self.critical.is_none() && !self.is_exact()).then_some(Caveat::NoCriticalStep),
         );
         verdict.follows_linear_theory = self.is_exact() && self.iteration == Iteration::OnNetwork;
-        if verdict.expected_to_settle != Some(true) {
+        if hazard == Some(Caveat::LastingOutage) {
             return;
         }
-        if matches!(self.limit, Limit::StablePoint | Limit::StaticPoint) {
-            verdict.warnings.extend(self.too_short(step));
-        }
-        if verdict.follows_linear_theory {
+        let forecast = Forecast {
+            basins: self.basins,
+            target: Target::new(self.subject, self.basins),
+            pilot: self.algorithm.pilot.as_deref(),
+            step,
+            iterations: self.setting.iterations,
+            activity: self.setting.activity(self.algorithm),
+            exact_work: self.subject.pass_work,
+        };
+        // One pilot cannot vouch for what a rare batch or a late outage may do.
+        let is_risky = |warning: &Warning| matches!(warning, Warning::PastNoiseLimit { .. });
+        forecast.complete(verdict, hazard.is_none() && !verdict.warnings.iter().any(is_risky));
+        if verdict.expected_to_settle == Some(true) && verdict.follows_linear_theory {
             verdict.network_dominates_until =
                 self.dynamics.network_dominates_until(step, self.algorithm.batch);
         }
@@ -134,25 +158,43 @@ impl<'s, 'a> Descent<'s, 'a> {
         if game.margin <= 0.0 {
             // An agent with a problem of its own that pushes it outwards ends on a bound, if it has both.
             let held = exposure.is_none() && !self.subject.can_explode();
-            self.settles_with_small_steps = (held || *bounds == Bounds::NONE).then_some(held);
+            let settles = (held || *bounds == Bounds::NONE).then_some(held);
+            self.settles_with_small_steps = settles.or(self.settles_with_small_steps);
             return None;
         }
         (self.margin, self.safe_step) = (Some(game.margin), game.critical_step);
         let inside = game.equilibrium.iter().all(|&theta| bounds.clip(theta) == theta);
         // Without exposure each agent has a problem of its own, and stops at a bound that is in its way.
-        self.settles_with_small_steps = (inside || exposure.is_none()).then_some(true);
+        let is_solved = inside || exposure.is_none();
+        self.settles_with_small_steps = is_solved.then_some(true).or(self.settles_with_small_steps);
         self.critical = (inside && self.is_exact())
             .then_some(Critical { step: game.critical_step, is_bound: false });
-        self.settles_with_small_steps.map(|_| {
+        is_solved.then(|| {
             game.equilibrium.iter().take(MOST_LISTED).map(|&theta| bounds.clip(theta)).collect()
         })
     }
 
+    /// The step that theory proposes, as far as pilots bear it out.
     pub fn auto_step(&self) -> Step {
+        let (proposed, target) = (self.proposed_step(), &Target::new(self.subject, self.basins));
+        let checked = || {
+            let pilot = self.algorithm.pilot.as_deref().filter(|_| !target.limits.is_empty())?;
+            let is_fragile =
+                self.subject.can_explode() && (self.is_nonlinear() || self.algorithm.probes);
+            Search { pilot, target, horizon: horizon(pilot)?, is_fragile }.checked(proposed)
+        };
+        (self.settles_with_small_steps != Some(false)).then(checked).flatten().unwrap_or(proposed)
+    }
+
+    fn proposed_step(&self) -> Step {
         let Self { setting, algorithm, dynamics, safe_step, curvature, .. } = *self;
         let margin = self.margin.unwrap_or_else(|| {
             setting.activity(algorithm) * dynamics.around.scale(algorithm.batch)
         });
+        // The way to a limit can be far slower than the margin there suggests, above all on a bound.
+        let rate = self.basins.course.as_ref().and_then(Course::rate);
+        let rate = rate.map(|rate| rate * setting.activity(algorithm));
+        let margin = rate.filter(|&rate| rate < margin / 2.0).unwrap_or(margin);
         let mut step = auto_step(margin, safe_step, curvature);
         // Users who lag push back late, so θ must not get far ahead of them. Growing rounds make the
         // lag depend on the step in turn, which a few passes settle.
@@ -181,19 +223,13 @@ impl<'s, 'a> Descent<'s, 'a> {
             Some(changes) if may_explode && changes.learns_alone && may_be_unstable_alone() => {
                 Some(Caveat::RiskyOutage)
             }
-            _ => (self.algorithm.probes && may_explode).then_some(Caveat::UnboundedProbes),
+            _ => {
+                let is_tried = self.algorithm.step.is_none()
+                    && self.algorithm.pilot.as_deref().and_then(horizon).is_some();
+                (self.algorithm.probes && may_explode && !is_tried)
+                    .then_some(Caveat::UnboundedProbes)
+            }
         }
-    }
-
-    fn too_short(&self, step: Step) -> Option<Warning> {
-        let iterations = self.setting.iterations as f64;
-        let travelled = match step {
-            Step::Constant(step) => step * iterations,
-            Step::Decaying { a0, a1 } => a0 * (iterations / (a1 + 0.5)).ln_1p(),
-        };
-        let rate = self.dynamics.around.approach_rate()?;
-        let share_left = (-rate * travelled * self.setting.activity(self.algorithm)).exp();
-        (share_left > 0.1).then_some(Warning::TooShort { share_left })
     }
 
     /// Whether gradients are more than a line in θ and the deployment, so that samples differ in curvature.
@@ -247,10 +283,4 @@ impl<'s, 'a> Descent<'s, 'a> {
             _ => Some(true),
         }
     }
-}
-
-/// The least curvature of the performative risk at the optimum, if it is convex there.
-fn risk_curvature(subject: &Subject, analysis: &Analysis) -> Option<f64> {
-    let hessian = subject.problem.performative_hessian(analysis.optimum.as_ref()?);
-    hessian.least_real_part(1e-12).ok().filter(|&least| least > 0.0)
 }

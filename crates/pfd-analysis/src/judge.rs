@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use pfd_core::solve::StablePoint;
+use pfd_algo::deployment::Exposure;
+use pfd_core::solve::{self, StablePoint};
 use rayon::prelude::*;
 
 use crate::descent::Descent;
 use crate::dynamics::Dynamics;
+use crate::flow::{BUDGET, Basins, Course, Flow, is_same_point};
 use crate::memo::Memo;
 use crate::neighborhood::Neighborhood;
+use crate::pilot::Target;
 use crate::points::Points;
+use crate::retraining::Rounds;
 use crate::{
     Algorithm, Analysis, Caveat, Depth, Limit, Local, Setting, Subject, Theory, Verdict, finite,
 };
@@ -21,11 +25,18 @@ pub fn analyze(subject: &Subject, settings: &[Setting], depth: Depth) -> Vec<Ana
     let (root, unreactive) = (points.root.as_ref(), points.unreactive.as_ref());
     let around_root = Neighborhood::new(subject, root, unreactive);
     let around_static = Neighborhood::new(subject, unreactive, None);
-    let radii = Memo::default();
+    let (radii, basins) = (Memo::default(), Memo::default());
     let of_setting = |setting| {
         let greedy = Dynamics::new(&around_root, setting, depth);
         let unreactive = Dynamics::new(&around_static, setting, Depth::BeforeRun);
-        let judge = Judge { root, radii: &radii, greedy, unreactive };
+        let judge = Judge {
+            root,
+            stable: &points.basins,
+            basins: &basins,
+            radii: &radii,
+            greedy,
+            unreactive,
+        };
         let seeks_optimum = |algorithm| {
             matches!(judge.theory(algorithm), Theory::Descent { limit: Limit::Optimum, .. })
         };
@@ -41,6 +52,10 @@ pub fn analyze(subject: &Subject, settings: &[Setting], depth: Depth) -> Vec<Ana
 /// One setting, with the dynamics around its stable point and around its static one.
 struct Judge<'s, 'a> {
     root: Option<&'a StablePoint>,
+    /// The flow of greedy deployment.
+    stable: &'a Basins,
+    /// The other flows, by what they seek and by the address of any exposure that they feel.
+    basins: &'s Memo<(Limit, Option<usize>), Arc<Basins>>,
     /// The retraining radius, by damping and inertia.
     radii: &'s Memo<[f64; 2], Option<f64>>,
     greedy: Dynamics<'s, 'a>,
@@ -65,11 +80,20 @@ impl Judge<'_, '_> {
             lazy: None,
             uses_network: true,
             probes: false,
+            rounds: None,
+            pilot: setting.reference.clone(),
         };
         if let Theory::Descent { limit, safe_step, iteration } = self.theory(&reference) {
-            let descent =
-                Descent::new(&analysis, &reference, &self.greedy, (limit, safe_step, iteration));
-            analysis.suggested_step = Some(descent.auto_step());
+            let basins = self.basins(&analysis, limit);
+            let theory = (limit, safe_step, iteration);
+            let descent = Descent::new(&analysis, &reference, &self.greedy, &basins, theory);
+            let chosen =
+                setting.algorithms.iter().zip(&analysis.algorithms).find(|(algorithm, _)| {
+                    let pilots = algorithm.pilot.as_ref().zip(reference.pilot.as_ref());
+                    algorithm.step.is_none() && pilots.is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+                });
+            analysis.suggested_step =
+                chosen.and_then(|(_, own)| own.step).or_else(|| Some(descent.auto_step()));
             if let Some(critical) = self.greedy.critical().filter(|_| descent.is_exact()) {
                 (analysis.critical_step, analysis.critical_step_is_bound) =
                     (Some(critical.step), critical.is_bound);
@@ -90,6 +114,52 @@ impl Judge<'_, '_> {
             root.retraining_radius = self.radii.get([damping, inertia], radius)?;
         }
         Some(root)
+    }
+
+    /// The flow towards a `limit`. Where it is too costly to follow, the tests at that point stand in.
+    fn basins(&self, analysis: &Analysis, limit: Limit) -> Arc<Basins> {
+        let Dynamics { subject, setting, .. } = self.greedy;
+        let exposure = setting.exposure.filter(|_| limit == Limit::Equilibrium);
+        let point = match limit {
+            Limit::StablePoint => analysis.stable_point.as_deref(),
+            Limit::StaticPoint => analysis.static_point.as_deref(),
+            Limit::Optimum => analysis.optimum.as_deref(),
+            Limit::Equilibrium => None,
+        };
+        let followed = || {
+            let known = Vec::from_iter(point.into_iter().chain(analysis.static_point.as_deref()));
+            let flow = Flow::new(subject, limit, exposure, known.iter().copied());
+            let course = (!known.is_empty() && flow.work() <= BUDGET)
+                .then(|| flow.course_from(&subject.start));
+            let reached = course.as_ref().and_then(Course::limit);
+            let mut attractors = Vec::from_iter(reached.or(point.map(Vec::from)));
+            if limit != Limit::StaticPoint && !attractors.is_empty() {
+                attractors = flow.attractors(attractors, &known, BUDGET / 4.0);
+            }
+            Basins { course, attractors, size: flow.size }
+        };
+        let approach = |point: &[f64]| {
+            let (rate, margin) = match limit {
+                Limit::StablePoint => self.greedy.around.approach()?,
+                Limit::StaticPoint => self.unreactive.around.approach()?,
+                _ => subject
+                    .problem
+                    .performative_hessian(point)
+                    .least_real_part(1e-12)
+                    .ok()
+                    .map(|least| (least, least))?,
+            };
+            (margin > 0.0).then(|| Course::exponential(&subject.start, point, rate, margin))
+        };
+        self.basins.get(
+            (limit, exposure.map(|exposure| std::ptr::from_ref::<Exposure>(exposure).addr())),
+            || {
+                let mut basins =
+                    if limit == Limit::StablePoint { self.stable.clone() } else { followed() };
+                basins.course = basins.course.take().or_else(|| approach(point?));
+                Arc::new(basins)
+            },
+        )
     }
 
     fn theory(&self, algorithm: &Algorithm) -> Theory {
@@ -114,15 +184,32 @@ impl Judge<'_, '_> {
                 verdict.caveats.push(Caveat::NoTheory);
             }
             Theory::Retraining { damping } => {
-                let root = self.retrained(damping);
-                let converges = root.as_ref().map(StablePoint::retraining_converges);
-                verdict.expected_to_settle = converges.or(analysis.retraining_converges);
-                verdict.retraining_radius = root.and_then(|root| finite(root.retraining_radius));
+                let Dynamics { subject, setting, .. } = self.greedy;
+                let root_near = |theta: &[f64]| {
+                    let mut root =
+                        solve::stable_point_near(subject.problem, subject.bounds, theta).ok()?;
+                    if self.root.is_some_and(|known| is_same_point(&known.theta, &root.theta)) {
+                        return self.retrained(damping);
+                    }
+                    root.retraining_radius =
+                        root.damped_radius(subject.problem, damping, setting.inertia).ok()?;
+                    Some(root)
+                };
+                verdict.expected_to_settle = analysis.retraining_converges;
+                let rounds = Rounds {
+                    root: self.retrained(damping),
+                    root_near: &root_near,
+                    target: Target::new(subject, self.stable),
+                    pilot: algorithm.pilot.as_deref(),
+                    rounds: algorithm.rounds.unwrap_or(setting.iterations),
+                };
+                rounds.judge(&mut verdict);
             }
             Theory::Descent { limit, safe_step, iteration } => {
                 let dynamics =
                     if limit == Limit::StaticPoint { &self.unreactive } else { &self.greedy };
-                Descent::new(analysis, algorithm, dynamics, (limit, safe_step, iteration))
+                let basins = self.basins(analysis, limit);
+                Descent::new(analysis, algorithm, dynamics, &basins, (limit, safe_step, iteration))
                     .judge(&mut verdict);
             }
         }

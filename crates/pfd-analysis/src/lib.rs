@@ -1,4 +1,4 @@
-//! What will happen, worked out without simulating it.
+//! What will happen, worked out before a run.
 //!
 //! [`analyze`] takes a problem, as a [`Subject`], and the [`Setting`]s in which it is learned. It
 //! gives an [`Analysis`] of each, with a [`Verdict`] on each algorithm. This crate knows no method
@@ -24,14 +24,18 @@ mod case;
 mod descent;
 mod dynamics;
 mod interval;
+mod flow;
+mod forecast;
 mod judge;
 mod memo;
 mod memory;
 mod method;
 mod neighborhood;
 mod notes;
+mod pilot;
 mod points;
 pub mod sampled;
+mod retraining;
 mod settling;
 pub mod theory;
 mod verdict;
@@ -42,6 +46,8 @@ pub use interval::Interval;
 pub use judge::analyze;
 pub use memory::peak_bytes;
 pub use method::{Iteration, Local, Theory};
+pub use pilot::Pilot;
+pub use points::reached_point;
 pub use settling::has_settled;
 pub use verdict::{Caveat, Limit, Verdict, Warning};
 

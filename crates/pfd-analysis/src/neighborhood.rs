@@ -86,15 +86,16 @@ impl<'a> Neighborhood<'a> {
         *self.feedback_strength.get_or_init(compute)
     }
 
-    /// The mean rate at which a unit of step closes the distance from the start to the limit.
-    pub fn approach_rate(&self) -> Option<f64> {
+    /// The mean rate at which a unit of step closes the distance from the start to the limit, and the margin there.
+    pub fn approach(&self) -> Option<(f64, f64)> {
         let Subject { problem, start, .. } = self.subject;
         let point = self.point.as_ref().filter(|_| !self.is_stand_in)?;
         let gradient =
             problem.gradient_at(&At::new(0..problem.agents(), start, start, point.strength));
         let error: Vec<f64> =
             start.iter().zip(&point.theta).map(|(start, limit)| start - limit).collect();
-        finite(dot(&gradient, &error) / dot(&error, &error)).map(|rate| rate.max(point.flow_margin))
+        let rate = finite(dot(&gradient, &error) / dot(&error, &error))?;
+        Some((rate.max(point.flow_margin), point.flow_margin))
     }
 
     /// The flow margin or, where there is none, a rate of the right order.

@@ -7,7 +7,8 @@ use pfd_core::vector::{norm, squared_distance};
 use pfd_core::{At, Bounds, Sensitivities};
 
 use crate::analysis::MOST_LISTED;
-use crate::{Analysis, Depth, Setting, Subject, finite};
+use crate::flow::{BUDGET, Basins, Course, End, Flow, is_same_point};
+use crate::{Analysis, Depth, Limit, Setting, Subject, finite};
 
 /// The ε_avg up to which the critical one is looked for, unless the case's own is larger.
 const MOST_SENSITIVITY: f64 = 1000.0;
@@ -18,8 +19,10 @@ pub(crate) struct Points<'a> {
     depth: Depth,
     /// The static point, with the tests of a world in which nobody reacts.
     pub unreactive: Option<StablePoint>,
-    /// The root of g, which may repel.
+    /// The root of g that the start leads to or, failing that, the one that grows out of the static point.
     pub root: Option<StablePoint>,
+    /// The flow of greedy deployment.
+    pub basins: Basins,
     optimum: OnceLock<Option<Vec<f64>>>,
     critical_sensitivity: OnceLock<Option<f64>>,
 }
@@ -31,12 +34,14 @@ impl<'a> Points<'a> {
         let unreactive = solve::unreactive_point(problem, bounds)
             .ok()
             .filter(|point| point.attracts() || problem.affine().is_some());
-        let root = unreactive.as_ref().and_then(|point| root(subject, &point.theta));
+        let (root, basins) =
+            unreactive.as_ref().map(|point| roots(subject, &point.theta)).unwrap_or_default();
         Self {
             subject,
             depth,
             unreactive,
             root,
+            basins,
             optimum: OnceLock::new(),
             critical_sensitivity: OnceLock::new(),
         }
@@ -53,7 +58,12 @@ impl<'a> Points<'a> {
             sensitivity: subject.sensitivities.average(),
             ..Analysis::without_verdicts(setting, subject.bounds)
         };
-        analysis.test_root(subject, self.root.as_ref());
+        analysis.stable_points.clone_from(&self.basins.attractors);
+        let escapes =
+            self.basins.course.as_ref().is_some_and(|course| course.end() == End::Escapes);
+        analysis
+            .test_root(subject, self.root.as_ref().filter(|root| !(escapes && root.attracts())));
+        analysis.greedy_converges = analysis.greedy_converges.or(escapes.then_some(false));
         let is_cheap = !analysis.local && problem.dimension() <= 100;
         if self.unreactive.is_some() && (analysis.complete || is_cheap || needs_optimum) {
             analysis.find_optimum(subject, &self.optimum);
@@ -140,19 +150,52 @@ impl Analysis {
     }
 }
 
-/// The root of g that concerns this case.
-fn root(subject: &Subject, static_point: &[f64]) -> Option<StablePoint> {
+/// The root of g that concerns this case, and the flow that decides which it is.
+fn roots(subject: &Subject, static_point: &[f64]) -> (Option<StablePoint>, Basins) {
     let (problem, bounds) = (subject.problem, subject.bounds);
-    let repels =
-        problem.affine().is_some_and(|affine| affine.hessian + affine.mean_feedback() < 0.0);
-    if !repels || bounds == Bounds::NONE {
-        return solve::stable_point_from(problem, bounds, static_point.to_vec()).ok();
+    let followed = solve::stable_point_from(problem, bounds, static_point.to_vec()).ok();
+    let hints = Vec::from_iter(followed.iter().map(|root| &root.theta[..]).chain([static_point]));
+    let flow = Flow::new(subject, Limit::StablePoint, None, hints.iter().copied());
+    let attracting = followed.clone().filter(StablePoint::attracts);
+    // Where nothing else is found, more time is well spent.
+    let budget = if attracting.is_some() { BUDGET } else { 10.0 * BUDGET };
+    let course = (flow.work() <= budget).then(|| flow.course_from(&subject.start));
+    let is_new =
+        |limit: &Vec<f64>| attracting.as_ref().is_none_or(|old| !is_same_point(&old.theta, limit));
+    let reached = course.as_ref().and_then(Course::limit).filter(is_new);
+    let reached = reached.and_then(|limit| solve::stable_point_near(problem, bounds, &limit).ok());
+    let reached = reached.filter(StablePoint::attracts);
+
+    let mut attractors =
+        Vec::from_iter(reached.iter().chain(&attracting).map(|root| root.theta.clone()));
+    let is_contracting =
+        problem.affine().is_some_and(|affine| affine.hessian + affine.mean_feedback() > 0.0);
+    if !is_contracting && subject.sensitivities.average() > 0.0 {
+        attractors = flow.attractors(attractors, &hints, BUDGET);
     }
-    // Both bounds may then attract, and the side that the run starts on decides.
-    let wall = |gradient: f64| finite(if gradient > 0.0 { bounds.lower() } else { bounds.upper() });
-    let corner: Vec<f64> =
-        problem.field(&subject.start).into_iter().map(wall).collect::<Option<_>>()?;
-    solve::stable_point_near(problem, bounds, &corner).ok()
+    let basins = Basins { course, attractors, size: flow.size };
+    (reached.or(followed), basins)
+}
+
+/// The stable point that a run has reached, or was heading for, when θ̄ came to `theta`. It need not be
+/// among the [`Analysis::stable_points`], which are only those that were found beforehand.
+pub fn reached_point(
+    subject: Option<&Subject>,
+    analysis: &Analysis,
+    theta: &[f64],
+) -> Option<Vec<f64>> {
+    let known = || analysis.stable_point.iter().chain(&analysis.stable_points);
+    let distance = |point: &[f64]| squared_distance(point, theta).sqrt();
+    let nearest = known().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+    let flow = subject.map(|subject| Flow::new(subject, Limit::StablePoint, None, [&nearest[..]]));
+    let is_far = distance(nearest) > 0.1 * norm(nearest) && norm(theta).is_finite();
+    let limit = flow
+        .filter(|flow| is_far && flow.work() <= BUDGET)
+        .and_then(|flow| flow.course_from(theta).limit());
+    let listed = |limit: Vec<f64>| {
+        known().find(|point| is_same_point(point, &limit)).cloned().unwrap_or(limit)
+    };
+    Some(limit.map_or_else(|| nearest.clone(), listed))
 }
 
 /// Scales all εᵢ together.

@@ -34,7 +34,7 @@ pub fn has_settled(start: &[f64], step: Option<Step>, path: &[(u64, &[f64])]) ->
 }
 
 /// The standard deviation of points about a smooth path, from how far each lies off the line between its neighbours.
-fn scatter(points: &[(f64, &[f64])]) -> f64 {
+pub(crate) fn scatter(points: &[(f64, &[f64])]) -> f64 {
     let variance = |[before, point, after]: &[(f64, &[f64]); 3]| {
         let share = (point.0 - before.0) / (after.0 - before.0);
         let on_line = before.1.iter().zip(after.1).map(|(from, to)| from + share * (to - from));

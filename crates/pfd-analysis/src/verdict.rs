@@ -119,6 +119,8 @@ pub enum Caveat {
     RiskyOutage,
     /// Nothing attracts it, but it leaves so slowly that a run of this length looks settled.
     SlowEscape,
+    /// The verdict rests on a pilot from this start, which did not settle.
+    SeenInPilot,
     /// The bias of its constant step was not found, so `limit_theta` is where small steps lead.
     UnknownBias,
     /// The noise of probes has no bound, since θ has none.

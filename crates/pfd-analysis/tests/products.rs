@@ -32,6 +32,8 @@ fn setting(weights: &Weights, step: Option<Step>) -> Setting<'_> {
         lazy: None,
         uses_network: true,
         probes: false,
+        rounds: None,
+        pilot: None,
     });
     setting
 }

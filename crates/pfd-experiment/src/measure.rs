@@ -1,7 +1,9 @@
 //! When a run is measured, and how.
 
+use std::borrow::Cow;
+
 use pfd_algo::Costs;
-use pfd_analysis::Analysis;
+use pfd_analysis::{Analysis, Limit};
 use pfd_core::Rows;
 use pfd_registry::case::Case;
 use pfd_registry::{Measure, MetricEntry, OwnMetric};
@@ -59,11 +61,25 @@ impl Recorder<'_> {
         outcome
     }
 
+    /// The analysis with the stable point that this run reached, where several attract.
+    fn as_reached(&self, records: &[Record]) -> Cow<'_, Analysis> {
+        let verdict = self.analysis.algorithms.get(self.algorithm);
+        let seeks_one = verdict.is_none_or(|verdict| verdict.limit == Limit::StablePoint);
+        let end = records.last().filter(|last| seeks_one && !last.theta.is_empty());
+        match end.and_then(|end| self.case.reached_point(self.analysis, &end.theta)) {
+            reached @ Some(_) if reached != self.analysis.stable_point => {
+                Cow::Owned(Analysis { stable_point: reached, ..self.analysis.clone() })
+            }
+            _ => Cow::Borrowed(self.analysis),
+        }
+    }
+
     /// Adds the metrics of each record's θ̄, which is kept only where there are few others.
     pub fn finish(self, records: &mut [Record]) {
+        let analysis = &*self.as_reached(records);
         for record in records.iter_mut().filter(|record| !record.theta.is_empty()) {
             let values = self.metrics.iter().map(|entry| match entry.measure {
-                Measure::OfMean(measure) => (entry.metric, measure(&record.theta, self.analysis)),
+                Measure::OfMean(measure) => (entry.metric, measure(&record.theta, analysis)),
                 _ => (entry.metric, None),
             });
             let added = Record::new(record.iteration, values);

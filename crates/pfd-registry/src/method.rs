@@ -119,6 +119,9 @@ pub struct MethodContext<'a> {
     pub start: &'a [f64],
     /// The users' inertia δ.
     pub inertia: f64,
+    /// Whether this is the mean run, in which the analysis looks for the bias of a constant step. It
+    /// gets exact gradients, and the method should leave out any chance of its own.
+    pub is_mean: bool,
     /// The length of a first gradient step. It takes all agents' data, which an MPI rank later drops, so the case keeps it.
     pub(crate) first_move: &'a OnceLock<f64>,
 }
@@ -200,6 +203,8 @@ pub struct Recipe<'a> {
     pub work: Option<u64>,
     /// The vectors as long as θ that it keeps for each agent, if they are more than a few.
     pub vectors: usize,
+    /// The iterations after which its rules repeat, such as its local steps.
+    pub period: u64,
 }
 
 impl Default for Recipe<'_> {
@@ -221,6 +226,7 @@ impl Recipe<'_> {
             is_separable: false,
             work: None,
             vectors: 0,
+            period: 1,
         }
     }
 

@@ -32,6 +32,11 @@ impl Lazy {
         })
     }
 
+    /// The length of every round, unless they grow.
+    pub fn period(&self) -> Option<u64> {
+        (self.growth == 0.0).then_some(self.scale as u64)
+    }
+
     /// About the length of the round that holds `iteration`.
     pub fn lag_at(&self, iteration: f64) -> f64 {
         self.scale * ((1.0 + self.growth) * iteration).powf(self.growth / (1.0 + self.growth))

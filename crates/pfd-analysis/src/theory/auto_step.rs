@@ -11,8 +11,12 @@ const PULL: f64 = 2.0;
 /// The first step is at most half the `critical` one, and at most the inverse of a batch's
 /// `curvature`. The length of the run plays no part, so that a run can be continued.
 pub fn auto_step(margin: f64, critical: f64, curvature: f64) -> Step {
-    let a0 = round_up(PULL / margin);
-    let first_step = (critical / 2.0).min(1.0 / curvature).min(1.0 / margin);
+    decaying(PULL / margin, (critical / 2.0).min(1.0 / curvature).min(1.0 / margin))
+}
+
+/// The step with about this a₀ that begins at about `first_step`, and no higher.
+pub(crate) fn decaying(a0: f64, first_step: f64) -> Step {
+    let a0 = round_up(a0);
     Step::Decaying { a0, a1: round_up(a0 / first_step) }
 }
 

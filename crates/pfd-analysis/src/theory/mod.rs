@@ -14,6 +14,7 @@ mod safe_step;
 mod transient;
 
 pub use auto_step::auto_step;
+pub(crate) use auto_step::decaying;
 pub use game::Game;
 pub use linearization::Linearization;
 pub(crate) use linearization::{MOST_KEPT, spectral_norm};

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::built::Case;
 use crate::error::Error;
 use crate::keys::{PerAgent, canonical, dotted};
-use crate::method::Need;
+use crate::method::{Batch, Need};
 
 /// The analysis of each of some cases, which must have the same [`Case::problem_key`].
 pub fn analyze(cases: &[&Case], depth: Depth) -> Vec<Analysis> {
@@ -76,6 +76,11 @@ impl Case {
         hash.finalize().into()
     }
 
+    /// The stable point that a run which came to `theta` has reached, or was heading for.
+    pub fn reached_point(&self, analysis: &Analysis, theta: &[f64]) -> Option<Vec<f64>> {
+        pfd_analysis::reached_point(self.subject().as_ref(), analysis, theta)
+    }
+
     fn subject(&self) -> Option<Subject<'_>> {
         let mut subject = Subject::new(self.problem.exact()?, self.sensitivities.as_ref()?);
         (subject.bounds, subject.start) = (self.bounds, self.start.clone());
@@ -83,8 +88,8 @@ impl Case {
             .reacting
             .as_ref()
             .and_then(|(problem, unit)| Some((problem.exact()?, unit.average())));
-        subject.heaviest_agent =
-            self.problem.agent_weights().into_iter().flatten().copied().fold(1.0, f64::max);
+        subject.agent_weights = self.problem.agent_weights();
+        subject.pass_work = self.usual_work(Batch::Full) as f64;
         Some(subject)
     }
 
@@ -94,15 +99,21 @@ impl Case {
         setting.exposure = self.exposure.as_ref();
         (setting.inertia, setting.iterations) =
             (self.settings.response.inertia, self.settings.iterations);
-        let algorithms = self.settings.algorithms.iter().zip(&self.profiles);
-        setting.algorithms.extend(algorithms.map(|(algorithm, profile)| pfd_analysis::Algorithm {
-            name: &algorithm.name,
-            theory: Arc::new(|local| algorithm.method.theory(local)),
-            step: algorithm.step,
-            batch: algorithm.batch.size(),
-            lazy: algorithm.lazy.as_ref(),
-            uses_network: profile.uses_network,
-            probes: algorithm.needs(Need::Probes),
+        let (reference, pilots) = self.pilots();
+        setting.reference = reference;
+        let algorithms = self.settings.algorithms.iter().zip(&self.profiles).zip(pilots);
+        setting.algorithms.extend(algorithms.map(|((algorithm, profile), pilot)| {
+            pfd_analysis::Algorithm {
+                name: &algorithm.name,
+                theory: Arc::new(|local| algorithm.method.theory(local)),
+                step: algorithm.step,
+                batch: algorithm.batch.size(),
+                lazy: algorithm.lazy.as_ref(),
+                uses_network: profile.uses_network,
+                probes: algorithm.needs(Need::Probes),
+                rounds: algorithm.method.rounds(),
+                pilot,
+            }
         }));
         setting
     }

@@ -178,6 +178,11 @@ impl Case {
 
     /// The parts of the algorithm in this position.
     pub(super) fn recipe(&self, algorithm: usize) -> Result<Recipe<'_>, Error> {
+        self.recipe_for(algorithm, false)
+    }
+
+    /// The same, perhaps for its [mean run](MethodContext::is_mean).
+    pub(super) fn recipe_for(&self, algorithm: usize, is_mean: bool) -> Result<Recipe<'_>, Error> {
         let algorithm = &self.settings.algorithms[algorithm];
         algorithm.method.build(&MethodContext {
             problem: &*self.problem,
@@ -187,26 +192,32 @@ impl Case {
             bounds: self.bounds,
             start: &self.start,
             inertia: self.settings.response.inertia,
+            is_mean,
             first_move: &self.first_move,
         })
+    }
+
+    /// Roughly the nanoseconds of all agents' gradients.
+    pub(super) fn usual_work(&self, batch: Batch) -> u64 {
+        let cost = self.problem.cost_for(self.agents());
+        match batch {
+            Batch::Full => cost.terms * (15 + self.start.len() as u64 / 2),
+            Batch::Of(batch) => (self.agents() as u64 * (batch as u64 + 1))
+                .saturating_mul(cost.per_sample)
+                .saturating_add(20),
+        }
     }
 
     fn profile(&self, position: usize) -> Result<Profile, Error> {
         let (settings, algorithm) = (&self.settings, &self.settings.algorithms[position]);
         needs::check(algorithm, settings, &*self.problem)?;
-        let (recipe, cost) = (self.recipe(position)?, self.problem.cost_for(self.agents()));
-        let usual_work = match algorithm.batch {
-            Batch::Full => cost.terms * (15 + self.start.len() as u64 / 2),
-            Batch::Of(batch) => (self.agents() as u64 * (batch as u64 + 1))
-                .saturating_mul(cost.per_sample)
-                .saturating_add(20),
-        };
+        let recipe = self.recipe(position)?;
         // An exposure joins agents who are no neighbours, and sums one column in another order than several.
         let is_separable = recipe.is_separable && recipe.whole.is_none() && self.exposure.is_none();
         let uses_network = recipe.mixer.is_none() && recipe.whole.is_none();
         Ok(Profile {
             iterations: algorithm.method.rounds().unwrap_or(settings.iterations),
-            work: recipe.work.unwrap_or(usual_work).max(1),
+            work: recipe.work.unwrap_or(self.usual_work(algorithm.batch)).max(1),
             vectors: recipe.vectors,
             has_step: recipe.whole.is_none(),
             asks_world: self.world().is_some()

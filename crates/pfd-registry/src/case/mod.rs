@@ -4,6 +4,7 @@ mod algorithm;
 mod analysis;
 mod built;
 mod needs;
+mod pilot;
 mod response;
 mod runs;
 mod settings;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pfd_algo::deployment::{Hidden, Inertia};
+use pfd_algo::deployment::{Hidden, Inertia, Lazy};
 use pfd_algo::gradient::{BatchedRepeats, Estimator, Exact, Sampled, Scaled};
 use pfd_algo::mixer::{Communicator, Mixer};
 use pfd_algo::{Costs, Learner, Simulation, Step, Stepwise};
@@ -40,7 +40,7 @@ impl Case {
             None => self.mixer(&mut recipe),
         };
         let learner = Learner::new(gradient, mixer, self.required(algorithm, step)?);
-        let learner = self.arrange(learner, algorithm, recipe)?.start(&self.start);
+        let learner = self.arrange(learner, self.lazy(algorithm), recipe)?.start(&self.start);
         Ok(Simulation::new(learner.seed(self.settings.seed, repeat).build()?))
     }
 
@@ -58,7 +58,7 @@ impl Case {
         }
         let step = self.required(algorithm, step)?;
         let learner = Learner::stepwise(self.start.len(), self.mixer(&mut recipe), step);
-        let learner = self.arrange(learner, algorithm, recipe)?.start(&self.start);
+        let learner = self.arrange(learner, self.lazy(algorithm), recipe)?.start(&self.start);
         Ok(learner.seed(self.settings.seed, repeat).build()?)
     }
 
@@ -87,7 +87,7 @@ impl Case {
         let gradient = BatchedRepeats::new(problem, batch, self.settings.seed, repeats)?;
         let mixer: Box<dyn Mixer> = self.mixer(&mut recipe);
         let learner = Learner::new(gradient, mixer, self.required(algorithm, step)?);
-        Ok(Some(Simulation::new(self.arrange(learner, algorithm, recipe)?.build()?)))
+        Ok(Some(Simulation::new(self.arrange(learner, self.lazy(algorithm), recipe)?.build()?)))
     }
 
     /// The recursion for the exact distribution of an algorithm's decisions, where there is one.
@@ -147,7 +147,7 @@ impl Case {
         })
     }
 
-    fn gradient<'a>(
+    pub(super) fn gradient<'a>(
         &'a self,
         algorithm: usize,
         recipe: &mut Recipe<'a>,
@@ -168,22 +168,26 @@ impl Case {
         })
     }
 
-    fn mixer(&self, recipe: &mut Recipe) -> Box<dyn Mixer + Send> {
+    fn lazy(&self, algorithm: usize) -> Option<&Lazy> {
+        self.settings.algorithms[algorithm].lazy.as_ref()
+    }
+
+    pub(super) fn mixer(&self, recipe: &mut Recipe) -> Box<dyn Mixer + Send> {
         recipe.mixer.take().unwrap_or_else(|| self.mixing.mixer())
     }
 
     /// Gives the learner its bounds, its update and its stages of deployment.
-    fn arrange<'a, Users>(
+    pub(super) fn arrange<'a, Users>(
         &self,
         learner: Learner<'a, Users>,
-        algorithm: usize,
+        lazy: Option<&Lazy>,
         recipe: Recipe,
     ) -> Result<Learner<'a, Users>, Error> {
         let mut learner = learner.bounds(self.bounds).boxed_update(recipe.update);
         if recipe.is_hidden {
             return Ok(learner.deployment(Hidden));
         }
-        if let Some(lazy) = &self.settings.algorithms[algorithm].lazy {
+        if let Some(lazy) = lazy {
             learner = learner.deployment(lazy.clone());
         }
         if let Some(exposure) = &self.exposure {

@@ -34,14 +34,16 @@ impl MethodSpec for FederatedAveraging {
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {
         // A server that hears from all can weigh them itself, with less drift between rounds.
         let hears_all = self.participation == 1.0;
+        let participation = if context.is_mean { 1.0 } else { self.participation };
         let server = match context.problem.agent_weights().filter(|_| hears_all) {
             Some(weights) => Server::weighted(weights, self.local_steps)?,
-            None => Server::new(context.agents, self.local_steps, self.participation)?,
+            None => Server::new(context.agents, self.local_steps, participation)?,
         };
         Ok(Recipe {
             mixer: Some(Box::new(server)),
             is_unweighted: hears_all,
             is_separable: hears_all,
+            period: self.local_steps,
             ..Recipe::of(StepThenMix)
         })
     }

@@ -1,0 +1,158 @@
+//! Where one run of a descending method will stand when it ends, from its flow and a pilot.
+
+use pfd_algo::Step;
+use pfd_core::vector::squared_distance;
+
+use crate::flow::{Basins, End};
+use crate::pilot::{Pilot, Target, Trial, constant_step_limit, horizon};
+use crate::{Caveat, Verdict, Warning};
+
+/// The share of the way that may be left without a warning.
+pub(crate) const MOST_LEFT: f64 = 0.2;
+/// The pilots that must all blow up before a run is expected to.
+const WITNESSES: u64 = 3;
+/// The short pilots that try whether chance leads to another limit.
+const RIVALS: u64 = 24;
+
+/// One run, whose step is chosen and whose `verdict` holds what theory says.
+pub(crate) struct Forecast<'a> {
+    pub basins: &'a Basins,
+    pub target: Target<'a>,
+    pub pilot: Option<&'a dyn Pilot>,
+    pub step: Step,
+    pub iterations: u64,
+    /// The mean factor on an agent's gradient.
+    pub activity: f64,
+    /// The nanoseconds of an iteration with exact gradients.
+    pub exact_work: f64,
+}
+
+impl Forecast<'_> {
+    /// `is_doubtful` says that theory vouches for small steps, and only has no answer on this one.
+    pub fn complete(mut self, verdict: &mut Verdict, is_doubtful: bool) {
+        if verdict.expected_to_settle != Some(false) {
+            self.add_bias(verdict);
+        }
+        let trial = self.trial(0, 1);
+        if let Some(trial) = &trial {
+            self.revise(verdict, trial, is_doubtful);
+        }
+        if verdict.expected_to_settle != Some(false) {
+            verdict.limit_theta = self.target.limits.first().cloned();
+        }
+        if verdict.expected_to_settle == Some(true) && verdict.limit_theta.is_some() {
+            verdict.warnings.extend(self.shortfall(trial.as_ref()));
+            verdict.warnings.extend(self.may_end_elsewhere().then_some(Warning::MayEndElsewhere));
+        }
+    }
+
+    /// A pilot of at most this part of its greatest length, and no longer than the run.
+    fn trial(&self, attempt: u64, part: u64) -> Option<Trial> {
+        let iterations = self.iterations.min(horizon(self.pilot?)? / part);
+        Trial::run(self.pilot?, Some(self.step), attempt, iterations, &self.target)
+    }
+
+    fn add_bias(&mut self, verdict: &mut Verdict) {
+        let (Step::Constant(step), Some(limit)) = (self.step, self.target.limits.first_mut())
+        else {
+            return;
+        };
+        match self.pilot.and_then(|pilot| constant_step_limit(pilot, step, limit, self.exact_work))
+        {
+            Some(biased) => *limit = biased,
+            None => verdict.caveats.push(Caveat::UnknownBias),
+        }
+    }
+
+    /// Lets the pilot overrule theory where the two differ.
+    fn revise(&self, verdict: &mut Verdict, trial: &Trial, is_doubtful: bool) {
+        let escapes =
+            self.basins.course.as_ref().is_some_and(|course| course.end() == End::Escapes);
+        match verdict.expected_to_settle {
+            Some(false) if self.target.limits.is_empty() || escapes => {
+                if trial.has_settled(&self.target) {
+                    verdict.expected_to_settle = None;
+                    verdict.caveats.push(Caveat::SlowEscape);
+                }
+            }
+            Some(false) => {}
+            _ if trial.blew_up => {
+                let blows_up = |attempt| self.trial(attempt, 1).is_some_and(|trial| trial.is_lost);
+                let is_certain = trial.is_lost && (1..WITNESSES).all(blows_up);
+                verdict.expected_to_settle = is_certain.then_some(false);
+                verdict.warnings.push(Warning::PilotDiverged { iteration: trial.iterations() });
+            }
+            None if is_doubtful => {
+                let last = trial.iterations();
+                let is_near =
+                    trial.distance(&self.target, last / 2..last) <= MOST_LEFT * self.target.scale();
+                verdict.expected_to_settle = is_near.then_some(true);
+            }
+            _ => {}
+        }
+    }
+
+    /// How far the flow is from its limit after this iteration.
+    fn left(&self, iteration: u64) -> f64 {
+        let Some(course) = self.basins.course.as_ref().filter(|course| course.limit().is_some())
+        else {
+            return 0.0;
+        };
+        let time = self.activity * self.step.sum_to(iteration);
+        squared_distance(&course.at(time), &course.at(f64::INFINITY)).sqrt()
+    }
+
+    /// The warning, if the run ends far from its limit.
+    fn shortfall(&self, trial: Option<&Trial>) -> Option<Warning> {
+        let (left, scale) = (self.left(self.iterations), self.target.scale());
+        // A start that is the limit but for rounding has no way to go.
+        let share_left = left / self.left(0).max(1e-6 * scale);
+        let (excess, is_noise) = trial.map_or((0.0, false), |trial| self.excess(trial));
+        let share_off = left.hypot(excess) / scale;
+        if share_left <= MOST_LEFT && share_off > MOST_LEFT && is_noise {
+            return Some(Warning::TooNoisy { share_off });
+        }
+        let share_left = share_left.max(share_off);
+        (share_left > MOST_LEFT).then_some(Warning::TooShort { share_left })
+    }
+
+    /// How much farther than the flow the run will be from its limit, by carrying the pilot's excess
+    /// on to the run's end, and whether that is noise rather than slowness.
+    fn excess(&self, trial: &Trial) -> (f64, bool) {
+        let last = trial.iterations();
+        // The variance of θ̄ is proportional to the step.
+        let mean_square = |records: &[(u64, Vec<f64>)]| {
+            let of_record = |(iteration, theta): &(u64, Vec<f64>)| {
+                let excess = self.target.nearest(theta).1.powi(2) - self.left(*iteration).powi(2);
+                excess.max(0.0) * self.step.at(self.iterations) / self.step.at(*iteration)
+            };
+            records.iter().map(of_record).sum::<f64>() / records.len().max(1) as f64
+        };
+        let late = mean_square(trial.between(last / 2..last)).sqrt();
+        if trial.is_noisy(&self.target) {
+            return (late, true);
+        }
+        // A smooth excess goes on falling as it has, in the time of the steps.
+        let early = mean_square(trial.between(last / 4..last / 2)).sqrt();
+        let time = |iteration| self.step.sum_to(iteration);
+        let spans = (time(self.iterations) - time(3 * last / 4))
+            / (time(3 * last / 4) - time(3 * last / 8));
+        (late * (late / early).min(1.0).powf(spans), false)
+    }
+
+    fn may_end_elsewhere(&self) -> bool {
+        let ends_elsewhere = |attempt| {
+            let trial = self.trial(attempt, if attempt == 0 { 1 } else { 8 })?;
+            // A run that has not got far is nearest to any of them.
+            let on_course = self
+                .basins
+                .course
+                .as_ref()?
+                .at(self.activity * self.step.sum_to(trial.iterations()));
+            let nearest = self.target.nearest(&trial.path.last()?.1).0;
+            Some(nearest != 0 && nearest != self.target.nearest(&on_course).0)
+        };
+        self.target.limits.len() > 1
+            && (0..RIVALS).any(|attempt| ends_elsewhere(attempt).unwrap_or(true))
+    }
+}
