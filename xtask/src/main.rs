@@ -9,6 +9,7 @@ Usage: cargo xtask TASK [ARGUMENTS]
 
 Tasks:
   reproduce  Draw the paper's figures and check its claims (--quick for a short run)
+  calibrate  Hold the verdicts on 3000 random experiments against their runs (--help for more)
   bench      Time pfd side by side with the peers in benches/peers, and on large networks
              (--mpi to time two ranks as well)
 
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         "reproduce" => {
             cargo(&["run", "--release", "--bin", "pfd-bench", "--", "reproduce"], arguments)
         }
+        "calibrate" => cargo(&["run", "--release", "--bin", "calibrate", "--"], arguments),
         "bench" => bench(arguments.collect()),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");

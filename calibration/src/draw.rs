@@ -1,0 +1,172 @@
+//! One random experiment, over every problem, method, network and setting.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use pfd_experiment::Registry;
+
+use crate::dice::Dice;
+use crate::table;
+
+/// An experiment file with an automatic step, and its table if it has one.
+#[derive(Clone, Debug)]
+pub struct Drawn {
+    /// The `kind` of its problem, or for a table the loss.
+    pub problem: &'static str,
+    /// The `kind` of its only algorithm.
+    pub method: &'static str,
+    /// Every coordinate of θ⁰.
+    pub start: f64,
+    file: String,
+    table: Option<String>,
+}
+
+impl Drawn {
+    /// pfd refuses some combinations; another `attempt` gives another.
+    pub fn new(seed: u64, attempt: u64) -> Self {
+        let dice = &mut Dice::new(seed, attempt);
+        let methods = Vec::from_iter(Registry::default().methods().iter().map(|entry| entry.name));
+        let (method, start) = (dice.pick(&methods), dice.pick(&[0.0, 0.0, 0.0, 1.0]));
+        let problem = dice.pick(&[
+            "gaussian-mean",
+            "gaussian-mean",
+            "biased-coin",
+            "pricing",
+            "logistic",
+            "logistic",
+            "smooth-hinge",
+            "squared",
+        ]);
+        let iterations = dice.pick(&[20_000, 20_000, 20_000, 100_000, 300_000]);
+        let (keys, table) = problem_keys(dice, problem);
+        let lines = [
+            vec![
+                format!("iterations = {iterations}"),
+                format!("seed = {seed}"),
+                format!("start = {start}"),
+            ],
+            keys,
+            response_keys(dice),
+            network_keys(dice),
+            algorithm_keys(dice, method),
+        ];
+        Self { problem, method, start, file: lines.concat().join("\n") + "\n", table }
+    }
+
+    /// Writes `experiment.toml` and its table to a `folder`, and returns the path of the first.
+    pub fn save(&self, folder: &Path) -> io::Result<PathBuf> {
+        fs::create_dir_all(folder)?;
+        self.table.iter().try_for_each(|table| fs::write(folder.join("table.csv"), table))?;
+        let path = folder.join("experiment.toml");
+        fs::write(&path, &self.file).map(|()| path)
+    }
+}
+
+/// `key` with one of the `values`; an empty one leaves it at its default.
+fn key(dice: &mut Dice, key: &str, values: &[&str]) -> Option<String> {
+    Some(dice.pick(values))
+        .filter(|value| !value.is_empty())
+        .map(|value| format!("{key} = {value}"))
+}
+
+fn keys(dice: &mut Dice, choices: &[(&str, &[&str])]) -> Vec<String> {
+    choices.iter().filter_map(|(name, values)| key(dice, name, values)).collect()
+}
+
+fn problem_keys(dice: &mut Dice, problem: &str) -> (Vec<String>, Option<String>) {
+    let name = format!("'{problem}'");
+    let choices: &[(&str, &[&str])] = match problem {
+        "gaussian-mean" => &[
+            ("problem.kind", &[&name]),
+            ("problem.mean", &["10", "10", "0.5", "-3", "1000"]),
+            ("problem.variance", &["50", "1", "1", "0.01"]),
+            ("problem.dimension", &["", "", "3"]),
+            ("problem.bounds", &["", "", "", "[-50, 50]", "[0, 1000]"]),
+            (
+                "response.sensitivity",
+                &["0", "0.1", "0.3", "0.5", "0.9", "0.9", "0.99", "1.01", "1.5"],
+            ),
+        ],
+        "biased-coin" => &[
+            ("problem.kind", &[&name]),
+            ("problem.bias", &["0.2", "0.05", "-0.1"]),
+            ("problem.bounds", &["", "", "[0, 0.5]"]),
+            ("response.sensitivity", &["0.1", "0.2", "0.3", "0.45", "0.6"]),
+        ],
+        "pricing" => &[
+            ("problem.kind", &[&name]),
+            ("problem.variance", &["50", "1"]),
+            ("problem.dimension", &["", "", "2"]),
+            ("problem.bounds", &["[0, 50]", "[0, 15]", "[-100, 100]"]),
+            ("response.sensitivity", &["0.1", "0.5", "1", "3"]),
+        ],
+        _ => &[
+            ("problem.source", &["'table.csv'"]),
+            ("problem.label", &["'y'"]),
+            ("problem.loss", &[&name]),
+            ("problem.l2", &["1e-4", "0.01", "0.01", "0.1", "1"]),
+            ("problem.standardize", &["", "", "false"]),
+            ("problem.intercept", &["", "", "false"]),
+            ("problem.partition", &["", "", "'by-label'", "{ dirichlet = 0.3 }"]),
+            ("problem.agent_weights", &["", "", "", "'rows'"]),
+            ("problem.bounds", &["", "", "", "[-1, 1]"]),
+            ("response.sensitivity", &["0", "0.01", "0.1", "0.1", "0.3", "0.9", "3", "100"]),
+            ("response.direction", &["'raise-score'", "'lower-score'"]),
+            (
+                "response.reacting",
+                if problem == "squared" { &[""] } else { &["", "", "'positives'", "'negatives'"] },
+            ),
+        ],
+    };
+    let is_table = choices[0].0 == "problem.source";
+    (keys(dice, choices), is_table.then(|| table::csv(dice, problem == "squared")))
+}
+
+fn response_keys(dice: &mut Dice) -> Vec<String> {
+    keys(
+        dice,
+        &[
+            ("response.spread", &["", "0.1", "0.6", "0.6", "1"]),
+            ("response.inertia", &["", "", "", "", "", "", "0.5", "0.95"]),
+            ("response.exposure", &["", "", "", "", "", "", "'neighbours'", "'everyone'"]),
+        ],
+    )
+}
+
+fn network_keys(dice: &mut Dice) -> Vec<String> {
+    let topologies = "ring path star complete grid torus hypercube exponential erdos-renyi geometric small-world random-regular";
+    let rules = "metropolis metropolis lazy-metropolis metropolis-hastings max-degree best-constant fastest";
+    let mut named = |key: &str, names: &str| {
+        format!("network.{key} = '{}'", dice.pick(&Vec::from_iter(names.split(' '))))
+    };
+    let mut lines = vec![named("topology", topologies), named("weights", rules)];
+    lines.extend(key(dice, "network.agents", &["1", "2", "3", "4", "5", "8", "10", "25"]));
+    let changes = [
+        "link_failure = 0.3",
+        "sleep = 0.2",
+        "gossip = true",
+        "sequence = 2",
+        "outages = [{ agents = [0], from = 100, until = 1000 }]",
+    ];
+    lines.extend(dice.chance(0.3).then(|| format!("network.{}", dice.pick(&changes))));
+    lines
+}
+
+fn algorithm_keys(dice: &mut Dice, method: &str) -> Vec<String> {
+    let of_steps: &[(&str, &[&str])] = &[
+        ("algorithm.batch", &["1", "1", "1", "8", "8", "'full'"]),
+        ("algorithm.deploy_every", &["", "", "", "", "", "", "", "5", "50", "{ growth = 1 }"]),
+    ];
+    let own: &[(&str, &[&str])] = match method {
+        "retraining" => {
+            &[("algorithm.rounds", &["", "300"]), ("algorithm.damping", &["", "", "1"])]
+        }
+        "federated-averaging" => &[
+            ("algorithm.local_steps", &["", "2", "50"]),
+            ("algorithm.participation", &["", "", "0.5"]),
+        ],
+        _ => &[],
+    };
+    let of_steps = if method == "retraining" { &[] } else { of_steps };
+    [vec![format!("algorithm.kind = '{method}'")], keys(dice, own), keys(dice, of_steps)].concat()
+}

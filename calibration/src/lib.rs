@@ -1,0 +1,11 @@
+//! Seeded random experiments with automatic steps, each verdict held against its run.
+
+mod dice;
+mod draw;
+mod outcome;
+mod table;
+mod tally;
+
+pub use draw::Drawn;
+pub use outcome::{Fault, Outcome};
+pub use tally::Tally;
