@@ -16,6 +16,8 @@ use crate::{
 
 /// The most agents for whom a game with exposure is solved.
 const MOST_PLAYERS: usize = 500;
+/// The share of the way that an automatic step may leave for good, in directions that change no prediction.
+const FLAT_LEFT: f64 = 0.12;
 
 /// One algorithm whose theory is a descent, in one setting.
 pub(crate) struct Descent<'s, 'a> {
@@ -128,6 +130,8 @@ impl<'s, 'a> Descent<'s, 'a> {
         verdict.caveats.extend(
             (self.critical.is_none() && !self.is_exact()).then_some(Caveat::NoCriticalStep),
         );
+        let spares_flat = verdict.step_is_automatic && self.rate_without_flat_direction().is_some();
+        verdict.caveats.extend(spares_flat.then_some(Caveat::FlatDirection));
         verdict.follows_linear_theory = self.is_exact() && self.iteration == Iteration::OnNetwork;
         if hazard == Some(Caveat::LastingOutage) {
             return;
@@ -181,20 +185,40 @@ impl<'s, 'a> Descent<'s, 'a> {
             let pilot = self.algorithm.pilot.as_deref().filter(|_| !target.limits.is_empty())?;
             let is_fragile =
                 self.subject.can_explode() && (self.is_nonlinear() || self.algorithm.probes);
-            Search { pilot, target, horizon: horizon(pilot)?, is_fragile }.checked(proposed)
+            let near =
+                if self.rate_without_flat_direction().is_some() { 1.5 * FLAT_LEFT } else { 0.04 };
+            Search { pilot, target, horizon: horizon(pilot)?, near, is_fragile }.checked(proposed)
         };
         (self.settles_with_small_steps != Some(false)).then(checked).flatten().unwrap_or(proposed)
     }
 
+    /// The rate that sets a₀, where a direction that changes no prediction is far slower than the rest.
+    /// That direction then counts only as far as it makes up much of the way.
+    fn rate_without_flat_direction(&self) -> Option<f64> {
+        let (course, activity) =
+            (self.basins.course.as_ref()?, self.setting.activity(self.algorithm));
+        let of_loss = course
+            .rate_of_loss()
+            .filter(|rate| rate * activity > 10.0 * self.margin.unwrap_or(f64::INFINITY))?;
+        let rate = activity * of_loss.min(2.0 * 10f64.ln() / course.time_to_leave(FLAT_LEFT)?);
+        (rate > 2.0 * self.margin?).then_some(rate)
+    }
+
+    /// The rate that sets a₀, which is usually the margin.
+    fn rate_for_step(&self) -> f64 {
+        let activity = self.setting.activity(self.algorithm);
+        let margin = self.rate_without_flat_direction().or(self.margin);
+        let margin =
+            margin.unwrap_or_else(|| activity * self.dynamics.around.scale(self.algorithm.batch));
+        // The way to a limit can be far slower than the margin there suggests, above all on a bound.
+        let time = self.basins.course.as_ref().and_then(|course| course.time_to_leave(FLAT_LEFT));
+        let of_way = time.map(|time| -activity * FLAT_LEFT.ln() / time);
+        of_way.filter(|&rate| rate < margin / 3.0).unwrap_or(margin)
+    }
+
     fn proposed_step(&self) -> Step {
         let Self { setting, algorithm, dynamics, safe_step, curvature, .. } = *self;
-        let margin = self.margin.unwrap_or_else(|| {
-            setting.activity(algorithm) * dynamics.around.scale(algorithm.batch)
-        });
-        // The way to a limit can be far slower than the margin there suggests, above all on a bound.
-        let rate = self.basins.course.as_ref().and_then(Course::rate);
-        let rate = rate.map(|rate| rate * setting.activity(algorithm));
-        let margin = rate.filter(|&rate| rate < margin / 2.0).unwrap_or(margin);
+        let margin = self.rate_for_step();
         let mut step = auto_step(margin, safe_step, curvature);
         // Users who lag push back late, so θ must not get far ahead of them. Growing rounds make the
         // lag depend on the step in turn, which a few passes settle.

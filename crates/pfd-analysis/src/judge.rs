@@ -1,14 +1,14 @@
 //! From a problem's points to the verdicts in each of its settings.
 
+use std::ptr;
 use std::sync::Arc;
 
-use pfd_algo::deployment::Exposure;
 use pfd_core::solve::{self, StablePoint};
 use rayon::prelude::*;
 
 use crate::descent::Descent;
 use crate::dynamics::Dynamics;
-use crate::flow::{BUDGET, Basins, Course, Flow, is_same_point};
+use crate::flow::{Basins, Flow, is_same_point};
 use crate::memo::Memo;
 use crate::neighborhood::Neighborhood;
 use crate::pilot::Target;
@@ -53,7 +53,7 @@ pub fn analyze(subject: &Subject, settings: &[Setting], depth: Depth) -> Vec<Ana
 struct Judge<'s, 'a> {
     root: Option<&'a StablePoint>,
     /// The flow of greedy deployment.
-    stable: &'a Basins,
+    stable: &'a Arc<Basins>,
     /// The other flows, by what they seek and by the address of any exposure that they feel.
     basins: &'s Memo<(Limit, Option<usize>), Arc<Basins>>,
     /// The retraining radius, by damping and inertia.
@@ -116,50 +116,22 @@ impl Judge<'_, '_> {
         Some(root)
     }
 
-    /// The flow towards a `limit`. Where it is too costly to follow, the tests at that point stand in.
+    /// The flow towards a `limit`.
     fn basins(&self, analysis: &Analysis, limit: Limit) -> Arc<Basins> {
         let Dynamics { subject, setting, .. } = self.greedy;
         let exposure = setting.exposure.filter(|_| limit == Limit::Equilibrium);
         let point = match limit {
-            Limit::StablePoint => analysis.stable_point.as_deref(),
+            Limit::StablePoint => return self.stable.clone(),
             Limit::StaticPoint => analysis.static_point.as_deref(),
             Limit::Optimum => analysis.optimum.as_deref(),
             Limit::Equilibrium => None,
         };
-        let followed = || {
-            let known = Vec::from_iter(point.into_iter().chain(analysis.static_point.as_deref()));
-            let flow = Flow::new(subject, limit, exposure, known.iter().copied());
-            let course = (!known.is_empty() && flow.work() <= BUDGET)
-                .then(|| flow.course_from(&subject.start));
-            let reached = course.as_ref().and_then(Course::limit);
-            let mut attractors = Vec::from_iter(reached.or(point.map(Vec::from)));
-            if limit != Limit::StaticPoint && !attractors.is_empty() {
-                attractors = flow.attractors(attractors, &known, BUDGET / 4.0);
-            }
-            Basins { course, attractors, size: flow.size }
+        let Some(static_point) = analysis.static_point.as_deref() else { return Arc::default() };
+        let known = Vec::from_iter(point.into_iter().chain([static_point]));
+        let basins = || {
+            Flow::new(subject, limit, exposure, known.iter().copied()).basins(point, &known).into()
         };
-        let approach = |point: &[f64]| {
-            let (rate, margin) = match limit {
-                Limit::StablePoint => self.greedy.around.approach()?,
-                Limit::StaticPoint => self.unreactive.around.approach()?,
-                _ => subject
-                    .problem
-                    .performative_hessian(point)
-                    .least_real_part(1e-12)
-                    .ok()
-                    .map(|least| (least, least))?,
-            };
-            (margin > 0.0).then(|| Course::exponential(&subject.start, point, rate, margin))
-        };
-        self.basins.get(
-            (limit, exposure.map(|exposure| std::ptr::from_ref::<Exposure>(exposure).addr())),
-            || {
-                let mut basins =
-                    if limit == Limit::StablePoint { self.stable.clone() } else { followed() };
-                basins.course = basins.course.take().or_else(|| approach(point?));
-                Arc::new(basins)
-            },
-        )
+        self.basins.get((limit, exposure.map(|exposure| ptr::from_ref(exposure).addr())), basins)
     }
 
     fn theory(&self, algorithm: &Algorithm) -> Theory {

@@ -4,12 +4,11 @@ use std::sync::OnceLock;
 
 use pfd_core::At;
 use pfd_core::solve::StablePoint;
-use pfd_core::vector::dot;
 use pfd_graph::{Spectrum, Weights};
 
+use crate::Subject;
 use crate::memo::Memo;
 use crate::theory::{Linearization, spectral_norm};
-use crate::{Subject, finite};
 
 /// The behaviour of small errors around one limit. Each answer is worked out when it is first asked for.
 pub(crate) struct Neighborhood<'a> {
@@ -84,18 +83,6 @@ impl<'a> Neighborhood<'a> {
     pub fn feedback_strength(&self) -> f64 {
         let compute = || self.linearization().map_or(0.0, Linearization::feedback_strength);
         *self.feedback_strength.get_or_init(compute)
-    }
-
-    /// The mean rate at which a unit of step closes the distance from the start to the limit, and the margin there.
-    pub fn approach(&self) -> Option<(f64, f64)> {
-        let Subject { problem, start, .. } = self.subject;
-        let point = self.point.as_ref().filter(|_| !self.is_stand_in)?;
-        let gradient =
-            problem.gradient_at(&At::new(0..problem.agents(), start, start, point.strength));
-        let error: Vec<f64> =
-            start.iter().zip(&point.theta).map(|(start, limit)| start - limit).collect();
-        let rate = finite(dot(&gradient, &error) / dot(&error, &error))?;
-        Some((rate.max(point.flow_margin), point.flow_margin))
     }
 
     /// The flow margin or, where there is none, a rate of the right order.

@@ -1,6 +1,6 @@
 //! The stable, static and optimal points of a case, and the tests at them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use pfd_core::solve::{self, StablePoint};
 use pfd_core::vector::{norm, squared_distance};
@@ -22,7 +22,7 @@ pub(crate) struct Points<'a> {
     /// The root of g that the start leads to or, failing that, the one that grows out of the static point.
     pub root: Option<StablePoint>,
     /// The flow of greedy deployment.
-    pub basins: Basins,
+    pub basins: Arc<Basins>,
     optimum: OnceLock<Option<Vec<f64>>>,
     critical_sensitivity: OnceLock<Option<f64>>,
 }
@@ -41,7 +41,7 @@ impl<'a> Points<'a> {
             depth,
             unreactive,
             root,
-            basins,
+            basins: basins.into(),
             optimum: OnceLock::new(),
             critical_sensitivity: OnceLock::new(),
         }
@@ -173,6 +173,8 @@ fn roots(subject: &Subject, static_point: &[f64]) -> (Option<StablePoint>, Basin
     if !is_contracting && subject.sensitivities.average() > 0.0 {
         attractors = flow.attractors(attractors, &hints, BUDGET);
     }
+    let approach = |root: &StablePoint| flow.approach(&root.theta, finite(root.flow_margin));
+    let course = course.or_else(|| approach(attracting.as_ref()?));
     let basins = Basins { course, attractors, size: flow.size };
     (reached.or(followed), basins)
 }

@@ -121,6 +121,8 @@ pub enum Caveat {
     SlowEscape,
     /// The verdict rests on a pilot from this start, which did not settle.
     SeenInPilot,
+    /// The automatic step does not wait for a direction that changes no prediction, so the gap levels off above 0.
+    FlatDirection,
     /// The bias of its constant step was not found, so `limit_theta` is where small steps lead.
     UnknownBias,
     /// The noise of probes has no bound, since θ has none.

@@ -94,3 +94,30 @@ impl Field for Players<'_> {
         })
     }
 }
+
+/// A field's tangent at one point.
+pub(super) struct Linearized<'a> {
+    point: &'a [f64],
+    value: Vec<f64>,
+    jacobian: Operator<'a>,
+}
+
+impl<'a> Linearized<'a> {
+    pub fn new(field: &'a dyn Field, point: &'a [f64]) -> Self {
+        Self { point, value: field.value(point), jacobian: field.jacobian(point).formed() }
+    }
+}
+
+impl Field for Linearized<'_> {
+    fn value(&self, theta: &[f64]) -> Vec<f64> {
+        let mut error = theta.to_vec();
+        add_scaled(&mut error, -1.0, self.point);
+        let mut value = self.jacobian.apply(&error);
+        add_scaled(&mut value, 1.0, &self.value);
+        value
+    }
+
+    fn jacobian(&self, _: &[f64]) -> Operator<'_> {
+        self.jacobian.clone()
+    }
+}

@@ -3,13 +3,15 @@
 //! As its steps shrink, a method follows θ′(t) = −F(θ), where t is the sum of the steps and F depends
 //! only on what the method seeks.
 
+mod course;
 mod field;
 mod trajectory;
 
-use field::{Field, Greedy, Players, Risk};
+pub(crate) use course::Course;
+use field::{Field, Greedy, Linearized, Players, Risk};
 use pfd_algo::deployment::Exposure;
 use pfd_core::random::{Key, normal, uniform};
-use pfd_core::vector::{add_scaled, norm, scaled, squared_distance};
+use pfd_core::vector::{dot, norm, scaled, squared_distance};
 use pfd_core::{Bounds, Operator};
 pub(crate) use trajectory::End;
 use trajectory::Trajectory;
@@ -29,14 +31,6 @@ pub(crate) struct Flow<'a> {
     exposure: Option<&'a Exposure>,
     /// The size of the largest point that is known to matter, and at least 1.
     pub size: f64,
-}
-
-/// The way of θ̄ from one start.
-#[derive(Clone, Debug)]
-pub(crate) struct Course {
-    /// One for all agents, or for independent ones perhaps one each.
-    parts: Vec<Trajectory>,
-    dimension: usize,
 }
 
 /// What is known of one flow.
@@ -81,28 +75,69 @@ impl<'a> Flow<'a> {
         USUAL_STEPS * (passes * self.subject.pass_work + systems * solves)
     }
 
+    /// The field of agents who agree.
+    fn common_field(&self) -> Box<dyn Field + 'a> {
+        let problem = self.subject.problem;
+        let strength = f64::from(self.limit != Limit::StaticPoint);
+        match self.limit {
+            Limit::Optimum => Box::new(Risk(problem)),
+            _ => Box::new(Greedy { problem, agents: 0..problem.agents(), strength, pace: 1.0 }),
+        }
+    }
+
     /// With all agents at `start`.
     pub fn course_from(&self, start: &[f64]) -> Course {
-        let Subject { problem, bounds, .. } = *self.subject;
-        let n = problem.agents();
+        let Subject { problem, bounds, agent_weights, .. } = *self.subject;
         let follow =
             |field: &dyn Field, start: &[f64]| Trajectory::of(field, bounds, start, self.size);
-        let greedy =
-            |agents, strength, pace| follow(&Greedy { problem, agents, strength, pace }, start);
         // Independent agents take their weights out of their gradients.
-        let pace =
-            |agent: usize| self.subject.agent_weights.map_or(1.0, |each| each[agent].recip());
+        let paces =
+            (0..problem.agents()).map(|i| agent_weights.map_or(1.0, |each| each[i].recip()));
+        let alone =
+            |(i, pace)| follow(&Greedy { problem, agents: i..i + 1, strength: 1.0, pace }, start);
         let parts = match (self.limit, self.exposure) {
-            (Limit::StablePoint, _) => vec![greedy(0..n, 1.0, 1.0)],
-            (Limit::StaticPoint, _) => vec![greedy(0..n, 0.0, 1.0)],
-            (Limit::Optimum, _) => vec![follow(&Risk(problem), start)],
-            (Limit::Equilibrium, None) => (0..n).map(|i| greedy(i..i + 1, 1.0, pace(i))).collect(),
+            (Limit::Equilibrium, None) => paces.enumerate().map(alone).collect(),
             (Limit::Equilibrium, Some(exposure)) => {
-                let players = Players { problem, exposure, paces: (0..n).map(pace).collect() };
-                vec![follow(&players, &start.repeat(n))]
+                let players = Players { problem, exposure, paces: paces.collect() };
+                vec![follow(&players, &start.repeat(problem.agents()))]
             }
+            _ => vec![follow(&*self.common_field(), start)],
         };
         Course { parts, dimension: start.len() }
+    }
+
+    /// A stand-in for a course that is too costly to follow: the approach to an attracting `point` along
+    /// the field's tangent there or, for a long θ, at the one rate that the start and the `margin` suggest.
+    pub fn approach(&self, point: &[f64], margin: Option<f64>) -> Option<Course> {
+        let (Subject { start, bounds, .. }, field) = (self.subject, self.common_field());
+        let part = if point.len() <= Operator::MOST_DENSE {
+            Trajectory::of(&Linearized::new(&*field, point), *bounds, start, self.size)
+        } else {
+            let margin = margin.or_else(|| field.jacobian(point).least_real_part(1e-12).ok());
+            let margin = margin.filter(|&margin| margin > 0.0)?;
+            let error = Vec::from_iter(start.iter().zip(point).map(|(from, to)| from - to));
+            let rate = dot(&field.value(start), &error) / dot(&error, &error);
+            Trajectory::exponential(start, point, rate.max(margin), margin)
+        };
+        let course = Course { parts: vec![part], dimension: start.len() };
+        course.limit().is_some_and(|limit| is_same_point(&limit, point)).then_some(course)
+    }
+
+    /// All that is affordable of this flow. `point` is an attracting one, if any is known.
+    pub fn basins(&self, point: Option<&[f64]>, hints: &[&[f64]]) -> Basins {
+        let course = (self.work() <= BUDGET).then(|| self.course_from(&self.subject.start));
+        let reached = course.as_ref().and_then(Course::limit);
+        let is_new = |limit: &Vec<f64>| point.is_none_or(|point| !is_same_point(point, limit));
+        let mut attractors =
+            Vec::from_iter(reached.filter(is_new).into_iter().chain(point.map(Vec::from)));
+        if self.limit != Limit::StaticPoint && !attractors.is_empty() {
+            attractors = self.attractors(attractors, hints, BUDGET / 4.0);
+        }
+        Basins {
+            course: course.or_else(|| self.approach(point?, None)),
+            attractors,
+            size: self.size,
+        }
     }
 
     /// The attracting points that the `hints` and some other starts lead to, after those already
@@ -135,50 +170,6 @@ impl<'a> Flow<'a> {
             .chain(walls.map(move |wall| vec![wall; d]))
             .chain(hints.iter().map(|hint| hint.to_vec()))
             .chain(std::iter::repeat_with(move || (0..d).map(|_| draw()).collect()))
-    }
-}
-
-impl Course {
-    /// See [`Trajectory::exponential`].
-    pub fn exponential(start: &[f64], limit: &[f64], rate: f64, margin: f64) -> Self {
-        Self {
-            parts: vec![Trajectory::exponential(start, limit, rate, margin)],
-            dimension: start.len(),
-        }
-    }
-
-    /// Of independent agents, the worst of their ends.
-    pub fn end(&self) -> End {
-        self.parts.iter().fold(End::Rests(f64::INFINITY), |all, part| match (all, part.end) {
-            (End::Rests(margin), End::Rests(own)) => End::Rests(margin.min(own)),
-            (End::Escapes, _) | (_, End::Escapes) => End::Escapes,
-            _ => End::Unknown,
-        })
-    }
-
-    /// θ̄ once it is at rest.
-    pub fn limit(&self) -> Option<Vec<f64>> {
-        matches!(self.end(), End::Rests(_)).then(|| self.at(f64::INFINITY))
-    }
-
-    /// θ̄ when the steps sum to `time`.
-    pub fn at(&self, time: f64) -> Vec<f64> {
-        let all = Vec::from_iter(self.parts.iter().flat_map(|part| part.at(time)));
-        let (mut sum, agents) = (vec![0.0; self.dimension], all.len() / self.dimension);
-        all.chunks(self.dimension).for_each(|theta| add_scaled(&mut sum, 1.0, theta));
-        sum.iter().map(|sum| sum / agents as f64).collect()
-    }
-
-    /// The rate of an exponential approach that would take as long to cover nine tenths of the way.
-    pub fn rate(&self) -> Option<f64> {
-        let limit = self.limit()?;
-        let left = |time: f64| squared_distance(&self.at(time), &limit).sqrt();
-        let mut times =
-            Vec::from_iter(self.parts.iter().flat_map(|part| &part.points).map(|point| point.0));
-        times.sort_by(f64::total_cmp);
-        let way = left(0.0);
-        let arrival = *times.get(times.partition_point(|&time| left(time) > 0.1 * way))?;
-        (arrival > 0.0).then(|| 10f64.ln() / arrival)
     }
 }
 

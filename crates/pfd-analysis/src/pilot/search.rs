@@ -5,8 +5,6 @@ use pfd_algo::Step;
 use super::{Pilot, Target, Trial};
 use crate::theory::decaying;
 
-/// A pilot that stays within this share of the scale is as good as any.
-const NEAR: f64 = 0.04;
 /// Another step must bring a pilot this many times nearer, so that luck does not choose it.
 const GAIN: f64 = 1.25;
 /// A pilot that is shorter favours steps that a real run would regret, so it can only lower one.
@@ -25,6 +23,8 @@ pub(crate) struct Search<'a> {
     pub pilot: &'a dyn Pilot,
     pub target: &'a Target<'a>,
     pub horizon: u64,
+    /// A pilot that stays within this share of the scale is as good as any.
+    pub near: f64,
     /// Whether an unlucky batch can throw a run off for good, so that one pilot proves little.
     pub is_fragile: bool,
 }
@@ -50,7 +50,8 @@ impl Search<'_> {
             _ => &[[1.0, 0.25]],
         };
         let (mut tried, mut failures, mut direction) = (vec![best], 0, 0);
-        while distance > NEAR && failures < directions.len() && tried.len() <= MOST_CANDIDATES {
+        while distance > self.near && failures < directions.len() && tried.len() <= MOST_CANDIDATES
+        {
             let candidate = [0, 1].map(|k| best[k] * directions[direction][k]);
             let is_alike = |old: &Rule| (0..2).all(|k| (old[k] / candidate[k] - 1.0).abs() < 0.01);
             let is_new = !tried.iter().any(is_alike);
@@ -71,7 +72,9 @@ impl Search<'_> {
         let trial = self.trial(decaying(a0, first), 0, self.horizon)?;
         let of_octave = |octave: u32| {
             let end = (self.horizon >> octave).min(trial.iterations());
-            (trial.distance(self.target, end / 2..end) / self.target.scale()).max(NEAR / 2.0).ln()
+            (trial.distance(self.target, end / 2..end) / self.target.scale())
+                .max(self.near / 2.0)
+                .ln()
         };
         Some(((0..OCTAVES).map(of_octave).sum::<f64>() / f64::from(OCTAVES)).exp())
     }
