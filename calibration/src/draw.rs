@@ -37,7 +37,10 @@ impl Drawn {
             "smooth-hinge",
             "squared",
         ]);
-        let iterations = dice.pick(&[20_000, 20_000, 20_000, 100_000, 300_000]);
+        let algorithm = algorithm_keys(dice, method);
+        // Full batches are slow, and already outlast their pilots at the shortest length.
+        let is_slow = algorithm.iter().any(|key| key.ends_with("'full'"));
+        let iterations = if is_slow { 20_000 } else { dice.pick(&[20_000, 20_000, 20_000, 100_000, 300_000]) };
         let (keys, table) = problem_keys(dice, problem);
         let lines = [
             vec![
@@ -48,7 +51,7 @@ impl Drawn {
             keys,
             response_keys(dice),
             network_keys(dice),
-            algorithm_keys(dice, method),
+            algorithm,
         ];
         Self { problem, method, start, file: lines.concat().join("\n") + "\n", table }
     }

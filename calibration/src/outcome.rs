@@ -64,7 +64,9 @@ impl Outcome {
         let run = run.filter(|run| run.status == Status::Finished);
         let distance = run.as_ref().zip(verdict.limit_theta.as_ref()).map(|(run, limit)| {
             let way = squared_distance(&vec![drawn.start; limit.len()], limit).sqrt();
-            squared_distance(&run.theta, limit).sqrt() / way.max(norm(limit)).max(1e-9)
+            // A run that starts at its limit of 0 has no scale but the unit.
+            let scale = Some(way.max(norm(limit))).filter(|&scale| scale > 0.0).unwrap_or(1.0);
+            squared_distance(&run.theta, limit).sqrt() / scale
         });
         let fault = match (verdict.expected_to_settle, &run) {
             (Some(true), None) => Some(Fault::Diverged),

@@ -17,7 +17,7 @@ use crate::{
 /// The most agents for whom a game with exposure is solved.
 const MOST_PLAYERS: usize = 500;
 /// The share of the way that an automatic step may leave for good, in directions that change no prediction.
-const FLAT_LEFT: f64 = 0.12;
+const FLAT_LEFT: f64 = 0.1;
 
 /// One algorithm whose theory is a descent, in one setting.
 pub(crate) struct Descent<'s, 'a> {
@@ -180,16 +180,16 @@ impl<'s, 'a> Descent<'s, 'a> {
 
     /// The step that theory proposes, as far as pilots bear it out.
     pub fn auto_step(&self) -> Step {
-        let (proposed, target) = (self.proposed_step(), &Target::new(self.subject, self.basins));
+        let (proposed, target) = (self.proposed_step(), Target::new(self.subject, self.basins));
+        let is_hopeful = self.settles_with_small_steps != Some(false) && !target.limits.is_empty();
         let checked = || {
-            let pilot = self.algorithm.pilot.as_deref().filter(|_| !target.limits.is_empty())?;
+            let pilot = self.algorithm.pilot.as_deref().filter(|_| is_hopeful)?;
             let is_fragile =
                 self.subject.can_explode() && (self.is_nonlinear() || self.algorithm.probes);
-            let near =
-                if self.rate_without_flat_direction().is_some() { 1.5 * FLAT_LEFT } else { 0.04 };
-            Search { pilot, target, horizon: horizon(pilot)?, near, is_fragile }.checked(proposed)
+            let spared = self.rate_without_flat_direction().map_or(0.0, |_| FLAT_LEFT);
+            Search { pilot, target, horizon: horizon(pilot)?, spared, is_fragile }.checked(proposed)
         };
-        (self.settles_with_small_steps != Some(false)).then(checked).flatten().unwrap_or(proposed)
+        checked().unwrap_or(proposed)
     }
 
     /// The rate that sets a₀, where a direction that changes no prediction is far slower than the rest.
@@ -201,7 +201,9 @@ impl<'s, 'a> Descent<'s, 'a> {
             .rate_of_loss()
             .filter(|rate| rate * activity > 10.0 * self.margin.unwrap_or(f64::INFINITY))?;
         let rate = activity * of_loss.min(2.0 * 10f64.ln() / course.time_to_leave(FLAT_LEFT)?);
-        (rate > 2.0 * self.margin?).then_some(rate)
+        // A margin can also be small because the reaction undoes the curvature, and then predictions do change.
+        let is_flat = |margin: f64| self.dynamics.around.least_curvature() * activity < 3.0 * margin;
+        (rate > 2.0 * self.margin? && is_flat(self.margin?)).then_some(rate)
     }
 
     /// The rate that sets a₀, which is usually the margin.

@@ -21,6 +21,7 @@ pub(crate) struct Neighborhood<'a> {
     linearization: OnceLock<Option<Linearization<'a>>>,
     centralized_step: OnceLock<Option<f64>>,
     feedback_strength: OnceLock<f64>,
+    least_curvature: OnceLock<f64>,
     curvatures: Memo<f64, f64>,
     safe_steps: Memo<Spectrum, Option<f64>>,
     critical_steps: Memo<&'a Weights, Option<f64>>,
@@ -44,6 +45,7 @@ impl<'a> Neighborhood<'a> {
             linearization: OnceLock::new(),
             centralized_step: OnceLock::new(),
             feedback_strength: OnceLock::new(),
+            least_curvature: OnceLock::new(),
             curvatures: Memo::default(),
             safe_steps: Memo::default(),
             critical_steps: Memo::default(),
@@ -83,6 +85,16 @@ impl<'a> Neighborhood<'a> {
     pub fn feedback_strength(&self) -> f64 {
         let compute = || self.linearization().map_or(0.0, Linearization::feedback_strength);
         *self.feedback_strength.get_or_init(compute)
+    }
+
+    /// The least eigenvalue of H, or infinity if it is not found.
+    pub fn least_curvature(&self) -> f64 {
+        let compute = || {
+            let (problem, point) = (self.subject.problem, self.point.as_ref()?);
+            let hessian = problem.products(&point.at(0..problem.agents())).hessian;
+            hessian.restricted(&point.free).least_real_part(0.0).ok()
+        };
+        *self.least_curvature.get_or_init(|| compute().unwrap_or(f64::INFINITY))
     }
 
     /// The flow margin or, where there is none, a rate of the right order.

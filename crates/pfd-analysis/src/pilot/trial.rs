@@ -13,8 +13,8 @@ use crate::{Subject, has_settled};
 const RECORDS_PER_OCTAVE: f64 = 8.0;
 /// A pilot has blown up at this many times its target's size, and is stopped at the second.
 const BLOWN_UP: [f64; 2] = [1e6, 1e12];
-/// It ends early once it stays within this share of the scale, but not before so many iterations.
-const ARRIVED: (f64, u64) = (0.02, 512);
+/// One with a step does not end early before so many iterations.
+const LEAST_ITERATIONS: u64 = 512;
 
 /// Where a run starts, and where it may end.
 pub(crate) struct Target<'a> {
@@ -23,12 +23,14 @@ pub(crate) struct Target<'a> {
     pub limits: Vec<Vec<f64>>,
     /// The size of all that is known to matter, and at least 1.
     pub size: f64,
+    /// A pilot ends early once it stays within this share of the [scale](Self::scale).
+    pub near: f64,
 }
 
 impl<'a> Target<'a> {
     pub fn new(subject: &'a Subject, basins: &Basins) -> Self {
         let size = basins.size.max(norm(&subject.start)).max(1.0);
-        Self { start: &subject.start, limits: basins.attractors.clone(), size }
+        Self { start: &subject.start, limits: basins.attractors.clone(), size, near: 0.02 }
     }
 
     /// The length of the way to the expected limit or, if that is more, of the limit itself.
@@ -111,7 +113,8 @@ impl Trial {
     }
 
     fn has_arrived(&self, target: &Target) -> bool {
-        let (share, least) = if self.step.is_some() { ARRIVED } else { (1e-6, 2) };
+        let (share, least) =
+            if self.step.is_some() { (target.near, LEAST_ITERATIONS) } else { (1e-6, 2) };
         let last = self.iterations();
         last >= least && self.distance(target, last / 2..last) <= share * target.scale()
     }

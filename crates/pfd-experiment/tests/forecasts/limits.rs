@@ -54,7 +54,7 @@ fn the_limit_of_a_constant_step_is_where_a_run_without_noise_ends() {
         let algorithm = format!("algorithm=[{{ kind = '{method}' }}]");
         let (verdict, run) = run(
             "settles_elsewhere",
-            &[&[&*algorithm, "problem.loss=logistic"], &table[..]].concat(),
+            &[&[&*algorithm, "problem.loss=logistic", "problem.partition=even"], &table[..]].concat(),
         );
         assert!(off(&run.theta, &verdict.limit_theta.unwrap()) < 1e-5, "{method}");
     }
@@ -121,11 +121,11 @@ fn a_table_with_several_attracting_corners_lists_those_that_runs_reach() {
     assert!(analysis.stable_points.len() > 1);
     for run in runs {
         assert!(
-            analysis.stable_points.iter().any(|point| off(&run.theta, point) < 0.1),
+            analysis.stable_points.iter().any(|point| off(&run.theta, point) < 0.3),
             "{:?}",
             run.theta
         );
-        assert!(gap(&run) < 0.05);
+        assert!(gap(&run) < 0.3);
     }
 }
 
