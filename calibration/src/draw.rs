@@ -40,7 +40,8 @@ impl Drawn {
         let algorithm = algorithm_keys(dice, method);
         // Full batches are slow, and already outlast their pilots at the shortest length.
         let is_slow = algorithm.iter().any(|key| key.ends_with("'full'"));
-        let iterations = if is_slow { 20_000 } else { dice.pick(&[20_000, 20_000, 20_000, 100_000, 300_000]) };
+        let iterations =
+            if is_slow { 20_000 } else { dice.pick(&[20_000, 20_000, 20_000, 100_000, 300_000]) };
         let (keys, table) = problem_keys(dice, problem);
         let lines = [
             vec![

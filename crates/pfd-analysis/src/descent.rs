@@ -6,9 +6,9 @@ use pfd_core::Bounds;
 use crate::analysis::MOST_LISTED;
 use crate::dynamics::{Critical, Dynamics};
 use crate::flow::{Basins, Course, End};
-use crate::forecast::Forecast;
+use crate::forecast::{Forecast, Proof};
 use crate::method::Steps;
-use crate::pilot::{Search, Target, horizon};
+use crate::pilot::{Search, Target, Trial, horizon};
 use crate::theory::{Game, auto_step};
 use crate::{
     Algorithm, Analysis, Caveat, Iteration, Limit, Setting, Subject, Verdict, Warning, finite,
@@ -145,9 +145,13 @@ impl<'s, 'a> Descent<'s, 'a> {
             activity: self.setting.activity(self.algorithm),
             exact_work: self.subject.pass_work,
         };
-        // One pilot cannot vouch for what a rare batch or a late outage may do.
         let is_risky = |warning: &Warning| matches!(warning, Warning::PastNoiseLimit { .. });
-        forecast.complete(verdict, hazard.is_none() && !verdict.warnings.iter().any(is_risky));
+        let proof = match self.settles_with_small_steps {
+            _ if hazard.is_some() || verdict.warnings.iter().any(is_risky) => Proof::Impossible,
+            Some(true) if step.at(1) <= self.safe_step => Proof::OnCourse,
+            _ => Proof::Arrives,
+        };
+        forecast.complete(verdict, proof);
         if verdict.expected_to_settle == Some(true) && verdict.follows_linear_theory {
             verdict.network_dominates_until =
                 self.dynamics.network_dominates_until(step, self.algorithm.batch);
@@ -178,14 +182,30 @@ impl<'s, 'a> Descent<'s, 'a> {
         })
     }
 
+    /// Whether a pilot comes to the first of the attractors and stays, rather than go on to another.
+    pub fn stays_at_first_limit(&self) -> bool {
+        let target = Target::new(self.subject, self.basins);
+        let step = self.algorithm.step.unwrap_or_else(|| self.proposed_step());
+        let trial = |pilot| Trial::run(pilot, Some(step), 0, horizon(pilot)?, &target);
+        let trial = self.algorithm.pilot.as_deref().and_then(trial).filter(|trial| !trial.blew_up);
+        trial.is_some_and(|trial| {
+            trial.path.last().is_some_and(|last| target.nearest(&last.1).0 == 0)
+        })
+    }
+
     /// The step that theory proposes, as far as pilots bear it out.
     pub fn auto_step(&self) -> Step {
         let (proposed, target) = (self.proposed_step(), Target::new(self.subject, self.basins));
-        let is_hopeful = self.settles_with_small_steps != Some(false) && !target.limits.is_empty();
         let checked = || {
-            let pilot = self.algorithm.pilot.as_deref().filter(|_| is_hopeful)?;
-            let is_fragile =
-                self.subject.can_explode() && (self.is_nonlinear() || self.algorithm.probes);
+            let pilot = self
+                .algorithm
+                .pilot
+                .as_deref()
+                .filter(|_| self.settles_with_small_steps != Some(false))?;
+            // The gradient of the risk grows with θ even where that of the loss is bounded.
+            let can_explode = self.subject.can_explode()
+                || self.limit == Limit::Optimum && self.subject.bounds.width().is_infinite();
+            let is_fragile = can_explode && (self.is_nonlinear() || self.algorithm.probes);
             let spared = self.rate_without_flat_direction().map_or(0.0, |_| FLAT_LEFT);
             Search { pilot, target, horizon: horizon(pilot)?, spared, is_fragile }.checked(proposed)
         };
@@ -202,7 +222,8 @@ impl<'s, 'a> Descent<'s, 'a> {
             .filter(|rate| rate * activity > 10.0 * self.margin.unwrap_or(f64::INFINITY))?;
         let rate = activity * of_loss.min(2.0 * 10f64.ln() / course.time_to_leave(FLAT_LEFT)?);
         // A margin can also be small because the reaction undoes the curvature, and then predictions do change.
-        let is_flat = |margin: f64| self.dynamics.around.least_curvature() * activity < 3.0 * margin;
+        let is_flat =
+            |margin: f64| self.dynamics.around.least_curvature() * activity < 3.0 * margin;
         (rate > 2.0 * self.margin? && is_flat(self.margin?)).then_some(rate)
     }
 

@@ -1,5 +1,7 @@
 //! Where one run of a descending method will stand when it ends, from its flow and a pilot.
 
+use std::ops::Range;
+
 use pfd_algo::Step;
 use pfd_core::vector::squared_distance;
 
@@ -27,15 +29,25 @@ pub(crate) struct Forecast<'a> {
     pub exact_work: f64,
 }
 
+/// What a pilot must show to turn a theory without an answer into a "yes".
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Proof {
+    /// That it follows the flow.
+    OnCourse,
+    /// That it gets near the limit.
+    Arrives,
+    /// Nothing would do: one pilot cannot vouch for what a rare batch or a late outage may do.
+    Impossible,
+}
+
 impl Forecast<'_> {
-    /// `is_doubtful` says that theory vouches for small steps, and only has no answer on this one.
-    pub fn complete(mut self, verdict: &mut Verdict, is_doubtful: bool) {
+    pub fn complete(mut self, verdict: &mut Verdict, proof: Proof) {
         if verdict.expected_to_settle != Some(false) {
             self.add_bias(verdict);
         }
         let trial = self.trial(0, 1);
         if let Some(trial) = &trial {
-            self.revise(verdict, trial, is_doubtful);
+            self.revise(verdict, trial, proof);
         }
         if verdict.expected_to_settle != Some(false) {
             verdict.limit_theta = self.target.limits.first().cloned();
@@ -65,7 +77,7 @@ impl Forecast<'_> {
     }
 
     /// Lets the pilot overrule theory where the two differ.
-    fn revise(&self, verdict: &mut Verdict, trial: &Trial, is_doubtful: bool) {
+    fn revise(&self, verdict: &mut Verdict, trial: &Trial, proof: Proof) {
         let escapes =
             self.basins.course.as_ref().is_some_and(|course| course.end() == End::Escapes);
         match verdict.expected_to_settle {
@@ -82,11 +94,15 @@ impl Forecast<'_> {
                 verdict.expected_to_settle = is_certain.then_some(false);
                 verdict.warnings.push(Warning::PilotDiverged { iteration: trial.iterations() });
             }
-            None if is_doubtful => {
+            None if proof != Proof::Impossible && !self.target.limits.is_empty() => {
                 let last = trial.iterations();
-                let is_near =
-                    trial.distance(&self.target, last / 2..last) <= MOST_LEFT * self.target.scale();
-                verdict.expected_to_settle = is_near.then_some(true);
+                let off = match proof {
+                    Proof::OnCourse => self.excess(trial).0,
+                    _ => trial.distance(&self.target, last / 2..last),
+                };
+                let is_noise = proof == Proof::OnCourse && trial.is_noisy(&self.target);
+                verdict.expected_to_settle =
+                    (is_noise || off <= MOST_LEFT * self.target.scale()).then_some(true);
             }
             _ => {}
         }
@@ -120,20 +136,22 @@ impl Forecast<'_> {
     /// on to the run's end, and whether that is noise rather than slowness.
     fn excess(&self, trial: &Trial) -> (f64, bool) {
         let last = trial.iterations();
-        // The variance of θ̄ is proportional to the step.
-        let mean_square = |records: &[(u64, Vec<f64>)]| {
+        let root_mean_square = |iterations: Range<u64>, weight: &dyn Fn(u64) -> f64| {
+            let records = trial.between(iterations);
             let of_record = |(iteration, theta): &(u64, Vec<f64>)| {
                 let excess = self.target.nearest(theta).1.powi(2) - self.left(*iteration).powi(2);
-                excess.max(0.0) * self.step.at(self.iterations) / self.step.at(*iteration)
+                excess.max(0.0) * weight(*iteration)
             };
-            records.iter().map(of_record).sum::<f64>() / records.len().max(1) as f64
+            (records.iter().map(of_record).sum::<f64>() / records.len().max(1) as f64).sqrt()
         };
-        let late = mean_square(trial.between(last / 2..last)).sqrt();
         if trial.is_noisy(&self.target) {
-            return (late, true);
+            // The variance of θ̄ is proportional to the step.
+            let shrinkage = |iteration| self.step.at(self.iterations) / self.step.at(iteration);
+            return (root_mean_square(last / 6..last, &shrinkage), true);
         }
         // A smooth excess goes on falling as it has, in the time of the steps.
-        let early = mean_square(trial.between(last / 4..last / 2)).sqrt();
+        let [early, late] =
+            [last / 4..last / 2, last / 2..last].map(|part| root_mean_square(part, &|_| 1.0));
         let time = |iteration| self.step.sum_to(iteration);
         let spans = (time(self.iterations) - time(3 * last / 4))
             / (time(3 * last / 4) - time(3 * last / 8));

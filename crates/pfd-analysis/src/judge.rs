@@ -180,9 +180,12 @@ impl Judge<'_, '_> {
             Theory::Descent { limit, safe_step, iteration } => {
                 let dynamics =
                     if limit == Limit::StaticPoint { &self.unreactive } else { &self.greedy };
+                let theory = (limit, safe_step, iteration);
                 let basins = self.basins(analysis, limit);
-                Descent::new(analysis, algorithm, dynamics, &basins, (limit, safe_step, iteration))
-                    .judge(&mut verdict);
+                let descent = |basins| Descent::new(analysis, algorithm, dynamics, basins, theory);
+                let stalled = basins.stalled();
+                let stalled = stalled.as_ref().map(descent).filter(Descent::stays_at_first_limit);
+                stalled.unwrap_or_else(|| descent(&basins)).judge(&mut verdict);
             }
         }
         verdict

@@ -24,6 +24,9 @@ pub(crate) struct Rounds<'a> {
 
 impl Rounds<'_> {
     pub fn judge(mut self, verdict: &mut Verdict) {
+        // A pilot ends once it is at one of these, which shows nothing if that point repels.
+        let converging = self.root.iter().filter(|root| root.retraining_converges());
+        self.target.limits = converging.map(|root| root.theta.clone()).collect();
         let affordable = |pilot: &dyn Pilot| (BUDGET / pilot.work().max(1)).min(ROUNDS[1]);
         let pilot = self.pilot.filter(|&pilot| affordable(pilot) >= ROUNDS[0]);
         let length = |pilot| affordable(pilot).min(self.rounds.max(ROUNDS[0]));

@@ -25,6 +25,26 @@ impl Course {
         })
     }
 
+    /// The mean number of steps in its trajectories.
+    pub(super) fn steps(&self) -> f64 {
+        self.parts.iter().map(|part| part.points.len() as f64).sum::<f64>()
+            / self.parts.len() as f64
+    }
+
+    /// The way to the first saddle, if it passes one.
+    pub(super) fn up_to_saddle(&self) -> Option<Self> {
+        let cut = |part: &Trajectory| match part.saddle {
+            Some((points, rate)) => Trajectory {
+                points: part.points[..points].to_vec(),
+                end: End::Rests(rate),
+                saddle: None,
+            },
+            None => part.clone(),
+        };
+        let passes_one = self.parts.iter().any(|part| part.saddle.is_some());
+        passes_one.then(|| Self { parts: self.parts.iter().map(cut).collect(), ..*self })
+    }
+
     /// θ̄ once it is at rest.
     pub fn limit(&self) -> Option<Vec<f64>> {
         matches!(self.end(), End::Rests(_)).then(|| self.at(f64::INFINITY))

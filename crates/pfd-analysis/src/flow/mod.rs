@@ -7,6 +7,8 @@ mod course;
 mod field;
 mod trajectory;
 
+use std::collections::VecDeque;
+
 pub(crate) use course::Course;
 use field::{Field, Greedy, Linearized, Players, Risk};
 use pfd_algo::deployment::Exposure;
@@ -20,7 +22,8 @@ use crate::{Limit, Subject};
 
 /// The nanoseconds that the way from the start may take, and again the ways from other starts.
 pub(crate) const BUDGET: f64 = 3e8;
-const MOST_OTHER_STARTS: usize = 16;
+const OTHER_STARTS: usize = 16;
+const MOST_ATTRACTORS: usize = 64;
 /// About the steps of one trajectory.
 const USUAL_STEPS: f64 = 50.0;
 
@@ -42,6 +45,16 @@ pub(crate) struct Basins {
     pub attractors: Vec<Vec<f64>>,
     /// See [`Flow::size`].
     pub size: f64,
+}
+
+impl Basins {
+    /// The same, but for a run that stays at a saddle on its way. Noise would push it off, unless it is
+    /// as symmetric as the flow, as it is between two copies of a column.
+    pub fn stalled(&self) -> Option<Self> {
+        let course = self.course.as_ref()?.up_to_saddle()?;
+        let attractors = [Vec::from_iter(course.limit()), self.attractors.clone()].concat();
+        Some(Self { course: Some(course), attractors, size: self.size })
+    }
 }
 
 impl<'a> Flow<'a> {
@@ -148,13 +161,34 @@ impl<'a> Flow<'a> {
         hints: &[&[f64]],
         budget: f64,
     ) -> Vec<Vec<f64>> {
-        let affordable = MOST_OTHER_STARTS.min((budget / self.work()) as usize);
-        for mut start in self.other_starts(hints).take(affordable) {
+        let mut starts = VecDeque::from_iter(self.other_starts(hints).take(OTHER_STARTS));
+        let (mut left, mut crossed) = (budget, 0);
+        while left >= self.work() && found.len() < MOST_ATTRACTORS {
+            // Where several attract and one lies on a bound, the opposite bound often holds another.
+            while starts.is_empty() && found.len() > 1 && crossed < found.len() {
+                starts.extend(self.across_bounds(&found[crossed]));
+                crossed += 1;
+            }
+            let Some(mut start) = starts.pop_front() else { break };
             self.subject.bounds.project(&mut start);
-            let limit = self.course_from(&start).limit();
-            found.extend(limit.filter(|new| !found.iter().any(|old| is_same_point(new, old))));
+            let course = self.course_from(&start);
+            left -= self.work() * course.steps() / USUAL_STEPS;
+            found.extend(
+                course.limit().filter(|new| !found.iter().any(|old| is_same_point(new, old))),
+            );
         }
         found
+    }
+
+    /// The `point` with one coordinate taken from its bound to the other, for each that lies on one.
+    fn across_bounds(&self, point: &[f64]) -> impl Iterator<Item = Vec<f64>> {
+        let walls = [self.subject.bounds.lower(), self.subject.bounds.upper()];
+        let across = move |k: usize| {
+            let mut moved = point.to_vec();
+            moved[k] = walls[1 - walls.iter().position(|&wall| wall == point[k])?];
+            moved[k].is_finite().then_some(moved)
+        };
+        (0..point.len()).filter_map(across).take(MOST_ATTRACTORS)
     }
 
     /// The hints' mirror images, the extreme corners, the hints, and then random points.

@@ -30,14 +30,17 @@ pub(crate) enum End {
 pub(crate) struct Trajectory {
     pub points: Vec<(f64, Vec<f64>)>,
     pub end: End,
+    /// How many of the points lead to the first saddle on the way, and the rate at which they approach it.
+    pub saddle: Option<(usize, f64)>,
 }
 
 impl Trajectory {
     /// From `start`. `size` is that of the largest point that is known to matter.
     pub fn of(field: &dyn Field, bounds: Bounds, start: &[f64], size: f64) -> Self {
-        let mut points = vec![(0.0, start.to_vec())];
-        let end = follow(field, bounds, size, &mut points).unwrap_or(End::Unknown);
-        Self { points, end }
+        let mut this =
+            Self { points: vec![(0.0, start.to_vec())], end: End::Unknown, saddle: None };
+        this.end = follow(field, bounds, size, &mut this).unwrap_or(End::Unknown);
+        this
     }
 
     /// An approach to `limit` at a steady `rate`, for a field that is too costly to follow.
@@ -49,6 +52,7 @@ impl Trajectory {
         Self {
             points: passed.chain([(8.0 / rate, limit.to_vec())]).collect(),
             end: End::Rests(margin),
+            saddle: None,
         }
     }
 
@@ -97,7 +101,7 @@ fn follow(
     field: &dyn Field,
     bounds: Bounds,
     size: f64,
-    points: &mut Vec<(f64, Vec<f64>)>,
+    Trajectory { points, saddle, .. }: &mut Trajectory,
 ) -> Option<End> {
     let (start, mut theta) = (points[0].1.clone(), points[0].1.clone());
     let clipped = |mut theta: Vec<f64>| {
@@ -117,6 +121,17 @@ fn follow(
             let margin = local.jacobian.least_real_part(1e-13 * local.stiffness()).ok()?;
             if margin >= 0.0 || nudges == MOST_NUDGES {
                 return (margin > 0.0).then_some(End::Rests(margin));
+            }
+            // Noise does not wait until the flow is quite still.
+            let near = points
+                .iter()
+                .position(|point| squared_distance(&point.1, &theta).sqrt() <= 0.01 * way);
+            points.truncate(near.map_or(points.len(), |near| near + 1));
+            time = points[points.len() - 1].0;
+            if nudges == 0 && way > 0.0 {
+                points.push((2.0 * time, theta.clone()));
+                *saddle = Some((points.len(), 100f64.ln() / time));
+                time *= 2.0;
             }
             let nudge = Operator::probe(local.free.len(), nudges);
             theta = clipped(local.moved(&theta, &scaled(1e-3 * size / norm(&nudge), &nudge)));

@@ -17,7 +17,8 @@ const MOST_CUTS: i32 = 20;
 /// The weights of a pilot's last octaves in its score, from the end.
 const OCTAVES: [f64; 4] = [0.55, 0.15, 0.15, 0.15];
 /// The moves of a [`Rule`], as powers of 3.
-const DIRECTIONS: [Rule; 6] = [[0.0, 1.0], [0.0, -1.0], [1.0, 0.0], [-1.0, 0.0], [1.0, 1.0], [0.0, -0.5]];
+const DIRECTIONS: [Rule; 6] =
+    [[0.0, 1.0], [0.0, -1.0], [1.0, 0.0], [-1.0, 0.0], [1.0, 1.0], [0.0, -0.5]];
 
 /// a₀, and the first step.
 type Rule = [f64; 2];
@@ -41,7 +42,7 @@ impl Search<'_> {
             |[a0, first]: Rule, by: f64| (0..MOST_CUTS).map(move |k| [a0, first / by.powi(k)]);
         let scored = |rule| Some((rule, self.distance(rule)?));
         let (mut rule, distance) = cut([a0, a0 / a1], 4.0).find_map(scored)?;
-        if distance > NEAR[0] + self.spared {
+        if distance > NEAR[0] + self.spared && !self.target.limits.is_empty() {
             let usual = std::mem::replace(&mut self.target.near, NEAR[1]);
             rule = self.improved(rule, distance);
             self.target.near = usual;
@@ -51,15 +52,22 @@ impl Search<'_> {
 
     /// A pattern search in a₀ and the first step, which goes on in a direction for as long as that pays.
     fn improved(&self, mut best: Rule, mut distance: f64) -> Rule {
-        let directions = if self.horizon >= LEAST_FOR_GROWTH { &DIRECTIONS[..] } else { &DIRECTIONS[1..2] };
+        let directions =
+            if self.horizon >= LEAST_FOR_GROWTH { &DIRECTIONS[..] } else { &DIRECTIONS[1..2] };
         let (mut tried, mut failures, mut direction) = (vec![best], 0, 0);
-        while distance > 2.0 * NEAR[1] + self.spared && failures < directions.len() && tried.len() <= MOST_CANDIDATES {
+        while distance > 2.0 * NEAR[1] + self.spared
+            && failures < directions.len()
+            && tried.len() <= MOST_CANDIDATES
+        {
             let candidate = [0, 1].map(|k| best[k] * 3f64.powf(directions[direction][k]));
             let is_alike = |old: &Rule| (0..2).all(|k| (old[k] / candidate[k] - 1.0).abs() < 0.01);
             let is_new = !tried.iter().any(is_alike);
             tried.extend(is_new.then_some(candidate));
             // A pilot that has hardly begun its way shows a gain only in the part that it has covered.
-            let gains = |&less: &f64| less * GAIN < distance || less < distance && 1.0 - less > 1.5 * (1.0 - distance).abs();
+            let gains = |&less: &f64| {
+                less * GAIN < distance
+                    || less < distance && 1.0 - less > 1.5 * (1.0 - distance).abs()
+            };
             match is_new.then(|| self.distance(candidate)).flatten().filter(gains) {
                 Some(less) => (best, distance, failures) = (candidate, less, 0),
                 None => (failures, direction) = (failures + 1, (direction + 1) % directions.len()),

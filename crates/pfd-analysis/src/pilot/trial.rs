@@ -102,7 +102,7 @@ impl Trial {
     pub fn is_noisy(&self, target: &Target) -> bool {
         let half = self.iterations() / 2..self.iterations();
         let timed = self.between(half.clone()).iter().map(|(at, theta)| (*at as f64, &theta[..]));
-        scatter(&Vec::from_iter(timed)) > 0.15 * self.distance(target, half)
+        scatter(&Vec::from_iter(timed)) > 0.25 * self.distance(target, half)
     }
 
     /// The root mean square of the distance from the nearest limit in these iterations.

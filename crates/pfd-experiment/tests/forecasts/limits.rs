@@ -54,7 +54,8 @@ fn the_limit_of_a_constant_step_is_where_a_run_without_noise_ends() {
         let algorithm = format!("algorithm=[{{ kind = '{method}' }}]");
         let (verdict, run) = run(
             "settles_elsewhere",
-            &[&[&*algorithm, "problem.loss=logistic", "problem.partition=even"], &table[..]].concat(),
+            &[&[&*algorithm, "problem.loss=logistic", "problem.partition=even"], &table[..]]
+                .concat(),
         );
         assert!(off(&run.theta, &verdict.limit_theta.unwrap()) < 1e-5, "{method}");
     }

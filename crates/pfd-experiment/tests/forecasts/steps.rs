@@ -40,7 +40,9 @@ fn growing_rounds_get_steps_that_finish_each_round() {
 #[test]
 fn methods_that_seek_the_optimum_settle_on_tables() {
     let free = ["network.agents=4", "algorithm.kind=derivative-free", "repeats=2"];
-    for (analysis, runs) in [runs("seeker_diverges", &["repeats=2", "iterations=5e6"]), loans(&free)] {
+    for (analysis, runs) in
+        [runs("seeker_diverges", &["repeats=2", "iterations=5e6"]), loans(&free)]
+    {
         assert_eq!(analysis.algorithms[0].expected_to_settle, Some(true));
         assert!(runs.iter().all(|run| (run.status, run.settled) == (Status::Finished, Some(true))));
     }

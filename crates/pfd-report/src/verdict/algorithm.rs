@@ -88,6 +88,10 @@ fn describe(caveat: Caveat) -> &'static str {
         Caveat::SlowEscape => {
             "Nothing attracts it, but it leaves so slowly that a run of this length looks settled."
         }
+        Caveat::SeenInPilot => "A trial of its first rounds from this start did not settle.",
+        Caveat::FlatDirection => {
+            "The step does not wait for a direction of θ that changes no prediction, so the gap levels off above 0."
+        }
         Caveat::UnknownBias => {
             "How far its constant step keeps it off was not found, so its limit is that of small steps."
         }
