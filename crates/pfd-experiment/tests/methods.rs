@@ -183,11 +183,12 @@ fn the_analysis_does_not_answer_for_another_system() {
     ] {
         let analysis =
             &experiment("gaussian", &format!("{setting} algorithm.step=1")).analyze().unwrap()[0];
-        assert_eq!(
-            (analysis.critical_step, analysis.algorithms[0].expected_to_settle),
-            (None, None),
-            "{setting}"
-        );
+        assert_eq!(analysis.critical_step, None, "{setting}");
+        // A pilot may answer in its place, and must then be right.
+        if let Some(expected) = analysis.algorithms[0].expected_to_settle {
+            let results = run("gaussian", &format!("{setting} algorithm.step=1 iterations=20000"));
+            assert_eq!(results.cases[0].runs[0].settled, Some(expected), "{setting}");
+        }
         assert!(run("gaussian", &format!("{setting} iterations=10")).cases[0].expected.is_empty());
     }
     // Two of the paper's agents are unstable alone.

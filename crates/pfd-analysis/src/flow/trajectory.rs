@@ -64,7 +64,12 @@ impl Trajectory {
         let later = self.points.partition_point(|point| point.0 <= time).max(1);
         let Some((then, to)) = self.points.get(later) else { return self.last().to_vec() };
         let (now, from) = &self.points[later - 1];
-        let share = (time - now) / (then - now);
+        // Between two points, the distance from the last one falls exponentially rather than evenly.
+        let fall = (squared_distance(to, self.last()) / squared_distance(from, self.last())).sqrt();
+        let share = match (time - now) / (then - now) {
+            even if (0.1..0.999).contains(&fall) => (1.0 - fall.powf(even)) / (1.0 - fall),
+            even => even,
+        };
         from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect()
     }
 }
