@@ -27,7 +27,8 @@ impl Linearization<'_> {
         let margin = self.point.flow_margin;
         match self.jacobians {
             Jacobians::Scalars(_) => iteration.symmetric_critical_step(safe, 4.0 / margin),
-            _ => iteration.general_critical_step(safe, 1e6 / margin),
+            // For a single agent the safe step can be the critical one, where the search would divide by 0.
+            _ => iteration.general_critical_step(0.99 * safe, 1e6 / margin),
         }
     }
 
