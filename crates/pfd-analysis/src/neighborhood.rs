@@ -115,7 +115,10 @@ impl<'a> Neighborhood<'a> {
         let at =
             self.point.as_ref().map_or(at_start.clone(), |point| point.at(0..problem.agents()));
         let at_limit = problem.batch_curvature(&at, batch);
-        if problem.has_bounded_gradients() || problem.affine().is_some() {
+        if problem.has_bounded_gradients()
+            || problem.affine().is_some()
+            || self.subject.knows_curvature_on_the_way
+        {
             return at_limit;
         }
         // Least squares on users who react is cubic in θ. Large residuals at the start make it far

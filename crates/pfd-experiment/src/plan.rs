@@ -58,6 +58,16 @@ impl Experiment {
     pub fn analyze_under(&self, control: &Control) -> Result<Vec<Analysis>, Error> {
         Ok(Plan::new(self, Depth::Full, control).map_err(|error| self.located(error))?.analyses)
     }
+
+    /// [`Self::analyze_under`] from samples alone, even of a problem with exact expectations.
+    pub fn analyze_samples_under(&self, control: &Control) -> Result<Vec<Analysis>, Error> {
+        let analyses = || {
+            let mut plan = Plan::unanalysed(self, self.shared())?;
+            plan.check_simulated(self.inputs.world.is_none())?;
+            plan.analyse_with(Depth::Full, control, |_| true).map(|()| plan.analyses)
+        };
+        analyses().map_err(|error| self.located(error))
+    }
 }
 
 impl Plan {
@@ -122,23 +132,35 @@ impl Plan {
 
     /// Cases that share a problem share its analysis.
     pub(crate) fn analyse(&mut self, depth: Depth, control: &Control) -> Result<(), Error> {
+        let is_probed = |case: &Case| case.probes_world(depth) || case.probes_simulation(depth);
+        self.analyse_with(depth, control, is_probed)
+    }
+
+    fn analyse_with(
+        &mut self,
+        depth: Depth,
+        control: &Control,
+        is_probed: impl Fn(&Case) -> bool + Sync,
+    ) -> Result<(), Error> {
         let mut groups = IndexMap::<_, Vec<usize>>::new();
         for (position, case) in self.cases.iter().enumerate() {
-            groups
-                .entry((case.problem_key(), case.probes_world(depth)))
-                .or_default()
-                .push(position);
+            let seed_of_probes = is_probed(case).then_some(case.settings.seed);
+            groups.entry((case.problem_key(), seed_of_probes)).or_default().push(position);
         }
         let groups = Vec::from_iter(groups.into_values());
         let analyse = |group: &[usize]| {
             let cases = Vec::from_iter(group.iter().map(|&at| &self.cases[at]));
-            vec![match cases[0].probes_world(depth) {
-                true => case::analyze_own_world(&cases, depth),
+            vec![match is_probed(cases[0]) {
+                true => case::analyze_samples(&cases, depth, &|| control.is_stopped()),
                 false => Ok(case::analyze(&cases, depth)),
             }]
         };
-        let each: Vec<_> =
-            control.analyse_each(&groups, analyse)?.into_iter().collect::<Result<_, _>>()?;
+        let each =
+            control.analyse_each(&groups, analyse)?.into_iter().collect::<Result<Vec<_>, _>>();
+        let each =
+            each.map_err(
+                |error| if control.is_stopped() { Error::Interrupted } else { error.into() },
+            )?;
         let mut analyses =
             Vec::from_iter(groups.concat().into_iter().zip(each.into_iter().flatten()));
         analyses.sort_by_key(|&(position, _)| position);

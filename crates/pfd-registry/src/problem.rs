@@ -96,7 +96,7 @@ pub struct ProblemContext<'a> {
 
 /// What a problem can do. Each ability that it lacks rules out the methods and metrics that need it.
 ///
-/// [`Composed`] is one, from any loss and population, and [`Analyzed`] is one with verdicts.
+/// [`Composed`] is one, from any loss and population, and [`Analyzed`] is one with exact verdicts.
 pub trait BuiltProblem: Any + Send + Sync {
     /// The length of θ.
     fn dimension(&self) -> usize;
@@ -104,7 +104,8 @@ pub trait BuiltProblem: Any + Send + Sync {
     /// Sampled gradients; `None` if the caller brings the samples.
     fn sampled(&self) -> Option<&dyn Problem>;
 
-    /// Exact expectations, for verdicts, automatic steps, the risk, full batches and retraining.
+    /// Exact expectations, for the risk, full batches and retraining. Without them, verdicts and
+    /// automatic steps come from samples.
     fn exact(&self) -> Option<&dyn Analyzable> {
         None
     }
@@ -257,7 +258,7 @@ impl<L: Loss + Send + 'static, P: Population + Send + 'static> BuiltProblem for 
     }
 }
 
-/// A problem that knows its exact expectations, and so gets verdicts and automatic steps.
+/// A problem that knows its exact expectations, and so needs no samples for its verdicts and automatic steps.
 #[derive(Clone, Debug)]
 pub struct Analyzed<P>(pub P);
 

@@ -16,7 +16,6 @@ const MOST_CHEAP: usize = 100;
 /// The analysis of one setting, which takes its steps and verdicts from that of the model.
 pub(super) fn of(points: &Points, setting: &Setting, modelled: Analysis) -> Analysis {
     let mut analysis = Analysis {
-        own_world: false,
         estimated: true,
         local: true,
         complete: modelled.complete,

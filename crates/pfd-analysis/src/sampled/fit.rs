@@ -218,7 +218,11 @@ impl Rounds<'_> {
             .has_feedback
             .then(|| fit.slopes.retraining_radius(fit.layout, &fit.pinned, 0.0));
         let of_radius = radius.flatten().map(|radius| radius.noise / radius.value.max(0.2));
-        let of_slopes = of_margin.into_iter().chain(of_radius).fold(0.0, f64::max);
+        // The critical step depends on each agent's own slopes, which need not be quite as precise.
+        let each = &fit.slopes.each;
+        let of_agents =
+            fit.layout.has_feedback.then(|| norm(&each.noise()) / norm(&each.mean()) / 1.5);
+        let of_slopes = [of_margin, of_radius, of_agents].into_iter().flatten().fold(0.0, f64::max);
         [
             (fit.draws * GROUPS) as f64 * (fit.noise() / size / self.precision.point).powi(2),
             fit.slopes.draws * (of_slopes / self.precision.slopes).powi(2),

@@ -67,11 +67,12 @@ impl<'a> Judge<'a> {
         let (reacting, pace, covariance) = match &points.root {
             Some(Rated { fit, .. }) => {
                 let (tangent, mut pace) = (Tangent::at_root(fit, *bounds), Pace::default());
-                curvature = curvature.max(Curvature::of(&fit.slopes, layout));
+
                 if points.path.guess().is_some() {
                     curvature.steady = curvature.steady.max(points.path.steepest_slope());
                     pace = Pace::along(&points.path, &tangent, fit.reach());
                 }
+                curvature = Curvature::of(&fit.slopes, layout).with_way(curvature);
                 (tangent, pace, covariance(&fit.values, fit.draws, layout))
             }
             // Without slope the tangent has no root that the world lacks.
@@ -112,6 +113,7 @@ impl<'a> Judge<'a> {
         (subject.bounds, subject.start, subject.agent_weights) =
             (*bounds, start.clone(), *agent_weights);
         subject.pass_work = (self.model.agents() * 100 + 4 * start.len().pow(2)) as f64;
+        subject.knows_curvature_on_the_way = true;
         crate::analyze(&subject, settings, depth)
     }
 

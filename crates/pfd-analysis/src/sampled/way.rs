@@ -102,10 +102,11 @@ impl Curvature {
         }
     }
 
-    pub fn max(self, other: Self) -> Self {
+    /// With that on the `way` here. Its excess counts twice, since the way was seen only at some points.
+    pub fn with_way(self, way: Self) -> Self {
         Self {
-            steady: self.steady.max(other.steady),
-            per_sample: self.per_sample.max(other.per_sample),
+            steady: self.steady.max(2.0 * way.steady - self.steady),
+            per_sample: self.per_sample.max(way.per_sample),
         }
     }
 }

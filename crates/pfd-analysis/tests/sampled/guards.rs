@@ -113,12 +113,7 @@ fn the_automatic_step_suits_the_way_from_the_start() {
     assert!(step(steep).at(1) < 2.0 / 301.0);
     // g = tanh θ has the same slope there, but takes the time 100 to come from 100.
     let flat = Toy { gradient: |theta, [z, _]| theta.tanh() - 0.1 * z, start: 100.0, ..steep };
-    assert!(
-        step(flat).sum_to(1000) > 100.0,
-        "{:?} {:?}",
-        step(flat),
-        flat.analysis(0).json().to_string().replace(",", "\n")
-    );
+    assert!(step(flat).sum_to(1000) > 100.0);
 }
 
 #[test]
@@ -254,4 +249,17 @@ fn one_call_analyses_a_loss_and_a_population() {
     assert!(free.static_point.unwrap().iter().all(|theta| (theta - 10.0).abs() < 0.1));
     let held = analyse(Bounds::new(0.0, 15.0).unwrap());
     assert_eq!((held.stable_point, held.greedy_converges), (Some(vec![15.0; 3]), Some(true)));
+}
+
+#[test]
+fn users_who_do_not_react_are_shown_zero_unless_there_is_a_world_for_them() {
+    let mut subject = ROOT.subject(0);
+    let static_point =
+        |subject: &Subject| analysis(subject, Depth::BeforeRun).unwrap().static_point;
+    assert!((static_point(&subject).unwrap()[0] - 1.0).abs() < 0.03);
+    subject.bounds = Bounds::new(1.0, 5.0).unwrap();
+    assert_eq!(static_point(&subject), None);
+    let unreactive = Toy { sample: |_, stream| [3.0 + normal(stream), 0.0], ..ROOT };
+    subject.unreactive = Some(&unreactive);
+    assert!((static_point(&subject).unwrap()[0] - 3.0).abs() < 0.05);
 }

@@ -34,6 +34,7 @@ pub fn analyze_world(
     let settings = Vec::from_iter(cases.iter().map(|case| case.setting()));
     let mut subject = sampled::Subject::new(world);
     (subject.bounds, subject.start) = (first.bounds, first.start.clone());
+    subject.agent_weights = first.problem.agent_weights();
     (subject.seed, subject.effort) = (first.settings.seed, first.probe_effort());
     Ok(described(sampled::analyze(&subject, &settings, depth)?, cases))
 }

@@ -7,11 +7,13 @@ mod needs;
 mod pilot;
 mod response;
 mod runs;
+mod sampled;
 mod settings;
 mod world;
 
 pub use algorithm::Algorithm;
 pub use analysis::{analyze, analyze_world};
 pub use built::{Case, Profile};
+pub use sampled::analyze_samples;
 pub use settings::Settings;
 pub use world::analyze_own_world;

@@ -139,7 +139,10 @@ impl Case {
                      find a step"
                         .to_owned()
                 }
-                None => format!("{}, whose curvature is not known", self.settings.problem_name),
+                None => match self.check_size_for_probes() {
+ Ok(()) => "a method without a theory".to_owned(),
+ Err(limit) => format!("{}, which has no exact expectations, since {limit}", self.settings.problem_name),
+ },
             };
             let forms = "a number such as 0.01, or { a0 = …, a1 = … } for a0/(a1 + t)";
             Error::key("algorithm.step", format!("must be given for {why}: {forms}"))
