@@ -104,7 +104,7 @@ impl ProblemSpec for SamplesOnly {
 }
 
 #[test]
-fn without_a_theory_or_exact_expectations_nothing_is_promised() {
+fn without_a_theory_or_probes_nothing_is_promised() {
     let registry = Registry::default()
         .with_method(MethodEntry { name: "unproven", keys: &[], read: |_| Ok(Box::new(Unproven)) })
         .and_then(|all| {
@@ -117,9 +117,13 @@ fn without_a_theory_or_exact_expectations_nothing_is_promised() {
     ] {
         let mut experiment =
             Experiment::parse("own", file).unwrap().with_registry(registry.clone());
-        assert!(
-            experiment.plan().unwrap_err().to_string().contains("`algorithm.step` must be given")
-        );
+        match experiment.plan() {
+            Ok(plan) => assert!(file.contains("sampled") && plan.analyses()[0].estimated),
+            Err(error) => assert!(
+                file.contains("unproven")
+                    && error.to_string().contains("`algorithm.step` must be given")
+            ),
+        }
         experiment.set("algorithm.step=0.1").unwrap();
         experiment.set("iterations=1000").unwrap();
         let folder = TempDir::new().unwrap();

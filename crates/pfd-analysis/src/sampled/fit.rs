@@ -219,7 +219,7 @@ impl Rounds<'_> {
             .then(|| fit.slopes.retraining_radius(fit.layout, &fit.pinned, 0.0));
         let of_radius = radius.flatten().map(|radius| radius.noise / radius.value.max(0.2));
         // The critical step depends on each agent's own slopes, which need not be quite as precise.
-        let each = &fit.slopes.each;
+        let each = fit.slopes.each.map(|slopes| fit.layout.without_feedback(slopes));
         let of_agents =
             fit.layout.has_feedback.then(|| norm(&each.noise()) / norm(&each.mean()) / 1.5);
         let of_slopes = [of_margin, of_radius, of_agents].into_iter().flatten().fold(0.0, f64::max);

@@ -32,6 +32,12 @@ impl Layout {
         Self { agents: 1, ..self }
     }
 
+    /// Of these `slopes`, those of every agent's J.
+    pub fn without_feedback(self, slopes: &[f64]) -> Vec<f64> {
+        let columns = slopes.chunks(slopes.len() / self.dimension);
+        columns.flat_map(|column| &column[..self.agents * self.dimension]).copied().collect()
+    }
+
     /// An agent's J.
     pub fn jacobian(self, slopes: &[f64], agent: usize) -> Mat<f64> {
         self.block(slopes, agent)

@@ -49,7 +49,12 @@ impl<'a> Simulated<'a> {
             )?;
             add_scaled(&mut sum, batch as f64 / probe.draws as f64, &out);
         }
-        Ok(sum.chunks(theta.stride()).flat_map(|row| &row[..theta.width()]).copied().collect())
+        Ok(sum
+            .chunks(theta.stride())
+            .take(theta.len())
+            .flat_map(|row| &row[..theta.width()])
+            .copied()
+            .collect())
     }
 
     fn loss(&self, theta: &[f64], probe: &Probe) -> Option<f64> {
