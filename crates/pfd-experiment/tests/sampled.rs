@@ -13,7 +13,8 @@ fn changed(mut experiment: Experiment, keys: &[&str]) -> Experiment {
 fn numbers(value: &Value) -> Vec<f64> {
     match value {
         Value::Array(parts) => parts.iter().flat_map(numbers).collect(),
-        Value::Object(parts) => parts.values().flat_map(numbers).collect(),
+        // A step's a₁ follows from a rule for the curvature, which is not the same with and without samples.
+        Value::Object(step) => numbers(&step["a0"]),
         _ => Vec::from_iter(value.as_f64()),
     }
 }

@@ -132,8 +132,8 @@ impl Analysis {
     /// a₀ is inversely proportional to the margin, and the first step proportional to the critical one.
     fn add_step_interval(&mut self) {
         let Some(Step::Decaying { a0, a1 }) = self.suggested_step else { return };
-        let Some(of_margin) =
-            share_off(self, "flow_margin", self.flow_margin).filter(|&share| share < 1.0)
+        let Some(of_margin) = share_off(self, "flow_margin", self.flow_margin)
+            .filter(|&share| share < 1.0 && self.stable_point.is_some())
         else {
             return;
         };
