@@ -18,11 +18,14 @@ pub(super) const GROUPS: usize = 16;
 
 /// The shares of the calls for a first look at the slopes, and for each round but the last.
 const FIRST_LOOK: f64 = 0.005;
-const EARLY_ROUNDS: [f64; 3] = [0.005, 0.015, 0.05];
+const EARLY_ROUNDS: [f64; 3] = [0.01, 0.02, 0.05];
 
 /// The fewest samples of the last round for each coordinate, if they are cheap, and the most.
 const FEWEST_SAMPLES: f64 = 65_536.0;
 const MOST_SAMPLES: f64 = 1e7;
+
+/// The samples for each coordinate behind a Jacobian that Newton's method can use.
+const SAMPLES_FOR_STEP: f64 = 500.0;
 
 /// The standard errors at which sampling stops, as shares of the figures.
 #[derive(Clone, Copy)]
@@ -177,22 +180,66 @@ impl Rounds<'_> {
         let draws = self.draws(FIRST_LOOK)[1];
         let first =
             Slopes::measure(field, (&centres, &none_pinned), draws, &mut self.widths, false)?;
-        let Some(Slopes { mut jacobian, .. }) = first else { return Ok(None) };
-        let (mut centre, mut noise) = (guess.to_vec(), 0.0);
+        let Some(Slopes { mut jacobian, draws: mut pooled, .. }) = first else { return Ok(None) };
+        let (mut centre, mut reach) = (guess.to_vec(), 0.0);
         for share in EARLY_ROUNDS {
+            centre = self.onto_bounds(centre, &jacobian)?;
             let Some(fit) = self.round(&centre, &jacobian, share, false)? else { continue };
-            self.needed = self.needed_after(&fit);
-            (centre, noise) =
-                (towards(&centre, &fit.theta(), self.size, field.bounds()), fit.noise());
-            jacobian = fit.slopes.jacobian;
+            (self.needed, reach) = (self.needed_after(&fit), fit.reach());
+            // Earlier slopes steady the step, but count half since they were measured elsewhere.
+            pooled = pooled / 2.0 + fit.slopes.draws;
+            jacobian = &jacobian + (&fit.slopes.jacobian - &jacobian) * (fit.slopes.draws / pooled);
+            let value = fit.layout.over_agents(&fit.values.mean());
+            centre = self.stepped(&centre, &value, &jacobian, &fit.pinned);
         }
+        centre = self.onto_bounds(centre, &jacobian)?;
         let share = (1.0 - (field.sampler.calls() - calls_before) / self.calls).max(0.5);
         let last = self.round(&centre, &jacobian, share, true)?;
         // Where the field only comes near 0, Newton's steps stay longer than noise explains.
         Ok(last.filter(|fit| {
-            let explained = 2.0 * SIGNIFICANT * (noise + fit.noise()) + 1e-3 * self.size;
+            let explained = SIGNIFICANT * (reach + 2.0 * fit.noise()) + 1e-3 * self.size;
             squared_distance(&fit.theta(), &centre).sqrt() <= explained
         }))
+    }
+
+    /// The end of Newton's step from `centre`, which is never longer than θ itself.
+    fn stepped(
+        &self,
+        centre: &[f64],
+        value: &[f64],
+        jacobian: &Mat<f64>,
+        pinned: &[bool],
+    ) -> Vec<f64> {
+        let bounds = self.field.bounds();
+        let root = Newton { jacobian, pinned, shift: 0.0 }.step(centre, value, bounds);
+        root.map_or(centre.to_vec(), |root| towards(centre, &root, self.size, bounds))
+    }
+
+    /// Puts coordinates that are next to a bound onto it, if it holds them. A field that vanishes at
+    /// a bound, as a square root does, is too steep next to it for Newton's method.
+    fn onto_bounds(&mut self, centre: Vec<f64>, jacobian: &Mat<f64>) -> Result<Vec<f64>, Error> {
+        let (field, bounds) = (self.field, self.field.bounds());
+        let near = 0.02 * self.size / (centre.len() as f64).sqrt();
+        let wall = |&value: &f64| {
+            let walls = [bounds.lower(), bounds.upper()];
+            walls.into_iter().find(|wall| (value - wall).abs() <= near).unwrap_or(value)
+        };
+        let moved = Vec::from_iter(centre.iter().map(wall));
+        if moved == centre {
+            return Ok(centre);
+        }
+        let groups = field.sampler.groups(GROUPS, self.draws(EARLY_ROUNDS[2])[0]);
+        let values = field.values(&moved, &groups, &mut self.widths, true)?;
+        if !values.is_finite() {
+            return Ok(centre);
+        }
+        let pinned = pinned(
+            &moved,
+            &values.map(|values| field.layout().over_agents(values)),
+            jacobian,
+            bounds,
+        );
+        Ok((0..centre.len()).map(|k| if pinned[k] { moved[k] } else { centre[k] }).collect())
     }
 
     /// The draws of the values and of the slopes, in a round that has this `share` of the calls.
@@ -207,7 +254,10 @@ impl Rounds<'_> {
             (needed * costs[part]).clamp(spare.min(fewest * costs[part]), allowed)
         });
         let affordable = (allowed / (wanted[0] + wanted[1])).min(1.0);
-        [0, 1].map(|part| wanted[part] * affordable / costs[part])
+        let [values, slopes] = [0, 1].map(|part| wanted[part] * affordable / costs[part]);
+        // With a Jacobian from too few samples, a step can do more harm than good.
+        let for_step = sampler.draws_for(SAMPLES_FOR_STEP * sampler.dimension as f64);
+        [values, slopes.max(for_step.min((5.0 * share).min(0.1) * self.calls / costs[1]))]
     }
 
     fn needed_after(&self, fit: &Fit) -> [f64; 2] {
@@ -247,14 +297,13 @@ impl Rounds<'_> {
         }
         let averaged = values.map(|values| layout.over_agents(values));
         let pinned = pinned(centre, &averaged, former, bounds);
-        let root_for = |value: &Vec<f64>| {
-            let root = Newton { jacobian: former, pinned: &pinned, shift: 0.0 }
-                .step(centre, value, bounds);
-            root.map_or(centre.to_vec(), |root| towards(centre, &root, self.size, bounds))
-        };
         let roots = match is_final {
-            true => averaged.groups.iter().map(root_for).collect(),
-            false => vec![root_for(&averaged.mean()); GROUPS],
+            true => averaged
+                .groups
+                .iter()
+                .map(|value| self.stepped(centre, value, former, &pinned))
+                .collect(),
+            false => vec![centre.to_vec(); GROUPS],
         };
         let slopes =
             Slopes::measure(field, (&roots, &pinned), slope_draws, &mut self.widths, is_final)?;

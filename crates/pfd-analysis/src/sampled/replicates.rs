@@ -1,5 +1,7 @@
 //! Independent measurements of the same numbers, and the intervals of figures that follow from them.
 
+use std::f64::consts::SQRT_2;
+
 use distrs::StudentsT;
 use pfd_core::vector::{add_scaled, scaled};
 use rayon::prelude::*;
@@ -108,20 +110,25 @@ impl Replicates {
         let values = figures(&means)?;
         add_scaled(&mut means, 1.0, &self.fit_error);
         let wider = figures(&means)?;
-        let without = |block: usize| {
-            let kept = self.groups.iter().enumerate().filter(|(group, _)| group % blocks != block);
-            figures(&mean(kept.map(|(_, numbers)| numbers)))
+        let of_some = |is_kept: &dyn Fn(usize) -> bool| {
+            figures(&mean(
+                (0..self.groups.len())
+                    .filter(|&group| is_kept(group))
+                    .map(|group| &self.groups[group]),
+            ))
         };
-        let left_out =
-            Self::unbiased((0..blocks).into_par_iter().map(without).collect::<Option<_>>()?);
-        let (centres, spreads, freedom) = (left_out.mean(), left_out.noise(), blocks as f64 - 1.0);
+        let without = |block: usize| of_some(&|group| group % blocks != block);
+        let left_out: Option<_> = (0..blocks).into_par_iter().map(without).collect();
+        let (spreads, freedom) = (Self::unbiased(left_out?).noise(), blocks as f64 - 1.0);
+        // Noise pushes the least of several equal eigenvalues down, by √2 times as much in half the draws.
+        let half = |which: usize| of_some(&|group| (group >> (which / 2)) % 2 == which % 2);
+        let halves: Option<Vec<_>> = (0..blocks.min(8) / 2).into_par_iter().map(half).collect();
+        let of_halves = halves.map_or(values.clone(), |halves| mean(halves.iter()));
         let quantile = StudentsT::ppf(1.0 - MISS / (2.0 * values.len() as f64), freedom);
         let estimate = |k: usize| {
             let (value, noise) = (values[k], freedom * spreads[k]);
             let half = (quantile * noise).hypot(wider[k] - value) + ROUNDING * value.abs();
-            // Noise pushes the least of several equal eigenvalues down. That bias falls as 1/√n,
-            // so the jackknife, which expects 1/n, sees half of it.
-            let bias = 2.0 * freedom * (centres[k] - value);
+            let bias = (of_halves[k] - value) / (SQRT_2 - 1.0);
             let (low, high) = (value - half - bias.max(0.0), value + half - bias.min(0.0));
             Estimate { value, low, high, noise }
         };

@@ -144,7 +144,7 @@ impl<'a> Search<'a> {
             spread: 0.0,
         };
         let mut radius = size.min(bounds.width() * d.sqrt()) / 4.0;
-        let mut near_misses = 0;
+        let (mut near_misses, mut last_length) = (0, radius);
         for _ in 0..MOST_STEPS {
             let theta = path.theta.clone();
             let least_step = 1e-7 * norm(&theta).max(1e-6 * size);
@@ -155,7 +155,7 @@ impl<'a> Search<'a> {
             if radius < least_step {
                 break;
             }
-            let width = (radius / (2.0 * d)).min(bounds.width() / 4.0);
+            let width = (radius.min(last_length) / (2.0 * d)).min(bounds.width() / 4.0);
             let values = self.field.rough_value(&theta, width, &self.groups)?;
             let Some(tangent) = self.tangent(&theta, &values, width)? else {
                 radius /= 4.0;
@@ -173,7 +173,10 @@ impl<'a> Search<'a> {
                 squared_distance(root, &theta).sqrt() <= least_step.max(errors * noise)
             };
             let root = self.root(&theta, &values, &tangent).filter(|root| is_within(root, 1.5));
-            near_misses += usize::from(root.is_some());
+            if root.is_some() {
+                // Within the noise a long step would pass any test, and could land on another root.
+                (near_misses, radius) = (near_misses + 1, radius.min(last_length));
+            }
             // Only a world that moves smoothly lets the steps converge further than its noise.
             if let Some((root, noise)) = root.filter(|root| near_misses > 2 || is_within(root, 0.1))
             {
@@ -194,7 +197,7 @@ impl<'a> Search<'a> {
                 _ => length / 3.0,
             };
             if defect < 0.6 {
-                path.theta = next;
+                (path.theta, last_length) = (next, length.max(last_length / 2.0));
             }
         }
         Ok(Path { end: if path.waypoints.is_empty() { End::Undefined } else { End::Lost }, ..path })

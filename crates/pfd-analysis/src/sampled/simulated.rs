@@ -28,7 +28,7 @@ pub struct Simulated<'a> {
 impl<'a> Simulated<'a> {
     /// With gradients alone, which take about as long as a formula.
     pub fn new(problem: &'a dyn Problem) -> Self {
-        let nanoseconds_per_sample = 20.0 + problem.dimension() as f64;
+        let nanoseconds_per_sample = 15.0 + problem.dimension() as f64 / 2.0;
         Self { problem, parts: None, agent_weights: None, nanoseconds_per_sample }
     }
 
