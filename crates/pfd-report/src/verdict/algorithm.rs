@@ -56,7 +56,10 @@ pub(super) fn answer(verdict: &Verdict, analysis: &Analysis) -> String {
         ..1.0 => "Sampling noise, not the network, dominates its error throughout.".to_owned(),
         _ => format!("The network dominates its error until about iteration {until:.0e}, and sampling noise from then on."),
     }));
-    sentences.extend(verdict.caveats.iter().map(|&caveat| describe(caveat).to_owned()));
+    let has_no_limit = verdict.expected_to_settle == Some(false);
+    let caveats =
+        verdict.caveats.iter().filter(|&&it| !(has_no_limit && it == Caveat::UnknownBias));
+    sentences.extend(caveats.map(|&caveat| describe(caveat).to_owned()));
     sentences.extend(warnings(verdict));
     sentences.join(" ")
 }

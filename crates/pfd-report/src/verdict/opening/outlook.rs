@@ -27,7 +27,9 @@ impl Outlook {
             _ if needs_balance && analysis.greedy_converges == Some(false) => {
                 Self::ReactionTooStrong
             }
-            _ if verdict.step.is_none() => Self::RetrainingOvershoots,
+            _ if verdict.step.is_none() && analysis.stable_point.is_some() => {
+                Self::RetrainingOvershoots
+            }
             _ if warned(is_of_a_large_step) => Self::StepTooLarge,
             _ => Self::DoesNotSettle,
         }
