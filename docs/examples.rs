@@ -1,1 +1,2 @@
 #![doc = include_str!("extending.md")]
+#![doc = include_str!("sampled.md")]

@@ -118,21 +118,21 @@ impl<'a> Judge<'a> {
     }
 
     fn analyses(&self, settings: &[Setting], depth: Depth) -> Vec<Analysis> {
-        let settings = Vec::from_iter(settings.iter().map(|setting| self.with_fit_pilots(setting)));
+        let settings =
+            Vec::from_iter(settings.iter().map(|setting| self.with_usable_pilots(setting)));
         let complete = |(setting, modelled): (&Setting, Analysis)| {
             let mut analysis = figures::of(self.points, setting, modelled);
             analysis.samples_spent = Some(self.sampler.samples());
             self.doubt_steps_near_critical(setting, &mut analysis);
-            let (mut verdicts, margin) =
-                (std::mem::take(&mut analysis.algorithms), self.points.settles());
-            verdicts.iter_mut().for_each(|verdict| self.qualify(verdict, &analysis, margin));
+            let mut verdicts = std::mem::take(&mut analysis.algorithms);
+            verdicts.iter_mut().for_each(|verdict| self.qualify(verdict, &analysis));
             Analysis { algorithms: verdicts, ..analysis }
         };
         settings.iter().zip(self.of_model(&settings, depth)).map(complete).collect()
     }
 
     /// A pilot is judged by how near it comes to the model's limit, which must be where the world leads.
-    fn with_fit_pilots<'s>(&self, setting: &Setting<'s>) -> Setting<'s> {
+    fn with_usable_pilots<'s>(&self, setting: &Setting<'s>) -> Setting<'s> {
         let mut setting = setting.clone();
         if self.points.root.is_none() || self.points.is_left_to_chance {
             setting.reference = None;
@@ -171,8 +171,8 @@ impl<'a> Judge<'a> {
     }
 
     /// Takes from a `verdict` on the model what the samples do not bear out.
-    fn qualify(&self, verdict: &mut Verdict, analysis: &Analysis, settles: Option<bool>) {
-        let is_retraining = verdict.step.is_none();
+    fn qualify(&self, verdict: &mut Verdict, analysis: &Analysis) {
+        let (is_retraining, settles) = (verdict.step.is_none(), self.points.settles());
         let is_borne_out = match verdict.limit {
             Limit::StaticPoint => self.knows_static_point,
             Limit::Optimum => self.model.risk.is_some(),
