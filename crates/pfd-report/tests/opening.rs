@@ -111,8 +111,10 @@ fn estimates_come_with_their_intervals_and_samples() {
     case.flow_margin = Some(0.01);
     case.intervals.insert("stable_point".into(), Interval::Point([vec![98.0], vec![103.0]]));
     case.intervals.insert("flow_margin".into(), Interval::Number([-0.02, 0.04]));
+    case.risk_without_reaction = Some(3.05);
+    case.intervals.insert("risk_at_stable_point".into(), Interval::Number([2.9, 3.1]));
     let cases = [case];
-    assert_says(&cases, &["undecided", "about 100 (between 98 and 103)"]);
+    assert_says(&cases, &["undecided", "about 100 (between 98 and 103)", "nothing measurable"]);
     for phrase in ["120,000 samples", "`flow_margin` -0.02 to 0.04", "its interval holds 0"] {
         assert!(unwrapped(&cases).contains(phrase), "{phrase}");
     }

@@ -1,6 +1,6 @@
 //! What does the reaction cost?
 
-use pfd_experiment::Analysis;
+use pfd_experiment::{Analysis, Interval};
 
 use super::words::{amount, listed, percent};
 
@@ -15,6 +15,8 @@ pub(super) struct Scores {
     pub in_balance: Option<f64>,
     pub without_reaction: Option<f64>,
     pub best: Option<f64>,
+    /// The difference that sampling error can make.
+    error: f64,
 }
 
 impl Scores {
@@ -29,6 +31,10 @@ impl Scores {
                 analysis.risk_without_reaction,
             ),
             best: pick(analysis.accuracy_at_optimum, analysis.risk_at_optimum),
+            error: match analysis.intervals.get("risk_at_stable_point") {
+                Some(Interval::Number([low, high])) => (high - low) / 2.0,
+                _ => 0.0,
+            },
         }
     }
 
@@ -36,7 +42,8 @@ impl Scores {
     pub fn shortfall(self, other: Option<f64>) -> Option<f64> {
         let (own, other) = self.in_balance.zip(other)?;
         let worse = if self.is_accuracy { other - own } else { own - other };
-        Some(if worse.abs() <= ROUNDING * own.abs().max(other.abs()) { 0.0 } else { worse })
+        let negligible = self.error.max(ROUNDING * own.abs().max(other.abs()));
+        Some(if worse.abs() <= negligible { 0.0 } else { worse })
     }
 
     pub fn level(self, value: f64) -> String {
@@ -72,6 +79,7 @@ pub(super) fn of(analysis: &Analysis) -> Option<String> {
     };
     let against = if others.is_empty() { "" } else { ", against " };
     let cost = scores.shortfall(scores.without_reaction).map(|cost| match cost {
+        0.0 if analysis.estimated => ": the reaction costs nothing measurable".to_owned(),
         0.0 => ": the reaction costs nothing".to_owned(),
         0.0.. => format!(": the reaction costs {}", scores.difference(cost)),
         _ => format!(": the reaction even helps, by {}", scores.difference(-cost)),
