@@ -183,10 +183,14 @@ impl Analysis {
             "spectral_gap",
             "spectral_gap_is_estimate",
         ];
-        const NOT_FROM_SAMPLES: [&str; 17] = [
+        const NOT_FROM_SAMPLES: &[&str] = &[
             "intercept_absorbs_response",
             "test_metrics_are_estimates",
             "movement",
+            "collinear_features",
+            "accuracy_without_reaction",
+            "accuracy_at_stable_point",
+            "accuracy_at_optimum",
             "unequal_shards",
             "spread_is_unused",
             "distance_bound",

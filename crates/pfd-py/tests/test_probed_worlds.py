@@ -89,7 +89,7 @@ def test_both_stable_points_are_listed():
 
 
 def test_a_world_that_drifts_gets_no_yes():
-    analysis = pfd.analyze({}, world=lambda theta, rng: 1 + theta[:, 0] + noise(theta, rng), **DISTANCE)
+    analysis = pfd.analyze(QUICK, world=lambda theta, rng: 1 + theta[:, 0] + noise(theta, rng), **DISTANCE)
     assert analysis.theta is None and not analysis["greedy_converges"]
 
 
@@ -182,6 +182,19 @@ def test_what_a_world_cannot_give_is_refused(kind, arguments, message):
         pfd.run(QUICK, {"algorithm.kind": kind}, world=market, network=np.full((5, 5), 0.2), **arguments)
 
 
+@pytest.mark.parametrize(
+    "call, keys, world, message",
+    [
+        (pfd.run, {"problem.dimension": 101}, lambda theta, rng: theta, "`algorithm.step` must be given.* 100"),
+        (pfd.analyze, {"problem.dimension": 101}, lambda theta, rng: theta, "from 1 to 100"),
+        (pfd.run, {}, lambda theta, rng: np.log(theta), "not finite at or next to `start`"),
+    ],
+)
+def test_what_cannot_be_probed_is_refused(call, keys, world, message):
+    with pytest.raises(pfd.InputError, match=message):
+        call(keys, world=world, **DISTANCE)
+
+
 @pytest.mark.parametrize("keys, message", [({}, "cannot be probed"), ({"algorithm.kind": "retraining"}, "`world=`")])
 def test_a_stepwise_has_no_world_to_probe(keys, message):
     with pytest.raises(pfd.InputError, match=message):
@@ -190,7 +203,7 @@ def test_a_stepwise_has_no_world_to_probe(keys, message):
 
 def test_labelled_and_uneven_batches_give_the_same_verdicts_as_an_array():
     towns = nx.path_graph(["Oslo", "Bergen", "Molde"])
-    keys = {"problem.probe_effort": 0.01, "problem.bounds": [0, 50]}
+    keys = {"problem.probe_effort": 0.003, "problem.bounds": [0, 50]}
 
     def plain(theta, rng):
         return counts(theta + [[0], [5], [10]], rng)

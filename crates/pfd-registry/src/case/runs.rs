@@ -131,10 +131,7 @@ impl Case {
         step.ok_or_else(|| {
             let why = match self.problem.exact() {
                 Some(_) => "a method without a theory".to_owned(),
-                None if self.world().is_some() => {
-                    "this world, since its probes have not told how sharply the loss curves".to_owned()
-                }
-                None if !self.settings.problem.is_simulated() => {
+                None if !self.settings.problem.is_simulated() && self.world().is_none() => {
                     "users who cannot be probed, as those of a `Stepwise`, since \"auto\" calls the world to \
                      find a step"
                         .to_owned()

@@ -6,8 +6,7 @@ use pfd_analysis::{Analysis, Depth};
 use pfd_core::Rows;
 use pfd_core::random::Key;
 
-use super::algorithm::Algorithm;
-use super::built::{Case, Profile};
+use super::built::Case;
 use crate::error::Error;
 
 /// The answers of single agents behind one record's risk, and the most calls of the world for them.
@@ -32,12 +31,14 @@ impl Case {
     /// Whether an analysis of this `depth` probes the world. Before a run it does only for an
     /// automatic step, or beside a method that asks the world anyway.
     pub fn probes_world(&self, depth: Depth) -> bool {
-        let is_needed = |(algorithm, profile): (&Algorithm, &Profile)| {
-            (profile.has_step && algorithm.step.is_none())
-                || (profile.asks_world && self.start.len() <= sampled::MOST_DIMENSION)
-        };
+        self.world().is_some()
+            && (depth == Depth::Full
+                || (self.needs_probes() && self.check_size_for_probes().is_ok()))
+    }
+
+    fn needs_probes(&self) -> bool {
         let mut each = self.settings.algorithms.iter().zip(&self.profiles);
-        self.world().is_some() && (depth == Depth::Full || each.any(is_needed))
+        each.any(|(algorithm, profile)| profile.asks_world || algorithm.step.is_none())
     }
 
     /// The factor on the draws of all estimates.
@@ -49,10 +50,7 @@ impl Case {
     /// so that curves are smooth and algorithms comparable.
     pub(crate) fn estimated_risk(&self, theta: &[f64]) -> Option<f64> {
         let world = self.world().filter(ScoredWorld::has_losses)?;
-        let asks = self.profiles.iter().any(|profile| profile.asks_world);
-        if !(asks || self.probes_world(Depth::BeforeRun))
-            || theta.iter().any(|value| !value.is_finite())
-        {
+        if !self.needs_probes() || theta.iter().any(|value| !value.is_finite()) {
             return None;
         }
         let draws = ANSWERS_FOR_RISK.div_ceil(world.agents).min(MOST_DRAWS_FOR_RISK);
@@ -69,7 +67,9 @@ pub fn analyze_own_world(cases: &[&Case], depth: Depth) -> Result<Vec<Analysis>,
     let Some((first, world)) = cases.first().and_then(|first| Some((first, first.world()?))) else {
         return Ok(super::analyze(cases, depth));
     };
-    let mut analyses = super::analyze_world(cases, &InConsensus::new(world, &first.start)?, depth)?;
+    let analyses = super::analyze_world(cases, &InConsensus::new(world, &first.start)?, depth);
+    // Whatever keeps a world from being analysed, it is the user's input.
+    let mut analyses = analyses.map_err(|error| Error::Input(error.to_string()))?;
     for analysis in &mut analyses {
         analysis.own_world = true;
         // The user's word stands above an estimate.
