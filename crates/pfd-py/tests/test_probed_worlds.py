@@ -15,6 +15,8 @@ import pfd
 RING = nx.cycle_graph(5)
 # A tenth of the draws, where the sharpness of the estimates is not what is tested.
 QUICK = {"problem.probe_effort": 0.1, "iterations": 2000}
+# A quarter of them, which is still enough for the tolerances that the default is held to.
+SHARP = {"problem.probe_effort": 0.25}
 
 
 def noise(theta, rng):
@@ -73,7 +75,7 @@ KNOWN = {
 @pytest.mark.parametrize("name", KNOWN)
 def test_the_verdicts_on_a_known_world(name):
     world, loss, bounds, answers = KNOWN[name]
-    analysis = pfd.analyze({"problem.bounds": bounds} if bounds else {}, world=world, **loss)
+    analysis = pfd.analyze(SHARP, {"problem.bounds": bounds} if bounds else {}, world=world, **loss)
     assert analysis["estimated"] and analysis["greedy_converges"] and "certified" not in analysis
     for (field, tolerance), answer in zip(FIELDS.items(), answers, strict=True):
         if answer is not None:
@@ -82,7 +84,9 @@ def test_the_verdicts_on_a_known_world(name):
 
 
 def test_both_stable_points_are_listed():
-    analysis = pfd.analyze({"start": -0.1}, world=lambda t, rng: np.tanh(2 * t[:, 0]) + noise(t, rng), **DISTANCE)
+    analysis = pfd.analyze(
+        SHARP, {"start": -0.1}, world=lambda t, rng: np.tanh(2 * t[:, 0]) + noise(t, rng), **DISTANCE
+    )
     assert np.sort(np.ravel(analysis["stable_points"])) == pytest.approx([-0.957504, 0.957504], rel=0.02)
     assert analysis.theta == pytest.approx([-0.957504], rel=0.02)
     assert [analysis["flow_margin"], analysis["retraining_radius"]] == pytest.approx([0.833628, 0.166372], rel=0.1)
