@@ -9,7 +9,7 @@ import pytest
 
 import pfd
 
-SHORT = {"iterations": 55, "repeats": 2, "algorithm.step": 0.5}
+SHORT = {"iterations": 55, "repeats": 2, "algorithm.step": 0.5, "network.agents": 5}
 OWN = {"world": lambda theta, rng: rng.normal(10 + 0.9 * theta[:, 0]), "loss": "squared-distance"}
 
 
@@ -67,7 +67,7 @@ def test_a_stepwise_keeps_its_metrics_in_its_checkpoints():
     [
         ({"gap": np.max}, "that name is taken"),
         ({"my regret": np.max}, "letters, digits"),
-        ({"each": lambda decisions: decisions[:, 0]}, r"one number or None, not the shape \(25,\)"),
+        ({"each": lambda decisions: decisions[:, 0]}, r"one number or None, not the shape \(5,\)"),
         ([np.max], "must map names to functions"),
     ],
 )

@@ -1,13 +1,11 @@
 """Worlds that pfd calls as it likes: verdicts, automatic steps, and the methods that ask for more than one answer."""
 
-import os
 import signal
 import threading
 import traceback
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 
 import pfd
@@ -213,7 +211,7 @@ def test_labelled_and_uneven_batches_give_the_same_verdicts_as_an_array():
         return counts(theta + [[0], [5], [10]], rng)
 
     def labelled(theta, rng):
-        return pd.Series(plain(theta, rng), index=list(towns))[::-1]
+        return dict(sorted(zip(towns, plain(theta, rng), strict=True)))
 
     def uneven(theta, rng):
         return [[[z]] * size for z, size in zip(plain(theta, rng), [1, 1, 2], strict=True)]
@@ -237,10 +235,14 @@ def test_an_exception_in_a_probe_keeps_its_traceback(call):
     assert raised.value.__notes__[0] == "pfd: in `world`, during a probe of the world"
 
 
-def test_ctrl_c_ends_the_probes_at_once():
+def test_ctrl_c_ends_the_probes_at_once(request):
+    # A shell's background job starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     def interrupted(theta, rng):
         if len(calls) == 50:
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
         return counts(theta, rng)
 
     world, calls = recorded(interrupted)
