@@ -162,5 +162,9 @@ fn critical_step(stable: &Fit, setting: &Setting) -> Option<Estimate> {
     };
     let is_cheap = stable.layout.agents * stable.layout.dimension <= MOST_CHEAP;
     let estimates = stable.slopes.each.estimates(if is_cheap { GROUPS } else { 4 }, of_means)?;
-    Some(estimates[0].clamped(0.0, f64::INFINITY))
+    // The agent whose slopes came out steepest sets the step. The allowance for that bias, which is the
+    // excess of the interval's upper side, is itself uncertain, and so counts twice.
+    let Estimate { value, low, high, .. } = estimates[0];
+    let high = high + ((high - value) - (value - low)).max(0.0);
+    Some(Estimate { high, ..estimates[0] }.clamped(0.0, f64::INFINITY))
 }
