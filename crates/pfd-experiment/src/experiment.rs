@@ -174,6 +174,33 @@ impl Experiment {
 
     /// Makes it a problem of kind "own" with these users, so that [`Self::analyze`] and
     /// [`Self::own_world`] can probe them.
+    ///
+    /// ```
+    /// use pfd_experiment::Experiment;
+    /// use pfd_experiment::world::{Answer, Error, Question, Samples, World};
+    ///
+    /// /// Half of a forecast comes true by itself.
+    /// struct Demand;
+    ///
+    /// impl World for Demand {
+    ///     fn answer(&self, question: &Question) -> Result<Answer, Error> {
+    ///         let (mut samples, mut stream) = (Samples::default(), question.key.stream(0));
+    ///         for forecast in (0..question.draws).flat_map(|_| question.deployed.iter()) {
+    ///             let noise = pfd_core::random::normal(&mut stream);
+    ///             samples.push(&[[10.0 + forecast[0] / 2.0 + noise]])?;
+    ///         }
+    ///         Ok(Answer::Samples(samples))
+    ///     }
+    /// }
+    ///
+    /// let file = "iterations = 1000\nproblem.loss = 'squared-distance'";
+    /// let mut experiment = Experiment::parse("demand", file)?;
+    /// experiment.set_world(Demand);
+    /// assert_eq!(experiment.analyze()?[0].greedy_converges, Some(true));
+    /// let results = experiment.own_world()?.run()?;
+    /// assert!((results.cases[0].runs[0].theta[0] - 20.0).abs() < 0.1);
+    /// # Ok::<(), pfd_experiment::Error>(())
+    /// ```
     pub fn set_world(&mut self, world: impl World + 'static) {
         self.inputs.world = Some(Arc::new(world));
         self.set_value("problem.kind", "own".into());
