@@ -18,7 +18,7 @@ struct Arguments {
     #[arg(long, default_value_t = 1_000_000)]
     first_seed: u64,
     /// Try a grid of steps in every so many experiments; 0 for none.
-    #[arg(long, default_value_t = 10)]
+    #[arg(long, default_value_t = 20)]
     grid_every: u64,
     /// Save the experiments that are not a plain, true "yes" or "no" in this folder, each under its seed.
     #[arg(long)]

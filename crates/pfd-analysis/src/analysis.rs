@@ -1,4 +1,4 @@
-//! What will happen in a case, worked out without simulating it.
+//! What will happen in a case, worked out before it is run.
 
 use std::collections::BTreeMap;
 

@@ -120,7 +120,11 @@ impl Forecast<'_> {
 
     /// The warning, if the run ends far from its limit.
     fn shortfall(&self, trial: Option<&Trial>) -> Option<Warning> {
-        let (left, scale) = (self.left(self.iterations), self.target.scale());
+        // Large steps can outrun the flow.
+        let reached = trial
+            .map(|trial| trial.distance(&self.target, trial.iterations() / 2..trial.iterations()));
+        let (left, scale) =
+            (self.left(self.iterations).min(reached.unwrap_or(f64::INFINITY)), self.target.scale());
         // A start that is the limit but for rounding has no way to go.
         let share_left = left / self.left(0).max(1e-6 * scale);
         let (excess, is_noise) = trial.map_or((0.0, false), |trial| self.excess(trial));

@@ -3,6 +3,7 @@
 use pfd_core::Operator;
 
 use crate::dynamics::MOST_SIZE;
+use crate::pilot::MOST_DIFFERENCES;
 use crate::theory::MOST_KEPT;
 
 /// An upper estimate of the bytes that the analysis of one problem holds at once. It leaves out the
@@ -26,5 +27,7 @@ pub fn peak_bytes(problem_dimension: usize, agents: usize, is_affine: bool) -> f
             + 24.0 * n * d
             + 4.0 * vectors * (d + vectors)
     };
-    size_of::<f64>() as f64 * (exact_step + dense + rest)
+    // Trajectories keep some hundred points, and the search for a bias some differences of the state.
+    let forecast = 200.0 * d + (500.0 * n * d).min(2.0 * MOST_DIFFERENCES as f64);
+    size_of::<f64>() as f64 * (exact_step + dense + rest + forecast)
 }

@@ -38,7 +38,7 @@ pub enum Command {
     Reproduce(reproduce::Arguments),
     /// Simulate an experiment and write a results folder
     Run(run::Arguments),
-    /// Say what will happen, without simulating
+    /// Say what will happen, before a run
     Analyze(analyze::Arguments),
     /// Print a commented experiment file to start from
     Init(init::Arguments),

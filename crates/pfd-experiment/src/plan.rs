@@ -49,7 +49,7 @@ impl Experiment {
         Plan::new(self, Depth::BeforeRun, control).map_err(|error| self.located(error))
     }
 
-    /// Says what will happen in each case, without simulating.
+    /// Says what will happen in each case, without running it.
     pub fn analyze(&self) -> Result<Vec<Analysis>, Error> {
         self.analyze_under(&Control::default())
     }

@@ -10,8 +10,10 @@ const BUDGET: f64 = 6e8;
 /// Each evaluation of the map runs this share of the budget, and at most so many iterations.
 const MOST_EVALUATIONS: usize = 240;
 const MOST_STRIDE: u64 = 2000;
-/// The differences that are kept before it starts afresh, and the most numbers in them.
-const MOST_KEPT: [usize; 2] = [80, 4_000_000];
+/// The differences that are kept before it starts afresh.
+const MOST_KEPT: usize = 80;
+/// The most numbers in all of them.
+pub(crate) const MOST_DIFFERENCES: usize = 1_000_000;
 /// The change of θ̄ over the last evaluations, as a share of it, at which it is found; or will do at the end.
 const TOLERANCE: [f64; 2] = [1e-8, 2e-3];
 const LAST_EVALUATIONS: usize = 8;
@@ -67,7 +69,7 @@ impl Anderson {
         let now = [residual, image];
         if let Some(mut difference) = self.last.replace(now.clone()) {
             // Where the map bends, old differences mislead, and the residual grows.
-            let is_full = self.differences.len() >= MOST_KEPT[0].min(MOST_KEPT[1] / state.len());
+            let is_full = self.differences.len() >= MOST_KEPT.min(MOST_DIFFERENCES / state.len());
             if is_full || norm(&now[0]) > 2.0 * norm(&difference[0]) {
                 self.differences.clear();
             }

@@ -4,7 +4,7 @@ mod bias;
 mod search;
 mod trial;
 
-pub(crate) use bias::constant_step_limit;
+pub(crate) use bias::{MOST_DIFFERENCES, constant_step_limit};
 use pfd_algo::{Simulation, Step};
 pub(crate) use search::Search;
 pub(crate) use trial::{Target, Trial};

@@ -187,3 +187,27 @@ fn a_step_whose_noise_dwarfs_the_limit_is_warned_of() {
     };
     assert!((0.5..2.0).contains(&(share_off / (0.5 * 50.0 / 1.5_f64).sqrt())));
 }
+
+#[test]
+fn two_copies_of_a_column_keep_a_run_at_the_saddle_between_two_stable_points() {
+    let keys = ["algorithm.deploy_every=1", "algorithm.batch=8"];
+    let source = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
+    let rows = (0..60).map(|row| {
+        let x = f64::from(row % 12) / 3.0 - 1.8;
+        format!("{x},{x},{}\n", u8::from(x + f64::from(row % 5) - 2.0 > 0.0))
+    });
+    std::fs::write(&source, format!("a,b,y\n{}", String::from_iter(rows))).unwrap();
+    let table =
+        format!("problem={{ source = {:?}, l2 = 0.001, intercept = false }}", source.path());
+    let (analysis, runs) = runs(
+        "other_corner",
+        &[&keys[..], &[&table, "response.reacting=positives", "response.direction=raise-score"]]
+            .concat(),
+    );
+    let limit = analysis.algorithms[0].limit_theta.as_ref().unwrap();
+    assert!(
+        analysis.stable_points.iter().all(|point| (point[0] - point[1]).abs() > 1.0),
+        "{analysis:?}"
+    );
+    assert!((limit[0] - limit[1]).abs() < 1e-6 && off(&runs[0].theta, limit) < 0.1, "{limit:?}");
+}

@@ -92,7 +92,7 @@ def analyze(
     gradient: Score | None = None,
     threads: int | None = None,
 ) -> Analysis:
-    """Says what will happen, without simulating. The arguments are those of `run`.
+    """Says what will happen, before a run. The arguments are those of `run`.
 
     A `world` is probed at many θ, so it must have no memory. Its figures are estimates, with `intervals`.
     """

@@ -50,10 +50,12 @@ impl<'a> CasePilot<'a> {
 
 impl Pilot for CasePilot<'_> {
     fn work(&self) -> u64 {
-        match self.algorithm {
-            Some(algorithm) => self.case.profiles[algorithm].work,
-            None => self.case.usual_work(self.case.settings.algorithms[0].batch),
-        }
+        let case = self.case;
+        let gradients = match self.algorithm {
+            Some(algorithm) => case.profiles[algorithm].work,
+            None => case.usual_work(case.settings.algorithms[0].batch),
+        };
+        gradients.saturating_add((case.mixing.weights.stored() * case.start.len() / 12) as u64)
     }
 
     fn run(&self, step: Option<Step>, attempt: u64) -> Option<Simulation<'_>> {
