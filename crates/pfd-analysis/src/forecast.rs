@@ -81,11 +81,12 @@ impl Forecast<'_> {
         let escapes =
             self.basins.course.as_ref().is_some_and(|course| course.end() == End::Escapes);
         match verdict.expected_to_settle {
-            Some(false) if self.target.limits.is_empty() || escapes => {
-                if trial.has_settled(&self.target) {
-                    verdict.expected_to_settle = None;
-                    verdict.caveats.push(Caveat::SlowEscape);
-                }
+            Some(false)
+                if (self.target.limits.is_empty() || escapes)
+                    && trial.has_settled(&self.target) =>
+            {
+                verdict.expected_to_settle = None;
+                verdict.caveats.push(Caveat::SlowEscape);
             }
             Some(false) => {}
             _ if trial.blew_up => {

@@ -22,7 +22,6 @@ mod way;
 mod world;
 
 pub use judge::analyze;
-use pfd_core::random::Key;
 use pfd_core::{Bounds, Composed, Error, Loss, Population};
 use pfd_graph::Weights;
 pub use simulated::Simulated;
@@ -45,25 +44,4 @@ pub fn analyze_population(
     let subject = Subject { bounds, start: start.to_vec(), ..Subject::new(&world) };
     let spectrum = weights.spectrum().map_err(|error| Error::Failed(error.to_string()))?;
     Ok(analyze(&subject, &[Setting::new(weights, spectrum)], Depth::Full)?.remove(0))
-}
-
-/// An estimate of the risk f(θ; θ) from so many `draws`; `None` if the world has no loss. Under one
-/// `key` the estimates at all θ share their random numbers, so a curve of them is smooth.
-pub fn risk(
-    world: &dyn World,
-    theta: &[f64],
-    key: Key,
-    draws: usize,
-) -> Result<Option<f64>, Error> {
-    if !world.has_loss() {
-        return Ok(None);
-    }
-    let probe = Probe {
-        deployed: theta,
-        key,
-        draws: draws.max(1),
-        gradients_at: &[],
-        loss_at: Some(theta),
-    };
-    Ok(world.answer(&probe)?.loss)
 }

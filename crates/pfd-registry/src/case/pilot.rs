@@ -14,6 +14,8 @@ use crate::method::{Need, Recipe};
 /// No experiment can have this seed, and all share it, so a sweep over seeds has one automatic step.
 const SEED: u64 = u64::MAX;
 
+type SharedPilot<'a> = Option<Arc<dyn Pilot + 'a>>;
+
 struct CasePilot<'a> {
     case: &'a Case,
     /// `None` is DSGD-GD at the first algorithm's batch.
@@ -23,7 +25,7 @@ struct CasePilot<'a> {
 impl Case {
     /// The pilot of DSGD-GD at the first algorithm's batch, and that of each algorithm. Only
     /// simulated users have any.
-    pub(super) fn pilots(&self) -> (Option<Arc<dyn Pilot + '_>>, Vec<Option<Arc<dyn Pilot + '_>>>) {
+    pub(super) fn pilots(&self) -> (SharedPilot<'_>, Vec<SharedPilot<'_>>) {
         let pilot = |algorithm| {
             self.problem
                 .sampled()
