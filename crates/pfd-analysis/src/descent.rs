@@ -144,6 +144,7 @@ impl<'s, 'a> Descent<'s, 'a> {
             iterations: self.setting.iterations,
             activity: self.setting.activity(self.algorithm),
             exact_work: self.subject.pass_work,
+            is_bounded: self.subject.bounds != Bounds::NONE,
         };
         let is_risky = |warning: &Warning| matches!(warning, Warning::PastNoiseLimit { .. });
         let proof = match self.settles_with_small_steps {

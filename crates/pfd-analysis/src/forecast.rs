@@ -15,6 +15,10 @@ pub(crate) const MOST_LEFT: f64 = 0.2;
 const WITNESSES: u64 = 3;
 /// The short pilots that try whether chance leads to another limit.
 const RIVALS: u64 = 24;
+/// One of them has run away at this many times the size of all known points.
+const RUNAWAY: f64 = 30.0;
+/// The greatest share that a warning gives.
+const MOST_SHARE: f64 = 1e6;
 
 /// One run, whose step is chosen and whose `verdict` holds what theory says.
 pub(crate) struct Forecast<'a> {
@@ -27,6 +31,7 @@ pub(crate) struct Forecast<'a> {
     pub activity: f64,
     /// The nanoseconds of an iteration with exact gradients.
     pub exact_work: f64,
+    pub is_bounded: bool,
 }
 
 /// What a pilot must show to turn a theory without an answer into a "yes".
@@ -49,12 +54,16 @@ impl Forecast<'_> {
         if let Some(trial) = &trial {
             self.revise(verdict, trial, proof);
         }
-        if verdict.expected_to_settle != Some(false) {
+        if verdict.expected_to_settle == Some(true) && !self.target.limits.is_empty() {
+            self.try_rivals(verdict);
+        }
+        // The fixed point of a constant step is a limit only if it attracts.
+        let is_decaying = matches!(self.step, Step::Decaying { .. });
+        if verdict.expected_to_settle.unwrap_or(is_decaying) {
             verdict.limit_theta = self.target.limits.first().cloned();
         }
         if verdict.expected_to_settle == Some(true) && verdict.limit_theta.is_some() {
             verdict.warnings.extend(self.shortfall(trial.as_ref()));
-            verdict.warnings.extend(self.may_end_elsewhere().then_some(Warning::MayEndElsewhere));
         }
     }
 
@@ -87,6 +96,10 @@ impl Forecast<'_> {
             {
                 verdict.expected_to_settle = None;
                 verdict.caveats.push(Caveat::SlowEscape);
+            }
+            // Bounds can hold a step that is past the critical one.
+            Some(false) if self.is_bounded && trial.has_settled(&self.target) => {
+                verdict.expected_to_settle = None
             }
             Some(false) => {}
             _ if trial.blew_up => {
@@ -129,7 +142,7 @@ impl Forecast<'_> {
         // A start that is the limit but for rounding has no way to go.
         let share_left = left / self.left(0).max(1e-6 * scale);
         let (excess, is_noise) = trial.map_or((0.0, false), |trial| self.excess(trial));
-        let share_off = left.hypot(excess) / scale;
+        let share_off = (left.hypot(excess) / scale).min(MOST_SHARE);
         if share_left <= MOST_LEFT && share_off > MOST_LEFT && is_noise {
             return Some(Warning::TooNoisy { share_off });
         }
@@ -160,22 +173,30 @@ impl Forecast<'_> {
         let time = |iteration| self.step.sum_to(iteration);
         let spans = (time(self.iterations) - time(3 * last / 4))
             / (time(3 * last / 4) - time(3 * last / 8));
-        (late * (late / early).min(1.0).powf(spans), false)
+        (late * (late / early).min(1.0).powf(spans.max(0.0)), false)
     }
 
-    fn may_end_elsewhere(&self) -> bool {
-        let ends_elsewhere = |attempt| {
-            let trial = self.trial(attempt, if attempt == 0 { 1 } else { 8 })?;
+    /// Where the start may be near another basin, tries whether chance takes a run there.
+    fn try_rivals(&self, verdict: &mut Verdict) {
+        let (target, mut ends_elsewhere) = (&self.target, false);
+        let rivals = if target.limits.len() > 1 || self.basins.has_escape { RIVALS } else { 0 };
+        for attempt in 0..rivals {
+            let trial = self.trial(attempt, if attempt == 0 { 1 } else { 8 });
+            let (Some((iteration, end)), Some(course)) =
+                (trial.and_then(|mut trial| trial.path.pop()), &self.basins.course)
+            else {
+                ends_elsewhere = target.limits.len() > 1;
+                break;
+            };
+            let (nearest, distance) = target.nearest(&end);
+            if self.basins.has_escape && (distance.is_nan() || distance > RUNAWAY * target.size) {
+                verdict.expected_to_settle = None;
+                return verdict.warnings.push(Warning::PilotDiverged { iteration });
+            }
             // A run that has not got far is nearest to any of them.
-            let on_course = self
-                .basins
-                .course
-                .as_ref()?
-                .at(self.activity * self.step.sum_to(trial.iterations()));
-            let nearest = self.target.nearest(&trial.path.last()?.1).0;
-            Some(nearest != 0 && nearest != self.target.nearest(&on_course).0)
-        };
-        self.target.limits.len() > 1
-            && (0..RIVALS).any(|attempt| ends_elsewhere(attempt).unwrap_or(true))
+            let on_course = course.at(self.activity * self.step.sum_to(iteration));
+            ends_elsewhere |= nearest != 0 && nearest != target.nearest(&on_course).0;
+        }
+        verdict.warnings.extend(ends_elsewhere.then_some(Warning::MayEndElsewhere));
     }
 }

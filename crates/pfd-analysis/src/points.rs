@@ -170,12 +170,13 @@ fn roots(subject: &Subject, static_point: &[f64]) -> (Option<StablePoint>, Basin
         Vec::from_iter(reached.iter().chain(&attracting).map(|root| root.theta.clone()));
     let is_contracting =
         problem.affine().is_some_and(|affine| affine.hessian + affine.mean_feedback() > 0.0);
+    let mut has_escape = false;
     if !is_contracting && subject.sensitivities.average() > 0.0 {
-        attractors = flow.attractors(attractors, &hints, BUDGET);
+        (attractors, has_escape) = flow.attractors(attractors, &hints, BUDGET);
     }
     let approach = |root: &StablePoint| flow.approach(&root.theta, finite(root.flow_margin));
     let course = course.or_else(|| approach(attracting.as_ref()?));
-    let basins = Basins { course, attractors, size: flow.size };
+    let basins = Basins { course, attractors, has_escape, size: flow.size };
     (reached.or(followed), basins)
 }
 

@@ -30,7 +30,10 @@ pub fn has_settled(start: &[f64], step: Option<Step>, path: &[(u64, &[f64])]) ->
     let drift = farthest(end, second_half);
     let last_scatter = scatter(&points[points.len().saturating_sub(LAST_RECORDS)..]);
     let most_scatter = MOST_SCATTER[usize::from(step.is_none())] * way.max(norm(end));
-    last_scatter <= most_scatter && drift <= (MOST_DRIFT * way).max(SCATTERS * scatter(second_half))
+    // A run that comes back to its start has only strayed, which says nothing of its scale.
+    let has_returned = squared_distance(start, end).sqrt() < way / 2.0;
+    let most_drift = MOST_DRIFT * if has_returned { way.max(norm(end)) } else { way };
+    last_scatter <= most_scatter && drift <= most_drift.max(SCATTERS * scatter(second_half))
 }
 
 /// The standard deviation of points about a smooth path, from how far each lies off the line between its neighbours.

@@ -183,13 +183,21 @@ impl Plan {
         &self.analyses
     }
 
-    /// [`Self::analyses`], with the automatic steps that the runs in `folder` began with. Another
+    /// [`Self::analyses`], with the automatic steps that the runs in `folder` began with, and the verdicts on those. Another
     /// processor or version of pfd may have chosen them.
     pub fn analyses_in(&self, folder: &Folder) -> Vec<Analysis> {
         let mut analyses = self.analyses.clone();
-        let verdicts = analyses.iter_mut().flat_map(|analysis| &mut analysis.algorithms);
-        for (verdict, series) in verdicts.zip(&self.origin().series) {
-            verdict.step = folder.steps.get(&series.identity).copied().unwrap_or(verdict.step);
+        for ((case, algorithm), series) in self.positions().zip(&self.origin().series) {
+            let verdict = &mut analyses[case].algorithms[algorithm];
+            let Some(&step) =
+                folder.steps.get(&series.identity).filter(|&&step| step != verdict.step)
+            else {
+                continue;
+            };
+            let judged = step.and_then(|step| self.cases[case].verdict_under(algorithm, step));
+            let step_is_automatic = verdict.step_is_automatic;
+            *verdict =
+                Verdict { step, step_is_automatic, ..judged.unwrap_or_else(|| verdict.clone()) };
         }
         analyses
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pfd_experiment::{Control, Error, Experiment, OwnRun, Results, Step};
+use pfd_experiment::{Control, Error, Experiment, OwnRun, Results, Step, Warning};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
@@ -169,6 +169,24 @@ fn a_folder_keeps_the_automatic_step_that_it_began_with() {
     let results = run_in(&longer, folder.path()).unwrap();
     assert!(results.cases[0].runs.iter().all(|run| run.step == Some(step)));
     assert!(results.experiment.contains("a0 = 3.0, a1 = 70.0"));
+}
+
+#[test]
+fn the_step_that_a_folder_began_with_gets_a_verdict_of_its_own() {
+    let (mut experiment, folder) =
+        (Experiment::preset("gaussian").unwrap(), TempDir::new().unwrap());
+    ["algorithm.step=auto", "iterations=10"].iter().for_each(|key| experiment.set(key).unwrap());
+    run_in(&experiment, folder.path()).unwrap();
+    edit_checkpoints(folder.path(), |header| header["checkpoint"]["step"]["a1"] = 1e9.into());
+    experiment.set("iterations=10000").unwrap();
+    assert_eq!(experiment.plan().unwrap().analyses()[0].algorithms[0].warnings, []);
+    let results = run_in(&experiment, folder.path()).unwrap();
+    let verdict = &results.cases[0].analysis.algorithms[0];
+    assert!(
+        matches!(verdict.warnings[..], [Warning::TooShort { share_left: 0.99.. }]),
+        "{verdict:?}"
+    );
+    assert!(verdict.step_is_automatic);
 }
 
 #[test]

@@ -43,6 +43,8 @@ pub(crate) struct Basins {
     pub course: Option<Course>,
     /// The attracting points that were found, and first the one that the start leads to.
     pub attractors: Vec<Vec<f64>>,
+    /// Whether some other start leads to infinity.
+    pub has_escape: bool,
     /// See [`Flow::size`].
     pub size: f64,
 }
@@ -53,7 +55,7 @@ impl Basins {
     pub fn stalled(&self) -> Option<Self> {
         let course = self.course.as_ref()?.up_to_saddle()?;
         let attractors = [Vec::from_iter(course.limit()), self.attractors.clone()].concat();
-        Some(Self { course: Some(course), attractors, size: self.size })
+        Some(Self { course: Some(course), attractors, ..*self })
     }
 }
 
@@ -143,26 +145,28 @@ impl<'a> Flow<'a> {
         let is_new = |limit: &Vec<f64>| point.is_none_or(|point| !is_same_point(point, limit));
         let mut attractors =
             Vec::from_iter(reached.filter(is_new).into_iter().chain(point.map(Vec::from)));
+        let mut has_escape = false;
         if self.limit != Limit::StaticPoint && !attractors.is_empty() {
-            attractors = self.attractors(attractors, hints, BUDGET / 4.0);
+            (attractors, has_escape) = self.attractors(attractors, hints, BUDGET / 4.0);
         }
         Basins {
             course: course.or_else(|| self.approach(point?, None)),
             attractors,
+            has_escape,
             size: self.size,
         }
     }
 
     /// The attracting points that the `hints` and some other starts lead to, after those already
-    /// `found`, as far as the `budget` goes.
+    /// `found`, as far as the `budget` goes; and whether any start escapes.
     pub fn attractors(
         &self,
         mut found: Vec<Vec<f64>>,
         hints: &[&[f64]],
         budget: f64,
-    ) -> Vec<Vec<f64>> {
+    ) -> (Vec<Vec<f64>>, bool) {
         let mut starts = VecDeque::from_iter(self.other_starts(hints).take(OTHER_STARTS));
-        let (mut left, mut crossed) = (budget, 0);
+        let (mut left, mut crossed, mut has_escape) = (budget, 0, false);
         while left >= self.work() && found.len() < MOST_ATTRACTORS {
             // Where several attract and one lies on a bound, the opposite bound often holds another.
             while starts.is_empty() && found.len() > 1 && crossed < found.len() {
@@ -172,12 +176,13 @@ impl<'a> Flow<'a> {
             let Some(mut start) = starts.pop_front() else { break };
             self.subject.bounds.project(&mut start);
             let course = self.course_from(&start);
+            has_escape |= course.end() == End::Escapes;
             left -= self.work() * course.steps() / USUAL_STEPS;
             found.extend(
                 course.limit().filter(|new| !found.iter().any(|old| is_same_point(new, old))),
             );
         }
-        found
+        (found, has_escape)
     }
 
     /// The `point` with one coordinate taken from its bound to the other, for each that lies on one.

@@ -126,7 +126,7 @@ fn a_table_with_several_attracting_corners_lists_those_that_runs_reach() {
             "{:?}",
             run.theta
         );
-        assert!(gap(&run) < 0.3);
+        assert!(gap(&run) < 0.3 && run.settled == Some(true));
     }
 }
 
@@ -210,4 +210,51 @@ fn two_copies_of_a_column_keep_a_run_at_the_saddle_between_two_stable_points() {
         "{analysis:?}"
     );
     assert!((limit[0] - limit[1]).abs() < 1e-6 && off(&runs[0].theta, limit) < 0.1, "{limit:?}");
+}
+
+#[test]
+fn a_start_from_which_noise_can_escape_gets_no_yes() {
+    // The root at −20 parts the way to the bound from that to infinity.
+    let keys = [
+        "response.sensitivity=1.5",
+        "problem.bounds=[-50, inf]",
+        "algorithm.step=0.05",
+        "network.agents=1",
+    ];
+    let from =
+        |start: &str| verdict("gaussian", &[&keys[..], &[start]].concat()).expected_to_settle;
+    assert_eq!(
+        [from("start=-20.5"), from("start=-40"), from("start=0")],
+        [None, Some(true), Some(false)]
+    );
+}
+
+#[test]
+fn neither_a_repelling_fixed_point_nor_a_bound_makes_a_false_claim() {
+    let local = [
+        "response.sensitivity=0.99",
+        "response.spread=1",
+        "algorithm.kind=federated-averaging",
+        "algorithm.step=0.01",
+    ];
+    assert_eq!(verdict("gaussian", &local).limit_theta, None);
+    let (verdict, run) = run(
+        "gaussian",
+        &[
+            "response.spread=0.6",
+            "algorithm.step=0.05",
+            "problem.bounds=[0, 200]",
+            "iterations=1e5",
+        ],
+    );
+    assert_eq!((verdict.expected_to_settle, run.settled), (None, Some(true)));
+}
+
+#[test]
+fn the_shortest_runs_get_warnings_that_can_be_saved() {
+    for iterations in 1..10 {
+        let left =
+            share_left(&verdict("gaussian", &[&format!("iterations={iterations}")])).unwrap();
+        assert!((0.99..1.01).contains(&left), "{iterations}: {left}");
+    }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use pfd_algo::Step;
 use pfd_analysis::sampled::{self, World};
-use pfd_analysis::{Analysis, Depth, Setting, Subject};
+use pfd_analysis::{Analysis, Depth, Setting, Subject, Verdict};
 use sha2::{Digest, Sha256};
 
 use super::built::Case;
@@ -54,6 +55,18 @@ fn described(mut analyses: Vec<Analysis>, cases: &[&Case]) -> Vec<Analysis> {
 }
 
 impl Case {
+    /// The verdict on an algorithm under another step than its own, if the problem has exact expectations.
+    pub fn verdict_under(&self, algorithm: usize, step: Step) -> Option<Verdict> {
+        let mut setting = self.setting();
+        let own = setting.algorithms.swap_remove(algorithm);
+        setting.algorithms = vec![pfd_analysis::Algorithm { step: Some(step), ..own }];
+        setting.reference = None;
+        pfd_analysis::analyze(&self.subject()?, &[setting], Depth::BeforeRun)
+            .pop()?
+            .algorithms
+            .pop()
+    }
+
     /// A hash of all that decides its stable point and its optimum.
     pub fn problem_key(&self) -> [u8; 32] {
         let (identity, settings) = (self.problem.identity(), &self.settings);

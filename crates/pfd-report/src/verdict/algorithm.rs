@@ -112,7 +112,8 @@ pub(super) fn warnings(verdict: &Verdict) -> Vec<String> {
             (format!("The first step, {first},"), Some(move |limit: f64| a0 / limit - a1))
         }
     };
-    let describe = |warning: &Warning| match *warning {
+    let describe = |warning: &Warning| {
+        match *warning {
         Warning::PastCriticalStep { critical_step } => {
             let until = until
                 .map(|until| format!(" until iteration {}", number(until(critical_step).ceil())));
@@ -133,6 +134,10 @@ pub(super) fn warnings(verdict: &Verdict) -> Vec<String> {
                 "{subject} is past {}, where single batches overshoot; a larger batch raises that limit.",
                 number(noise_limit)
             )
+        }
+        Warning::TooShort { share_left: 1.05.. } => "The run ends farther from its limit than it began.".to_owned(),
+        Warning::TooNoisy { share_off: 1.05.. } => {
+            "Noise or the agents' disagreement is larger at the end than the limit itself; a larger `batch` or a smaller last step lessens that.".to_owned()
         }
         Warning::TooShort { share_left } => {
             format!(
@@ -158,6 +163,7 @@ pub(super) fn warnings(verdict: &Verdict) -> Vec<String> {
             "Several points attract, and chance decides which of them a run reaches.".to_owned()
         }
         other => format!("{other:?}."),
+    }
     };
     verdict.warnings.iter().map(describe).collect()
 }

@@ -26,6 +26,7 @@ enum Advice {
     Damping,
     LargerStep,
     MoreIterations,
+    MoreRounds,
     LargerBatch,
     ShrinkingStep,
     Try,
@@ -52,6 +53,7 @@ impl Advice {
             _ if is_too_large => smaller,
             _ if is_biased => Self::ShrinkingStep,
             Outlook::SettlesLate if is_given => Self::LargerStep,
+            Outlook::SettlesLate if verdict.step.is_none() => Self::MoreRounds,
             Outlook::SettlesLate => Self::MoreIterations,
             Outlook::StaysNoisy => Self::LargerBatch,
             Outlook::DoesNotSettle if is_given => Self::AutomaticStep,
@@ -80,6 +82,7 @@ impl Advice {
                 "run for more `iterations`, or have the step chosen (`step = \"auto\"`)"
             }
             Self::MoreIterations => "run for more `iterations`",
+            Self::MoreRounds => "retrain for more `rounds`",
             Self::LargerBatch => {
                 "use more samples in each step (`batch`), or a step that shrinks further"
             }
@@ -122,8 +125,12 @@ pub(super) fn of(cases: &[&Analysis]) -> String {
 fn on_the_optimum(cases: &[&Analysis]) -> Option<String> {
     let gains = |case: &&&Analysis| {
         let risks = case.risk_at_stable_point.zip(case.risk_at_optimum);
-        risks
-            .is_some_and(|(stable, best)| stable - best > WORTHWHILE * stable.abs().max(best.abs()))
+        // Where the opening speaks of accuracy, a gain must show in that.
+        let accuracies = case.accuracy_at_stable_point.zip(case.accuracy_at_optimum);
+        accuracies.is_none_or(|(stable, best)| best > stable)
+            && risks.is_some_and(|(stable, best)| {
+                stable - best > WORTHWHILE * stable.abs().max(best.abs())
+            })
     };
     let case = cases.iter().find(gains)?;
     let seekers = || case.algorithms.iter().filter(|verdict| verdict.limit == Limit::Optimum);

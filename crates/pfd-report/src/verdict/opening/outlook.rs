@@ -31,6 +31,7 @@ impl Outlook {
                 Self::RetrainingOvershoots
             }
             _ if warned(is_of_a_large_step) => Self::StepTooLarge,
+            _ if verdict.limit == Limit::Equilibrium => Self::ReactionTooStrong,
             _ => Self::DoesNotSettle,
         }
     }
