@@ -110,7 +110,9 @@ fn the_automatic_step_is_shown_saved_and_the_same_for_any_length() {
 fn run_warns_of_a_step_that_is_too_large_or_too_small() {
     let sandbox = Sandbox::new();
     let warning = |step: &str| {
-        sandbox.exits(0, &format!("run gaussian --set iterations=10 --set algorithm.step={step}")).1
+        sandbox
+            .exits(0, &format!("run gaussian --set iterations=100 --set algorithm.step={step}"))
+            .1
     };
     assert!(warning("3.8").contains("past the critical step 3.734"));
     assert!(warning("{a0=4,a1=10}").contains("a0 above 5"));
