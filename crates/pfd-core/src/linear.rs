@@ -118,6 +118,10 @@ impl Model for Linear {
         !self.intercept || k + 1 < self.dimension
     }
 
+    fn is_linear(&self) -> bool {
+        true
+    }
+
     fn start(&self, _: &mut Stream) -> Result<Vec<f64>, Error> {
         Ok(vec![0.0; self.dimension])
     }

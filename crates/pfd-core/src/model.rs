@@ -1,5 +1,7 @@
 //! Models that give rows of features their scores, and losses of those scores.
 
+use std::sync::Arc;
+
 use crate::random::Stream;
 use crate::{Error, Rows};
 
@@ -19,6 +21,11 @@ pub trait Model: Sync {
 
     /// Whether a penalty applies to coordinate `k` of θ. It does to weights, and not to biases.
     fn is_penalised(&self, k: usize) -> bool;
+
+    /// Whether the scores are linear in θ and affine in x, as without hidden layers.
+    fn is_linear(&self) -> bool {
+        false
+    }
 
     /// A θ to start from, with `stream` as the only source of randomness.
     fn start(&self, stream: &mut Stream) -> Result<Vec<f64>, Error>;
@@ -43,4 +50,56 @@ pub trait ScoreLoss: Sync {
 
     /// Refuses a label, or a number of scores, that the loss cannot take.
     fn check(&self, outputs: usize, label: f64) -> Result<(), Error>;
+}
+
+impl<M: Model + Send + ?Sized> Model for Arc<M> {
+    fn dimension(&self) -> usize {
+        (**self).dimension()
+    }
+
+    fn inputs(&self) -> usize {
+        (**self).inputs()
+    }
+
+    fn outputs(&self) -> usize {
+        (**self).outputs()
+    }
+
+    fn is_penalised(&self, k: usize) -> bool {
+        (**self).is_penalised(k)
+    }
+
+    fn is_linear(&self) -> bool {
+        (**self).is_linear()
+    }
+
+    fn start(&self, stream: &mut Stream) -> Result<Vec<f64>, Error> {
+        (**self).start(stream)
+    }
+
+    fn scores(&self, theta: &[f64], x: &Rows) -> Result<Rows, Error> {
+        (**self).scores(theta, x)
+    }
+
+    fn gradient(&self, theta: &[f64], x: &Rows, slopes: &Rows) -> Result<Vec<f64>, Error> {
+        (**self).gradient(theta, x, slopes)
+    }
+
+    fn input_gradients(&self, theta: &[f64], x: &Rows, slopes: &Rows) -> Result<Rows, Error> {
+        (**self).input_gradients(theta, x, slopes)
+    }
+}
+
+impl<L: ScoreLoss + Send + ?Sized> ScoreLoss for Arc<L> {
+    fn value(&self, scores: &[f64], label: f64) -> f64 {
+        (**self).value(scores, label)
+    }
+
+    fn gradient(&self, scores: &[f64], label: f64, slopes: &mut [f64]) {
+        (**self).gradient(scores, label, slopes);
+    }
+
+    fn check(&self, outputs: usize, label: f64) -> Result<(), Error> {
+        (**self).check(outputs, label)
+    }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use pfd_core::Rows;
+use pfd_core::random::{self, Stream};
 
 use crate::Error;
 
@@ -12,6 +13,8 @@ use crate::Error;
 pub struct Examples {
     features: Rows,
     labels: Vec<f64>,
+    /// `None` if all are 1.
+    weights: Option<Vec<f64>>,
 }
 
 impl Examples {
@@ -24,7 +27,47 @@ impl Examples {
                 found: labels.len(),
             });
         }
-        Ok(Self { features, labels })
+        Ok(Self { features, labels, weights: None })
+    }
+
+    /// Lets each row count by its weight, which must be above 0.
+    pub fn weighted(self, weights: Vec<f64>) -> Result<Self, Error> {
+        pfd_core::Error::check_length("the rows' weights", weights.len(), self.labels.len())?;
+        for &weight in &weights {
+            pfd_core::Error::check("a row's weight", weight, weight > 0.0, "above 0")?;
+        }
+        Ok(Self { weights: Some(weights), ..self })
+    }
+
+    /// The length of a row.
+    pub fn width(&self) -> usize {
+        self.features.width()
+    }
+
+    /// A copy of these rows' features.
+    pub fn gather(&self, rows: &[usize]) -> Rows {
+        let mut gathered = Rows::zeros(rows.len(), self.width());
+        gathered
+            .iter_mut()
+            .zip(rows)
+            .for_each(|(to, &row)| to.copy_from_slice(&self.features[row]));
+        gathered
+    }
+
+    /// Each row's weight, unless all are 1.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// What one row counts for.
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights().map_or(1.0, |weights| weights[row])
+    }
+
+    /// What these rows count for together.
+    pub fn weight_of(&self, rows: Range<usize>) -> f64 {
+        self.weights().map_or(rows.len() as f64, |weights| weights[rows].iter().sum())
     }
 
     /// One row an example.
@@ -40,7 +83,8 @@ impl Examples {
     fn only(&self, rows: Range<usize>) -> Self {
         let entry = |row, column: usize| self.features[rows.start + row][column];
         let features = Rows::from_fn(rows.len(), self.features.width(), entry);
-        Self { features, labels: self.labels[rows].to_vec() }
+        let weights = self.weights().map(|weights| weights[rows.clone()].to_vec());
+        Self { features, labels: self.labels[rows].to_vec(), weights }
     }
 }
 
@@ -49,6 +93,8 @@ impl Examples {
 pub struct Shards {
     examples: Examples,
     starts: Vec<usize>,
+    /// For each row, the weight of its shard up to and with it; empty if the rows have no weights.
+    running_weights: Vec<f64>,
 }
 
 impl Shards {
@@ -69,7 +115,26 @@ impl Shards {
             end += size;
             starts.push(end);
         }
-        Ok(Self { examples, starts })
+        Ok(Self::starting_at(starts, examples))
+    }
+
+    fn starting_at(starts: Vec<usize>, examples: Examples) -> Self {
+        let mut running_weights = examples.weights.clone().unwrap_or_default();
+        for &[start, end] in starts.array_windows().filter(|_| examples.weights.is_some()) {
+            (start + 1..end).for_each(|row| running_weights[row] += running_weights[row - 1]);
+        }
+        Self { examples, starts, running_weights }
+    }
+
+    /// The position of one of an agent's rows, drawn by their weights.
+    #[inline]
+    pub fn draw(&self, agent: usize, stream: &mut Stream) -> usize {
+        let shard = self.of(agent);
+        let Some([earlier @ .., total]) = self.running_weights.get(shard.clone()) else {
+            return shard.start + random::index(stream, shard.len());
+        };
+        let drawn = total * random::uniform(stream);
+        shard.start + earlier.partition_point(|&sum| sum <= drawn)
     }
 
     /// The number of agents.
@@ -121,10 +186,10 @@ impl Dataset {
     /// What a process needs to train `agents` alone: their rows, and no test rows. All agents keep
     /// their numbers, but the others' shards are empty and must not be drawn from.
     pub fn for_agents(&self, agents: Range<usize>) -> Self {
-        let Shards { examples, starts } = &self.train;
+        let Shards { examples, starts, .. } = &self.train;
         let (first, end) = (starts[agents.start], starts[agents.end]);
         let starts = starts.iter().map(|&start| start.clamp(first, end) - first).collect();
-        let train = Shards { examples: examples.only(first..end), starts };
+        let train = Shards::starting_at(starts, examples.only(first..end));
         Self { train, test: self.test.only(0..0), intercept: self.intercept }
     }
 

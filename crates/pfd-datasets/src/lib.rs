@@ -28,9 +28,9 @@ mod collinear;
 mod column;
 mod dataset;
 mod error;
+mod general;
 mod options;
 mod prepare;
-mod problem;
 mod role;
 mod spambase;
 mod strategic;
@@ -39,10 +39,10 @@ mod text;
 
 pub use dataset::{Dataset, Examples, Shards};
 pub use error::{CellLocation, Error};
+pub use general::{AnyTableProblem, Deployed, Reaction, TableProblem, Users, Visitor};
 pub use prepare::{
     ColumnReport, Feature, Partition, Preparation, PreprocessingReport, Split, Target, Task,
 };
-pub use problem::{Deployed, Reaction, TableProblem};
 pub use role::{LeftOut, Role};
 pub use strategic::{Direction, Reacting, Response, Strategic};
 pub use table::Table;

@@ -1,8 +1,10 @@
 //! The general table problem with a model and a reaction of a user's own, against closed forms.
 
 use pfd_core::random::{Key, Stream};
-use pfd_core::{Error, Linear, Link, Model, Population, Problem, Rows, Sensitivities};
-use pfd_datasets::{Dataset, Deployed, Examples, Reaction, Response, Shards, TableProblem};
+use pfd_core::{
+    At, Error, Expectations, Linear, Link, Model, Population, Problem, Rows, Sensitivities,
+};
+use pfd_datasets::{Dataset, Deployed, Examples, Reaction, Response, Shards, TableProblem, Users};
 
 /// s = ax² + b for θ = (a, b), on rows of one number. It fails for a negative a.
 struct Parabola;
@@ -56,8 +58,7 @@ impl Reaction for SelfFulfilling {
     fn react(
         &self,
         deployed: &Deployed,
-        x: &mut Rows,
-        y: &mut [f64],
+        Users { x, y, .. }: &mut Users,
         _: &mut Stream,
     ) -> Result<(), Error> {
         let scores = deployed.model.scores(deployed.theta, x)?;
@@ -86,22 +87,24 @@ fn gradient(problem: &dyn Problem, theta: &[f64], deployed: &[f64]) -> Result<Ve
 fn a_shift_follows_the_deployed_models_gradient_in_x_at_any_strength() {
     for strength in [0.0, 0.5, 1.0, 3.0] {
         let problem = TableProblem::new(data(), Parabola, Link::Squared, 0.5, shift()).unwrap();
-        let problem = problem.at_strength(strength).unwrap();
         // Under a = 2, ∂s/∂x = 2ax = 8.
         let x: f64 = 2.0 + strength * 0.25 * 8.0;
         let residual = x * x + 1.0 - 3.0;
-        let found = gradient(&problem, &[1.0, 1.0], &[2.0, 7.0]).unwrap();
+        let found = problem.gradient_at(&At::new(0..1, &[1.0, 1.0], &[2.0, 7.0], strength));
         assert_eq!(found, [residual * x * x + 0.5, residual]);
+        if strength == 1.0 {
+            assert_eq!(gradient(&problem, &[1.0, 1.0], &[2.0, 7.0]).unwrap(), found);
+        }
     }
 }
 
 #[test]
 fn a_reaction_can_change_the_labels() {
     let problem = TableProblem::new(data(), Parabola, Link::Squared, 0.0, SelfFulfilling).unwrap();
-    let (problem, mut z) = (problem.at_strength(0.5).unwrap(), [0.0; 2]);
+    let mut z = [0.0; 2];
     problem.sample(0, &[1.0, 2.0], &mut Key::new(0, 0).stream(0), &mut z);
-    assert_eq!(z, [2.0, 3.0 + 0.5 * 6.0 / 2.0]);
-    assert_eq!(gradient(&problem, &[0.0, 0.0], &[1.0, 2.0]).unwrap(), [-4.5 * 4.0, -4.5]);
+    assert_eq!(z, [2.0, 3.0 + 6.0 / 2.0]);
+    assert_eq!(gradient(&problem, &[0.0, 0.0], &[1.0, 2.0]).unwrap(), [-6.0 * 4.0, -6.0]);
 }
 
 #[test]
@@ -111,7 +114,6 @@ fn a_models_failure_is_passed_on_and_parts_that_do_not_fit_are_refused() {
         let error = gradient(&problem, &[theta, 0.0], &[deployed, 0.0]).unwrap_err();
         assert_eq!(error.to_string(), "a is negative");
     }
-    assert!(problem.at_strength(-1.0).is_err());
 
     let refusal = |dimension, link| {
         let model = Linear { dimension, intercept: false };

@@ -17,7 +17,7 @@ pub(super) struct Term<'a> {
     pub y: f64,
     /// Its agent's factor on fᵢ.
     pub agent_weight: f64,
-    /// Its share of the mean: its agent's, divided among that agent's rows.
+    /// Its share of the mean: its agent's, divided among that agent's rows by their weights.
     pub weight: f64,
     /// The signed ε of this user; 0 if the user does not react.
     pub epsilon: f64,
@@ -39,10 +39,11 @@ impl Strategic {
         agents.flat_map(move |agent| {
             let shard = self.data.train.of(agent);
             let agent_weight = self.weight_of(agent..agent + 1);
-            let weight = agent_weight / (count * shard.len()) as f64;
+            let of_unit = agent_weight / (count as f64 * examples.weight_of(shard.clone()));
             shard.map(move |row| {
                 let (x, y) = (&examples.features()[row], examples.labels()[row]);
                 let epsilon = self.signed_epsilon[agent] * self.reacting.share(y);
+                let weight = of_unit * examples.weight(row);
                 Term { x, y, agent_weight, weight, epsilon, score: dot(x, theta) + epsilon * gain }
             })
         })

@@ -39,9 +39,7 @@ impl Problem for Strategic {
         stream: &mut Stream,
         out: &mut [f64],
     ) -> Result<(), Error> {
-        self.general.sample_gradient(agent, theta, deployed, batch, stream, out)?;
-        out.iter_mut().for_each(|value| *value *= self.weight_of(agent..agent + 1));
-        Ok(())
+        self.general.sample_gradient(agent, theta, deployed, batch, stream, out)
     }
 
     fn fused_gradients(
@@ -50,10 +48,12 @@ impl Problem for Strategic {
         scratch: &mut Scratch,
         out: &mut [f64],
     ) -> Result<(), Error> {
-        match self.dimension() {
-            // The kernel works across the coordinates of a row, so it gains nothing on rows of one number.
-            1 => Composed::new(&self.loss, self, 1).fused_gradients(query, scratch, out)?,
-            _ => simd::dispatch(Gradients { problem: self, query, of_risk: false, scratch, out }),
+        match self.suits_kernel() {
+            false => Composed::new(&self.loss, self, self.dimension())
+                .fused_gradients(query, scratch, out)?,
+            true => {
+                simd::dispatch(Gradients { problem: self, query, of_risk: false, scratch, out })
+            }
         }
         self.weigh(query, out);
         Ok(())
@@ -61,6 +61,11 @@ impl Problem for Strategic {
 }
 
 impl Strategic {
+    /// The kernel draws all rows alike, and works across a row, so it gains nothing on rows of one number.
+    pub(super) fn suits_kernel(&self) -> bool {
+        self.dimension() > 1 && self.data.train.examples().weights().is_none()
+    }
+
     /// Multiplies each agent's sampled gradient by its factor.
     pub(super) fn weigh(&self, query: &Query, out: &mut [f64]) {
         let Some(weights) = self.agent_weights() else { return };

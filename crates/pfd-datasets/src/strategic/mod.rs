@@ -12,7 +12,7 @@ mod tile;
 use std::ops::Range;
 use std::sync::Arc;
 
-use pfd_core::random::{self, Stream};
+use pfd_core::random::Stream;
 use pfd_core::{Linear, LinearLoss, Link, Population, Problem, Rows};
 pub use response::{Direction, Reacting, Response};
 
@@ -33,8 +33,6 @@ pub struct Strategic {
     movable: Rows,
     /// One row: each coordinate's β.
     penalty: Rows,
-    /// The factor on each agent's fᵢ, with a mean of 1; `None` if all weigh the same.
-    agent_weights: Option<Vec<f64>>,
 }
 
 impl Strategic {
@@ -55,47 +53,31 @@ impl Strategic {
             reacting: response.reacting,
             movable: Rows::from_fn(1, dimension, |_, k| f64::from(response.moves(&data, k))),
             penalty: Rows::from_fn(1, dimension, |_, k| loss.penalty(k, dimension)),
-            agent_weights: None,
             loss,
             data,
         })
     }
 
-    /// Lets the agents count in proportion to `weights`, such as their numbers of rows. Each fᵢ gets
-    /// its weight over the mean weight as a factor, so every method that averages the agents' gradients
-    /// minimises the weighted loss. The [`Population`] and [`Self::sample_loss`] know nothing of it.
+    /// See [`TableProblem::weighted`].
     pub fn weighted(self, weights: &[f64]) -> Result<Self, Error> {
-        pfd_core::Error::check_length(
-            "the agents' weights",
-            weights.len(),
-            self.signed_epsilon.len(),
-        )?;
-        for &weight in weights {
-            pfd_core::Error::check("an agent's weight", weight, weight > 0.0, "above 0")?;
-        }
-        let mean = weights.iter().sum::<f64>() / weights.len() as f64;
-        let differ = weights.iter().any(|&weight| weight != weights[0]);
-        let agent_weights = differ.then(|| weights.iter().map(|weight| weight / mean).collect());
-        Ok(Self { agent_weights, ..self })
+        Ok(Self { general: self.general.weighted(weights)?, ..self })
     }
 
     /// The factor on each agent's fᵢ, unless they are all 1.
     pub fn agent_weights(&self) -> Option<&[f64]> {
-        self.agent_weights.as_deref()
+        self.general.agent_weights()
     }
 
     /// The largest of those factors.
     pub fn heaviest_agent(&self) -> f64 {
-        self.agent_weights.iter().flatten().copied().fold(1.0, f64::max)
+        self.agent_weights().into_iter().flatten().copied().fold(1.0, f64::max)
     }
 
-    /// The mean factor of some agents.
     fn weight_of(&self, agents: Range<usize>) -> f64 {
-        let count = agents.len() as f64;
-        self.agent_weights().map_or(1.0, |weights| weights[agents].iter().sum::<f64>() / count)
+        self.general.weight_of(agents)
     }
 
-    /// The same problem as a composition, in which all agents weigh the same.
+    /// The same problem as a composition.
     pub fn general(&self) -> &TableProblem<Linear, Link, Response> {
         &self.general
     }
@@ -151,9 +133,7 @@ impl Population for Strategic {
     }
 
     fn sample(&self, agent: usize, deployed: &[f64], stream: &mut Stream, z: &mut [f64]) {
-        let shard = self.data.train.of(agent);
-        let examples = self.data.train.examples();
-        let row = shard.start + random::index(stream, shard.len());
+        let (examples, row) = (self.data.train.examples(), self.data.train.draw(agent, stream));
         let x = &examples.features()[row];
         let y = examples.labels()[row];
         let movable = &self.movable[0];

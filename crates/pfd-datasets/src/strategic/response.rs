@@ -3,7 +3,7 @@
 use pfd_core::random::Stream;
 use pfd_core::{Error, Model, Rows, Sensitivities};
 
-use crate::{Dataset, Deployed, Reaction};
+use crate::{Dataset, Deployed, Reaction, Users};
 
 /// Which way users move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,8 +107,7 @@ impl Reaction for Response {
     fn react(
         &self,
         deployed: &Deployed,
-        x: &mut Rows,
-        y: &mut [f64],
+        Users { x, y, .. }: &mut Users,
         _: &mut Stream,
     ) -> Result<(), Error> {
         let epsilon = deployed.strength * self.signed_epsilon(deployed.agent);

@@ -41,10 +41,14 @@ impl KnownResponse for Strategic {
         scratch: &mut Scratch,
         out: &mut [f64],
     ) -> Result<(), Error> {
-        if self.dimension() == 1 {
-            return query.try_for_each(1, out, |agent, theta, deployed, stream, out| {
-                self.sample_risk_gradient(agent, theta, deployed, query.batch, stream, out)
-            });
+        if !self.suits_kernel() {
+            return query.try_for_each(
+                self.dimension(),
+                out,
+                |agent, theta, deployed, stream, out| {
+                    self.sample_risk_gradient(agent, theta, deployed, query.batch, stream, out)
+                },
+            );
         }
         simd::dispatch(Gradients { problem: self, query, of_risk: true, scratch, out });
         self.weigh(query, out);

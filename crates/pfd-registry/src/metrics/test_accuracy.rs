@@ -16,6 +16,6 @@ impl Metric {
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::TestAccuracy,
     measure: Measure::OfRun(|run| {
-        run.problem.downcast_ref::<BuiltTable>()?.strategic.test_accuracy(run.decisions)
+        run.problem.downcast_ref::<BuiltTable>()?.strategic.as_ref()?.test_accuracy(run.decisions)
     }),
 };

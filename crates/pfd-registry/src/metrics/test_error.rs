@@ -15,6 +15,6 @@ impl Metric {
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::TestError,
     measure: Measure::OfRun(|run| {
-        run.problem.downcast_ref::<BuiltTable>()?.strategic.test_error(run.decisions)
+        run.problem.downcast_ref::<BuiltTable>()?.strategic.as_ref()?.test_error(run.decisions)
     }),
 };

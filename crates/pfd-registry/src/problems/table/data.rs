@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::File;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use pfd_datasets::read::{self, Reading};
@@ -19,10 +20,23 @@ pub(crate) struct Prepared {
     pub report: Arc<PreprocessingReport>,
     /// Each agent's training rows, which a rank that lets go of the rows must still know.
     pub shard_sizes: Arc<[f64]>,
+    /// What those rows count for together.
+    shard_weights: Arc<[f64]>,
     pub digest: Arc<OnceLock<[u8; 32]>>,
 }
 
 impl Prepared {
+    /// What each agent counts for: the total weight of its rows if it `weighs_rows`, and else their mean.
+    pub fn agent_weights(&self, weighs_rows: bool) -> Vec<f64> {
+        let each = self.shard_weights.iter().zip(&*self.shard_sizes);
+        each.map(|(total, rows)| if weighs_rows { *total } else { total / rows }).collect()
+    }
+
+    /// Without the rows of other agents than these.
+    pub fn for_agents(&self, agents: Range<usize>) -> Self {
+        Self { data: self.data.for_agents(agents).into(), ..self.clone() }
+    }
+
     /// The hash of the rows, and of who has which.
     pub fn digest(&self) -> &[u8] {
         self.digest.get_or_init(|| {
@@ -30,6 +44,7 @@ impl Prepared {
             for examples in [train.examples(), test] {
                 examples.features().iter().for_each(|row| hash.update(bytemuck::cast_slice(row)));
                 hash.update(bytemuck::cast_slice(examples.labels()));
+                hash.update(bytemuck::cast_slice(examples.weights().unwrap_or_default()));
             }
             (0..train.agents())
                 .for_each(|agent| hash.update((train.of(agent).end as u64).to_le_bytes()));
@@ -94,7 +109,9 @@ impl TableSpec {
                 },
             )?;
             let shard_sizes = data.train.sizes().into_iter().map(|rows| rows as f64).collect();
+            let weight = |agent| data.train.examples().weight_of(data.train.of(agent));
             Ok(Prepared {
+                shard_weights: (0..agents).map(weight).collect(),
                 data: data.into(),
                 report: report.into(),
                 shard_sizes,

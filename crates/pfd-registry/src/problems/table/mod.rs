@@ -14,8 +14,8 @@ use keys::KEYS;
 pub(crate) use keys::{BUILT_IN, LINKS, TableSpec};
 pub(crate) use notes::notes;
 use pfd_analysis::Analysis;
-use pfd_core::{Analyzable, KnownResponse, Loss, Population, Problem, SampleGradient};
-use pfd_datasets::{Dataset, Direction, Reacting, Response, Strategic, Target};
+use pfd_core::{Analyzable, KnownResponse, Linear, Loss, Population, Problem, SampleGradient};
+use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reacting, Response, Strategic, Target};
 
 use crate::error::Error;
 use crate::problem::{BuiltProblem, Cost, Identity, ProblemContext, ProblemEntry, ProblemSpec};
@@ -31,7 +31,9 @@ pub(super) const ENTRY: ProblemEntry = ProblemEntry {
 };
 
 pub(crate) struct BuiltTable {
-    pub strategic: Strategic,
+    pub general: AnyTableProblem,
+    /// The fast form of `general`, where it has one.
+    pub strategic: Option<Strategic>,
     spec: TableSpec,
     prepared: Prepared,
     response: Response,
@@ -64,11 +66,25 @@ impl ProblemSpec for TableSpec {
 impl BuiltTable {
     fn new(spec: TableSpec, prepared: Prepared, response: Response) -> Result<Self, Error> {
         let (_, link) = spec.loss(&prepared.report.target);
-        let mut strategic = Strategic::new(prepared.data.clone(), link, spec.l2, &response)?;
-        if spec.weighs_rows {
-            strategic = strategic.weighted(&prepared.shard_sizes)?;
-        }
-        Ok(Self { strategic, spec, prepared, response })
+        let data = &prepared.data;
+        let model = Linear { dimension: data.train.examples().width(), intercept: data.intercept };
+        let general = AnyTableProblem::new(
+            data.clone(),
+            Arc::new(model),
+            Arc::new(link),
+            spec.l2,
+            Arc::new(response.clone()),
+        );
+        let strategic = Some(Strategic::new(data.clone(), link, spec.l2, &response)?);
+        let weights = prepared.agent_weights(spec.weighs_rows);
+        let strategic = strategic.map(|strategic| strategic.weighted(&weights)).transpose()?;
+        Ok(Self { general: general?.weighted(&weights)?, strategic, spec, prepared, response })
+    }
+
+    /// 1 for each coordinate of a row that users can change, and otherwise 0.
+    fn movable(&self) -> Vec<f64> {
+        let features = self.response.movable.iter().flatten().map(|&moves| f64::from(moves));
+        features.chain(self.prepared.data.intercept.then_some(0.0)).collect()
     }
 
     fn loss_name(&self) -> &'static str {
@@ -78,7 +94,7 @@ impl BuiltTable {
 
 impl BuiltProblem for BuiltTable {
     fn dimension(&self) -> usize {
-        self.strategic.dimension()
+        Problem::dimension(&self.general)
     }
 
     fn is_infallible(&self) -> bool {
@@ -86,37 +102,37 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn sampled(&self) -> Option<&dyn Problem> {
-        Some(&self.strategic)
+        Some(self.strategic.as_ref().map_or(&self.general, |fast| fast))
     }
 
     fn exact(&self) -> Option<&dyn Analyzable> {
-        Some(&self.strategic)
+        Some(self.strategic.as_ref().map_or(&self.general, |fast| fast))
     }
 
     fn population(&self) -> Option<&dyn Population> {
-        Some(&self.strategic)
+        Some(self.strategic.as_ref().map_or(&self.general, |fast| fast))
     }
 
     fn loss(&self) -> Option<&dyn Loss> {
-        Some(self.strategic.sample_loss())
+        Some(self.strategic.as_ref().map_or(&self.general, |fast| fast.sample_loss()))
     }
 
     fn shift_loss(&self) -> Option<&dyn SampleGradient> {
-        self.strategic.is_shift().then_some(self.strategic.sample_loss())
+        Some(self.strategic.as_ref().filter(|fast| fast.is_shift())?.sample_loss())
     }
 
     fn known_response(&self) -> Option<&dyn KnownResponse> {
-        Some(&self.strategic)
+        Some(self.strategic.as_ref()?)
     }
 
     fn agent_weights(&self) -> Option<&[f64]> {
-        self.strategic.agent_weights()
+        self.general.agent_weights()
     }
 
     fn identity(&self) -> Identity {
         let raises_score = u8::from(self.response.direction == Direction::RaiseScore);
         Identity {
-            data: [self.prepared.digest(), bytemuck::cast_slice(self.strategic.movable())].concat(),
+            data: [self.prepared.digest(), bytemuck::cast_slice(&self.movable())].concat(),
             choices: [&[raises_score], self.loss_name().as_bytes()].concat(),
             covers_seed: true,
         }
@@ -149,16 +165,13 @@ impl BuiltProblem for BuiltTable {
             [data.train.examples(), &data.test].map(|rows| size_of_val(rows.features().padded()));
         Some(Cost {
             terms: self.prepared.shard_sizes.iter().sum::<f64>() as u64,
-            per_sample: 2 + self.strategic.dimension() as u64 / 8,
+            per_sample: 2 + self.dimension() as u64 / 8,
             data: (ptr::from_ref(data).addr(), bytes.iter().sum()),
         })
     }
 
     fn for_agents(&self, agents: Range<usize>) -> Result<Option<Box<dyn BuiltProblem>>, Error> {
-        let prepared = Prepared {
-            data: self.prepared.data.for_agents(agents).into(),
-            ..self.prepared.clone()
-        };
+        let prepared = self.prepared.for_agents(agents);
         Ok(Some(Box::new(Self::new(self.spec.clone(), prepared, self.response.clone())?)))
     }
 }

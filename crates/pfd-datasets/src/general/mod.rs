@@ -1,0 +1,219 @@
+//! Learning from a table whose rows react: any model, loss and reaction, composed.
+
+mod expectations;
+mod reaction;
+
+use std::sync::Arc;
+
+use pfd_core::random::Stream;
+use pfd_core::vector::{add_scaled, dot};
+use pfd_core::{Error, Loss, Model, Population, Problem, Rows, ScoreLoss};
+pub use reaction::{Deployed, Reaction, Users, Visitor};
+
+use crate::Dataset;
+
+/// A [`TableProblem`] whose parts are chosen at run time.
+pub type AnyTableProblem =
+    TableProblem<Arc<dyn Model + Send>, Arc<dyn ScoreLoss + Send>, Arc<dyn Reaction + Send>>;
+
+/// The loss of a model's scores on rows that react to it, plus (β/2)‖θ‖² over the penalised
+/// coordinates. The gradient does not pass through the reaction.
+///
+/// [`crate::Strategic`] is the fast form of its linear, shifting case.
+#[derive(Clone, Debug)]
+pub struct TableProblem<M, L, R> {
+    data: Arc<Dataset>,
+    model: M,
+    loss: L,
+    /// Each coordinate's β.
+    penalties: Vec<f64>,
+    reaction: R,
+    /// The factor on each agent's fᵢ, with a mean of 1; `None` if all weigh the same.
+    agent_weights: Option<Vec<f64>>,
+}
+
+impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
+    /// The problem with β = `l2`.
+    pub fn new(
+        data: impl Into<Arc<Dataset>>,
+        model: M,
+        loss: L,
+        l2: f64,
+        reaction: R,
+    ) -> Result<Self, Error> {
+        let data: Arc<Dataset> = data.into();
+        let inputs = model.inputs();
+        Error::check("the number of features", inputs as f64, inputs > 0, "at least 1")?;
+        Error::check("l2", l2, l2 >= 0.0, "at least 0")?;
+        reaction.check(&data, &model)?;
+        for (name, rows) in [("a training row", data.train.examples()), ("a test row", &data.test)]
+        {
+            Error::check_length(name, rows.width(), inputs)?;
+            rows.labels().iter().try_for_each(|&label| loss.check(model.outputs(), label))?;
+        }
+        let penalties =
+            (0..model.dimension()).map(|k| l2 * f64::from(model.is_penalised(k))).collect();
+        Ok(Self { data, model, loss, penalties, reaction, agent_weights: None })
+    }
+
+    /// Lets the agents count in proportion to `weights`, such as their numbers of rows. Each fᵢ gets
+    /// its weight over the mean weight as a factor, so every method that averages the agents' gradients
+    /// minimises the weighted loss. As a [`Population`] and a [`Loss`] it knows nothing of that.
+    pub fn weighted(self, weights: &[f64]) -> Result<Self, Error> {
+        Error::check_length("the agents' weights", weights.len(), self.data.train.agents())?;
+        for &weight in weights {
+            Error::check("an agent's weight", weight, weight > 0.0, "above 0")?;
+        }
+        let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+        let differ = weights.iter().any(|&weight| weight != weights[0]);
+        let agent_weights = differ.then(|| weights.iter().map(|weight| weight / mean).collect());
+        Ok(Self { agent_weights, ..self })
+    }
+
+    /// The factor on each agent's fᵢ, unless they are all 1.
+    pub fn agent_weights(&self) -> Option<&[f64]> {
+        self.agent_weights.as_deref()
+    }
+
+    /// The rows, before anybody reacts.
+    pub fn data(&self) -> &Dataset {
+        &self.data
+    }
+
+    /// What scores a row.
+    pub fn model(&self) -> &M {
+        &self.model
+    }
+
+    /// The loss of a row's scores.
+    pub fn score_loss(&self) -> &L {
+        &self.loss
+    }
+
+    /// How its users react.
+    pub fn reaction(&self) -> &R {
+        &self.reaction
+    }
+
+    /// What an agent's users react to, if it deploys `theta`.
+    pub fn deployed<'a>(&'a self, agent: usize, theta: &'a [f64], strength: f64) -> Deployed<'a> {
+        Deployed { agent, data: &self.data, model: &self.model, loss: &self.loss, theta, strength }
+    }
+
+    /// A batch of the agent's users, who have reacted to `theta`.
+    pub fn draw(
+        &self,
+        agent: usize,
+        theta: &[f64],
+        batch: usize,
+        stream: &mut Stream,
+    ) -> Result<Users, Error> {
+        let deployed = &self.deployed(agent, theta, 1.0);
+        let mut users =
+            Users::of(self.data.train.examples(), self.reaction.draw(deployed, batch, stream)?);
+        self.reaction.react(deployed, &mut users, stream).map(|()| users)
+    }
+
+    fn scores(&self, theta: &[f64], x: &Rows) -> Result<Rows, Error> {
+        let scores = self.model.scores(theta, x)?;
+        Error::check_length("the model's batch of scores", scores.len(), x.len()).map(|()| scores)
+    }
+
+    /// The users' loss by their shares, without the penalty.
+    fn misfit(&self, theta: &[f64], users: &Users) -> Result<f64, Error> {
+        let scores = self.scores(theta, &users.x)?;
+        let losses = scores.iter().zip(&users.y).map(|(scores, &y)| self.loss.value(scores, y));
+        Ok(dot(&Vec::from_iter(losses), &users.shares))
+    }
+
+    /// The gradient of [`Self::misfit`].
+    fn misfit_gradient(&self, theta: &[f64], users: &Users) -> Result<Vec<f64>, Error> {
+        let scores = self.scores(theta, &users.x)?;
+        let mut slopes = scores.zeros_like();
+        for (i, slopes) in slopes.iter_mut().enumerate() {
+            self.loss.gradient(&scores[i], users.y[i], slopes);
+            slopes.iter_mut().for_each(|slope| *slope *= users.shares[i]);
+        }
+        let gradient = self.model.gradient(theta, &users.x, &slopes)?;
+        Error::check_length("the model's gradient", gradient.len(), theta.len()).map(|()| gradient)
+    }
+
+    fn penalty(&self, theta: &[f64]) -> f64 {
+        theta.iter().zip(&self.penalties).map(|(theta, beta)| beta * theta * theta / 2.0).sum()
+    }
+
+    fn add_penalty_gradient(&self, factor: f64, theta: &[f64], sum: &mut [f64]) {
+        let gradient = theta.iter().zip(&self.penalties).map(|(theta, beta)| beta * theta);
+        sum.iter_mut().zip(gradient).for_each(|(sum, gradient)| *sum += factor * gradient);
+    }
+
+    /// The user of a sample z.
+    fn user_of(z: &[f64]) -> Users {
+        let (x, y) = z.split_at(z.len() - 1);
+        Users { rows: vec![0], x: Rows::repeat(x, 1), y: y.to_vec(), shares: vec![1.0] }
+    }
+}
+
+impl<M: Model, L: ScoreLoss, R: Reaction> Problem for TableProblem<M, L, R> {
+    fn agents(&self) -> usize {
+        self.data.train.agents()
+    }
+
+    fn dimension(&self) -> usize {
+        self.model.dimension()
+    }
+
+    fn sample_gradient(
+        &self,
+        agent: usize,
+        theta: &[f64],
+        deployed: &[f64],
+        batch: usize,
+        stream: &mut Stream,
+        out: &mut [f64],
+    ) -> Result<(), Error> {
+        out.copy_from_slice(
+            &self.misfit_gradient(theta, &self.draw(agent, deployed, batch, stream)?)?,
+        );
+        self.add_penalty_gradient(1.0, theta, out);
+        if let Some(weights) = self.agent_weights() {
+            out.iter_mut().for_each(|value| *value *= weights[agent]);
+        }
+        Ok(())
+    }
+}
+
+/// A sample holds the features and then the label. If the model fails, it is all NaN.
+impl<M: Model, L: ScoreLoss, R: Reaction> Population for TableProblem<M, L, R> {
+    fn agents(&self) -> usize {
+        self.data.train.agents()
+    }
+
+    fn sample_len(&self) -> usize {
+        self.model.inputs() + 1
+    }
+
+    fn sample(&self, agent: usize, deployed: &[f64], stream: &mut Stream, z: &mut [f64]) {
+        match self.draw(agent, deployed, 1, stream) {
+            Ok(Users { x, y, .. }) => {
+                z.iter_mut().zip(x.values().chain(&y)).for_each(|(z, value)| *z = *value)
+            }
+            Err(_) => z.fill(f64::NAN),
+        }
+    }
+}
+
+/// Of one sample of the [`Population`]. If the model fails, it is NaN.
+impl<M: Model, L: ScoreLoss, R: Reaction> Loss for TableProblem<M, L, R> {
+    fn value(&self, theta: &[f64], z: &[f64]) -> f64 {
+        self.misfit(theta, &Self::user_of(z)).unwrap_or(f64::NAN) + self.penalty(theta)
+    }
+
+    fn add_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]) {
+        match self.misfit_gradient(theta, &Self::user_of(z)) {
+            Ok(gradient) => add_scaled(sum, 1.0, &gradient),
+            Err(_) => sum.fill(f64::NAN),
+        }
+        self.add_penalty_gradient(1.0, theta, sum);
+    }
+}
