@@ -41,7 +41,8 @@ pub use dataset::{Dataset, Examples, Shards};
 pub use error::{CellLocation, Error};
 pub use general::{AnyTableProblem, Deployed, Reaction, TableProblem, Users, Visitor};
 pub use prepare::{
-    ColumnReport, Feature, Partition, Preparation, PreprocessingReport, Split, Target, Task,
+    ColumnEncoding, ColumnReport, EncodedColumn, Encoder, Feature, Partition, Preparation,
+    PreprocessingReport, Scale, Split, Target, Task,
 };
 pub use role::{LeftOut, Role};
 pub use strategic::{Direction, Reacting, Response, Strategic};

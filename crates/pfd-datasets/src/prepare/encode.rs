@@ -7,16 +7,20 @@ use super::label::Label;
 use super::roles::Roles;
 use super::standardize::Scale;
 use crate::column::Column;
-use crate::{Error, Examples, Feature, Preparation, Role, Table, limits};
+use crate::{
+    ColumnEncoding, EncodedColumn, Encoder, Error, Examples, Feature, Preparation, Role, Table,
+    limits,
+};
 
 /// The fills, scales and categories that are fitted to the training rows.
 pub(super) struct Encoding<'a> {
-    encoders: Vec<(&'a Column, Encoder)>,
+    writers: Vec<(&'a Column, Writer)>,
     pub features: Vec<Feature>,
     intercept: bool,
 }
 
-enum Encoder {
+/// A [`ColumnEncoding`] that knows the cells of one table's column.
+enum Writer {
     Number {
         fill: f64,
         scale: Scale,
@@ -38,16 +42,16 @@ impl<'a> Encoding<'a> {
     ) -> Result<Self, Error> {
         let mut train = train.to_vec();
         train.sort_unstable();
-        let mut encoders = Vec::new();
+        let mut writers = Vec::new();
         let mut features = Vec::new();
         for &position in &roles.features {
             let column = &table.columns[position];
-            let encoder = match roles.each[position] {
-                Role::Categorical => Encoder::one_hot(column, &label.rows, &train)?,
-                _ => Encoder::number(column, preparation.standardize, &train),
+            let writer = match roles.each[position] {
+                Role::Categorical => Writer::one_hot(column, &label.rows, &train)?,
+                _ => Writer::number(column, preparation.standardize, &train),
             };
-            features.extend(encoder.features(&column.name, position));
-            encoders.push((column, encoder));
+            features.extend(writer.features(&column.name, position));
+            writers.push((column, writer));
         }
         let rows = label.rows.len();
         let count = features.len();
@@ -58,7 +62,21 @@ impl<'a> Encoding<'a> {
             preparation,
             Rows::stride_for(count + usize::from(preparation.intercept)),
         )?;
-        Ok(Self { encoders, features, intercept: preparation.intercept })
+        Ok(Self { writers, features, intercept: preparation.intercept })
+    }
+
+    pub fn encoder(&self) -> Encoder {
+        let columns = self.writers.iter().map(|(column, writer)| EncodedColumn {
+            name: column.name.clone(),
+            encoding: match writer {
+                &Writer::Number { fill, scale } => ColumnEncoding::Number { fill, scale },
+                Writer::OneHot { categories, fill } => ColumnEncoding::Categories {
+                    values: categories.names.clone(),
+                    fill: fill.clone(),
+                },
+            },
+        });
+        Encoder { columns: columns.collect(), intercept: self.intercept }
     }
 
     pub fn apply(&self, label: &Label, rows: &[usize]) -> Result<Examples, Error> {
@@ -69,8 +87,8 @@ impl<'a> Encoding<'a> {
         places.sort_unstable();
         for (row, place) in places {
             let mut rest = &mut encoded[place];
-            for (column, encoder) in &self.encoders {
-                let written = encoder.write(column, row, rest);
+            for (column, writer) in &self.writers {
+                let written = writer.write(column, row, rest);
                 rest = &mut rest[written..];
             }
             // What is left is the intercept, if there is one.
@@ -80,7 +98,7 @@ impl<'a> Encoding<'a> {
     }
 }
 
-impl Encoder {
+impl Writer {
     fn number(column: &Column, standardize: bool, train: &[usize]) -> Self {
         let values = train.iter().map(|&row| column.number(row));
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
@@ -103,12 +121,12 @@ impl Encoder {
     }
 
     fn features(&self, name: &str, column: usize) -> Vec<Feature> {
-        let feature = |name, fill| Feature { name, column, fill };
+        let feature = |name, fill, scale| Feature { name, column, fill, scale };
         match self {
-            &Self::Number { fill, .. } => vec![feature(name.to_owned(), fill)],
+            &Self::Number { fill, scale } => vec![feature(name.to_owned(), fill, scale)],
             Self::OneHot { categories, fill } => {
                 let names = categories.names.iter().map(|value| format!("{name}={value}"));
-                names.zip(fill).map(|(name, &fill)| feature(name, fill)).collect()
+                names.zip(fill).map(|(name, &fill)| feature(name, fill, Scale::IDENTITY)).collect()
             }
         }
     }

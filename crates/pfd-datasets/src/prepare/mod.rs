@@ -7,6 +7,7 @@ mod categories;
 mod content;
 mod default_label;
 mod encode;
+mod encoder;
 mod label;
 mod partition;
 mod preparation;
@@ -17,12 +18,14 @@ mod split;
 mod standardize;
 
 use encode::Encoding;
+pub use encoder::{ColumnEncoding, EncodedColumn, Encoder};
 use label::Label;
 pub use label::Target;
 pub use preparation::{Partition, Preparation, Split, Task};
 pub use report::{ColumnReport, Feature, PreprocessingReport};
 use roles::Roles;
 use split::Division;
+pub use standardize::Scale;
 
 use crate::{Dataset, Error, Shards, Table};
 
@@ -58,7 +61,7 @@ impl Table {
             test: encoding.apply(&label, &test)?,
             intercept,
         };
-        Ok((data, PreprocessingReport::new(self, label, &roles.each, encoding.features)))
+        Ok((data, PreprocessingReport::new(self, label, &roles.each, encoding)))
     }
 
     /// Whether the table fits beside a dataset with `width` numbers in each row.

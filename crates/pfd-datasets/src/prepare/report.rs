@@ -1,11 +1,12 @@
 //! What became of each part of a table.
 
+use super::encode::Encoding;
 use super::label::Label;
 use super::roles::{counts_rows, is_named_like_an_id};
 use super::select;
 use crate::column::Cell;
 use crate::read::Layout;
-use crate::{Error, Role, Table, Target};
+use crate::{Encoder, Error, Role, Scale, Table, Target};
 
 /// How a table was read and prepared, for the user to check.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +26,8 @@ pub struct PreprocessingReport {
     pub columns: Vec<ColumnReport>,
     /// The coordinates of θ, without the intercept.
     pub features: Vec<Feature>,
+    /// What was fitted to the training rows, for use on other tables.
+    pub encoder: Encoder,
 }
 
 /// What became of one column.
@@ -53,10 +56,12 @@ pub struct Feature {
     pub column: usize,
     /// What a missing cell gets: the mean of the training rows, before standardising.
     pub fill: f64,
+    /// From the table's units to the model's; the identity for a category, and without standardising.
+    pub scale: Scale,
 }
 
 impl PreprocessingReport {
-    pub(super) fn new(table: &Table, label: Label, roles: &[Role], features: Vec<Feature>) -> Self {
+    pub(super) fn new(table: &Table, label: Label, roles: &[Role], encoding: Encoding) -> Self {
         let columns = table.columns.iter().zip(roles).map(|(column, &role)| {
             let gaps = label.rows.iter().filter(|&&row| column.cell(row) == Cell::Missing);
             ColumnReport {
@@ -74,7 +79,8 @@ impl PreprocessingReport {
             label: table.columns[label.column].name.clone(),
             columns: columns.collect(),
             target: label.target,
-            features,
+            encoder: encoding.encoder(),
+            features: encoding.features,
         }
     }
 
