@@ -150,7 +150,8 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
     /// The user of a sample z.
     fn user_of(z: &[f64]) -> Users {
         let (x, y) = z.split_at(z.len() - 1);
-        Users { rows: vec![0], x: Rows::repeat(x, 1), y: y.to_vec(), shares: vec![1.0] }
+        let (x, y) = (Rows::repeat(x, 1), y.to_vec());
+        Users { rows: vec![0], x, y, shares: vec![1.0], accepted: Vec::new() }
     }
 }
 

@@ -121,6 +121,9 @@ pub struct Users {
     pub y: Vec<f64>,
     /// What each counts for in a mean.
     pub shares: Vec<f64>,
+    /// The positions in this batch of those who have moved just far enough to be given the class that
+    /// they want, each with that class. It is their prediction, however their scores are rounded.
+    pub accepted: Vec<(usize, usize)>,
 }
 
 impl Users {
@@ -132,6 +135,7 @@ impl Users {
             y,
             shares: vec![1.0 / rows.len() as f64; rows.len()],
             rows,
+            accepted: Vec::new(),
         }
     }
 
