@@ -54,6 +54,11 @@ impl Examples {
         gathered
     }
 
+    /// ⟨x, θ⟩ of every row, in time that follows the numbers stored.
+    pub fn scores(&self, theta: &[f64]) -> Vec<f64> {
+        self.features.iter().map(|x| pfd_core::vector::dot(x, theta)).collect()
+    }
+
     /// Each row's weight, unless all are 1.
     pub fn weights(&self) -> Option<&[f64]> {
         self.weights.as_deref()
