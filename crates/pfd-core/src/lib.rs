@@ -52,7 +52,7 @@ pub use faer;
 pub use gaussian::{GaussianMean, GaussianPopulation, NegativeRevenue, Pricing, SquaredDistance};
 pub use guarantees::{Certificate, Constants, Lipschitz, OptimalityBounds};
 pub use linear::{Linear, LinearLoss, Link};
-pub use model::{Model, ScoreLoss};
+pub use model::{ForwardPass, Model, ScoreLoss, Vectorized};
 pub use operator::Operator;
 pub use problem::{Composed, Loss, Population, Problem};
 pub use risk::{KnownResponse, SampleGradient};

@@ -38,6 +38,29 @@ pub trait Model: Sync {
 
     /// The gradient in x of each row.
     fn input_gradients(&self, theta: &[f64], x: &Rows, slopes: &Rows) -> Result<Rows, Error>;
+
+    /// Its form for all agents at once, if a call costs much more than its arithmetic.
+    fn vectorized(&self) -> Option<&dyn Vectorized> {
+        None
+    }
+}
+
+/// A [`Model`] that takes many θ in one call, each with a batch of rows of its own.
+pub trait Vectorized: Sync {
+    /// Scores the rows `x[i]` under `theta[i]`. The batches may differ in length.
+    fn forward(&self, theta: &[&[f64]], x: &[&Rows]) -> Result<Box<dyn ForwardPass>, Error>;
+}
+
+/// The outcome of [`Vectorized::forward`], which can be differentiated once. Every list has an entry for each θ.
+pub trait ForwardPass: Send + Sync {
+    /// As [`Model::scores`].
+    fn scores(&self) -> &[Rows];
+
+    /// As [`Model::gradient`].
+    fn gradients(&self, slopes: &[Rows]) -> Result<Vec<Vec<f64>>, Error>;
+
+    /// For each row the gradients in x of all its scores, one after the other.
+    fn input_jacobians(&self) -> Result<Vec<Rows>, Error>;
 }
 
 /// The loss of one row's scores against its label.
@@ -87,6 +110,10 @@ impl<M: Model + Send + ?Sized> Model for Arc<M> {
 
     fn input_gradients(&self, theta: &[f64], x: &Rows, slopes: &Rows) -> Result<Rows, Error> {
         (**self).input_gradients(theta, x, slopes)
+    }
+
+    fn vectorized(&self) -> Option<&dyn Vectorized> {
+        (**self).vectorized()
     }
 }
 

@@ -62,6 +62,12 @@ pub trait Problem: Sync {
             self.sample_gradient(agent, theta, deployed, query.batch, stream, out)
         })
     }
+
+    /// Whether [`Self::fused_gradients`] must be asked for all agents in one query, whatever the threads.
+    #[doc(hidden)]
+    fn is_vectorized(&self) -> bool {
+        false
+    }
 }
 
 /// Any loss on any population: draw a sample, differentiate, repeat.

@@ -1,5 +1,6 @@
 //! The mean gradient of a batch.
 
+use pfd_core::kernel::{PaddedMut, Query, Scratch};
 use pfd_core::{Problem, Rows};
 
 use super::batches::Batches;
@@ -41,6 +42,13 @@ impl Estimator for Sampled<'_> {
         _: &mut [Rows],
         out: &mut Rows,
     ) -> Result<(), Error> {
+        if self.problem.is_vectorized() {
+            let agents = round.first_agent..round.first_agent + theta.len();
+            let query =
+                Query { agents, ..Query::all(theta, deployed, self.batches.size, round.key) };
+            let scratch = &mut Scratch::default();
+            return Ok(self.problem.fused_gradients(&query, scratch, out.padded_mut())?);
+        }
         self.batches.fill(round, theta, deployed, out, |query, scratch, out| {
             self.problem.fused_gradients(query, scratch, out)
         })?;
