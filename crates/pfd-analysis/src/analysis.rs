@@ -6,7 +6,7 @@ use pfd_algo::Step;
 use pfd_core::Bounds;
 use serde::{Deserialize, Serialize};
 
-use crate::{Interval, Setting, Verdict};
+use crate::{Assessment, Interval, Setting, Verdict};
 
 /// The most agents that a list in an analysis holds.
 pub(crate) const MOST_LISTED: usize = 1000;
@@ -38,7 +38,7 @@ pub struct Analysis {
     /// Whether an intercept undoes the users' whole reaction, because it is the same for all of them.
     pub intercept_absorbs_response: bool,
 
-    /// Whether test accuracy and error are estimated from a hundred of the agents.
+    /// Whether the test metrics are estimated from a hundred of the agents.
     pub test_metrics_are_estimates: bool,
     /// Whether θ has bounds.
     pub bounded: bool,
@@ -76,12 +76,27 @@ pub struct Analysis {
     pub risk_at_stable_point: Option<f64>,
     /// f(θ_PO; θ_PO).
     pub risk_at_optimum: Option<f64>,
-    /// On a table of two classes, the static point's test accuracy where nobody reacts.
+    /// On a table of classes, the static point's test accuracy where nobody reacts.
     pub accuracy_without_reaction: Option<f64>,
     /// That of θ_PS, on test rows that react to it.
     pub accuracy_at_stable_point: Option<f64>,
     /// Likewise that of θ_PO.
     pub accuracy_at_optimum: Option<f64>,
+    /// That of the model that always predicts the commonest class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_accuracy: Option<f64>,
+    /// On a table of two classes, the static point's test AUC where nobody reacts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auc_without_reaction: Option<f64>,
+    /// That of θ_PS, on test rows that react to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auc_at_stable_point: Option<f64>,
+    /// Likewise that of θ_PO.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auc_at_optimum: Option<f64>,
+    /// What θ_PS comes to on a table. The analysis before a run leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assessment: Option<Assessment>,
     /// ‖θ_PO − θ_PS‖.
     pub distance_to_optimum: Option<f64>,
     /// Perdomo's bound on that distance.

@@ -20,6 +20,7 @@
 //! ```
 
 mod analysis;
+mod assessment;
 mod case;
 mod descent;
 mod dynamics;
@@ -41,6 +42,7 @@ pub mod theory;
 mod verdict;
 
 pub use analysis::{Analysis, Movement};
+pub use assessment::{Assessment, By, Effects, Figures, Move, Subset};
 pub use case::{Algorithm, Depth, Setting, Subject, TimeVarying};
 pub use interval::Interval;
 pub use judge::analyze;

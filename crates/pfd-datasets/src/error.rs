@@ -199,6 +199,22 @@ pub enum Error {
         fault: String,
     },
 
+    /// With this column there would be too many groups.
+    #[error(
+        "`problem.groups` passes the limit of {limit} with the values of `{0}`; name a column that \
+         puts them into bands",
+        limit = limits::GROUPS
+    )]
+    ManyGroups(String),
+
+    /// There are no test rows to divide into groups.
+    #[error("`problem.groups` divides the test rows, but there are none; see `problem.test_share`")]
+    GroupsWithoutTest,
+
+    /// The rows cannot be weighted as asked, for this reason.
+    #[error("`problem.row_weights` {0}")]
+    RowWeights(String),
+
     /// A list of columns picks one of them twice.
     #[error("`{key}` picks the column `{name}` twice; each is allowed once")]
     RepeatedColumn {

@@ -28,6 +28,7 @@ mod collinear;
 mod column;
 mod dataset;
 mod error;
+mod evaluate;
 mod general;
 mod options;
 mod prepare;
@@ -39,7 +40,9 @@ mod text;
 
 pub use dataset::{Dataset, Examples, Shards};
 pub use error::{CellLocation, Error};
+pub use evaluate::{Baseline, Effects, Evaluation, FeatureMove, Grouping, Performance, Prediction};
 pub use general::{AnyTableProblem, Deployed, Reaction, TableProblem, Users, Visitor};
+pub use prepare::RowWeights;
 pub use prepare::{
     ColumnEncoding, ColumnReport, EncodedColumn, Encoder, Feature, Partition, Preparation,
     PreprocessingReport, Scale, Split, Target, Task,

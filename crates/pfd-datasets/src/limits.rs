@@ -23,6 +23,8 @@ pub const LINE: SizeLimit = SizeLimit { most: 10_000_000, of: "bytes in a line" 
 pub const BLANK_LINES: SizeLimit = SizeLimit { most: 10_000_000, of: "blank lines at the top" };
 /// The values of one column that is one-hot encoded.
 pub const CATEGORIES: SizeLimit = SizeLimit { most: 1_000, of: "categories" };
+/// The values of all the columns by which test metrics are broken down.
+pub const GROUPS: SizeLimit = SizeLimit { most: 200, of: "groups" };
 
 /// Bytes for a message.
 pub(crate) fn megabytes(bytes: usize) -> String {

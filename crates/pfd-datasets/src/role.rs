@@ -39,12 +39,14 @@ pub enum LeftOut {
     Codes,
     /// Every cell is missing.
     Empty,
+    /// It holds the rows' weights.
+    Weights,
 }
 
 impl LeftOut {
     /// Whether the column's content decided it, and not the user.
     pub fn is_automatic(self) -> bool {
-        !matches!(self, Self::Dropped | Self::NotListed)
+        !matches!(self, Self::Dropped | Self::NotListed | Self::Weights)
     }
 }
 
@@ -59,6 +61,7 @@ impl fmt::Display for LeftOut {
             Self::FreeText => "text that seldom repeats",
             Self::Codes => "codes that seldom repeat",
             Self::Empty => "no values",
+            Self::Weights => "the rows' weights",
         })
     }
 }

@@ -47,6 +47,7 @@ pub use own::{OwnRun, OwnWorld};
 pub use pfd_algo::Step;
 pub use pfd_algo::world;
 pub use pfd_analysis::{Analysis, Caveat, Interval, Limit, Movement, Verdict, Warning};
+pub use pfd_analysis::{Assessment, By, Effects, Figures, Move, Subset};
 pub use pfd_registry::{self as registry, Metric, Registry, Scale, TableSummary};
 pub use plan::Plan;
 pub use results::*;

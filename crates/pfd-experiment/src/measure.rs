@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use pfd_algo::Costs;
-use pfd_analysis::{Analysis, Limit};
+use pfd_analysis::{Analysis, Assessment, Limit};
 use pfd_core::Rows;
 use pfd_registry::case::Case;
 use pfd_registry::{Measure, MetricEntry, OwnMetric};
@@ -45,8 +45,10 @@ impl Recorder<'_> {
         }
         let mean = decisions.mean();
         let snapshot = self.case.snapshot(self.algorithm, costs, decisions, &mean);
+        let performance = self.case.performance(decisions);
         let values = self.metrics.iter().map(|entry| match entry.measure {
             Measure::OfRun(measure) => (entry.metric, measure(&snapshot)),
+            Measure::OfTest(measure) => (entry.metric, performance.as_ref().and_then(measure)),
             _ => (entry.metric, None),
         });
         let mut record = Record::new(iteration, values);
@@ -59,6 +61,17 @@ impl Recorder<'_> {
         });
         records.push(Record { theta: mean, ..record });
         outcome
+    }
+
+    /// Holds a run's last `decisions` against its table, and gives its last record the test metrics in
+    /// full. No checkpoint has those, so a run that is continued equals one long run.
+    pub fn assess(self, records: &mut [Record], decisions: &Rows) -> Option<Assessment> {
+        let assessment = self.case.assess(decisions, self.metrics)?;
+        if let Some((last, overall)) = records.last_mut().zip(assessment.overall()) {
+            let figures = overall.metrics.iter();
+            last.metrics.extend(figures.map(|(name, &value)| (name.clone().into(), value)));
+        }
+        Some(assessment)
     }
 
     /// The analysis with the stable point that this run reached, where several attract.

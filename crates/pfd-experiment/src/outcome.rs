@@ -47,6 +47,7 @@ impl<'a> Recorder<'a> {
             None => Status::Finished,
         };
         self.finish(&mut records);
+        let assessment = (status == Status::Finished).then(|| self.assess(&mut records, decisions));
         Run {
             algorithm: verdict.algorithm.clone(),
             repeat,
@@ -59,6 +60,7 @@ impl<'a> Recorder<'a> {
             theta: decisions.mean(),
             decisions: decisions.clone(),
             records,
+            assessment: assessment.flatten(),
         }
     }
 

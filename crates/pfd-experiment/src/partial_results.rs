@@ -1,6 +1,7 @@
 //! What jobs have produced, wherever they ran, until it is sorted into cases.
 
 use pfd_algo::Step;
+use pfd_analysis::Assessment;
 use serde::{Deserialize, Serialize};
 
 use crate::results::{CaseResults, Expected, Record, Run, Status};
@@ -69,6 +70,7 @@ struct ExactRun {
     #[serde(with = "rows_bits")]
     decisions: pfd_core::Rows,
     records: Vec<Record>,
+    assessment: Option<Assessment>,
 }
 
 mod vector_bits {

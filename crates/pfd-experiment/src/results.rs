@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use pfd_algo::Step;
-use pfd_analysis::Analysis;
+use pfd_analysis::{Analysis, Assessment};
 use pfd_core::Rows;
 use pfd_registry::Metric;
 use serde::{Deserialize, Serialize};
@@ -138,6 +138,8 @@ pub struct Run {
     pub decisions: Rows,
     /// The metrics at logarithmically spaced iterations, and at the last.
     pub records: Vec<Record>,
+    /// What its last decisions come to on its table, if it has one and finished.
+    pub assessment: Option<Assessment>,
 }
 
 /// Why a run stopped.

@@ -112,6 +112,7 @@ mod tests {
             repeat: 0,
             status: Status::Finished,
             reason: None,
+            assessment: None,
             expected_to_settle: None,
             settled: None,
             step: None,

@@ -38,6 +38,7 @@ pub use error::Error;
 pub use method::{Batch, MethodContext, MethodEntry, MethodSpec, Need, Recipe};
 pub use metric::{Measure, Metric, MetricEntry, OwnMetric, Scale, Snapshot};
 pub use pfd_analysis::{Iteration, Limit, Local, Theory};
+pub use pfd_datasets::Performance;
 pub use problem::{
     Analyzed, BuiltProblem, Cost, GivenWorld, Identity, ProblemContext, ProblemEntry, ProblemSpec,
 };

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use pfd_algo::Costs;
 use pfd_analysis::Analysis;
 use pfd_core::Rows;
+use pfd_datasets::Performance;
 use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
@@ -69,6 +70,9 @@ impl Debug for OwnMetric {
 pub enum Measure {
     /// At each record, from the run as it stands.
     OfRun(fn(&Snapshot) -> Option<f64>),
+    /// At each record of a table, from the one pass over its test rows that all such metrics share.
+    /// At the end also for each agent and group.
+    OfTest(fn(&Performance) -> Option<f64>),
     /// When the run has ended, from each record's θ̄ and the case's analysis. An algorithm that is
     /// added to a folder later can then still make a point of reference known.
     OfMean(fn(&[f64], &Analysis) -> Option<f64>),

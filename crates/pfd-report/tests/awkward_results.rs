@@ -21,6 +21,7 @@ fn run(algorithm: &str, metric: &Metric, values: &[Option<f64>]) -> Run {
         repeat: 0,
         status: Status::Finished,
         reason: None,
+        assessment: None,
         expected_to_settle: Some(true),
         settled: Some(true),
         step: None,

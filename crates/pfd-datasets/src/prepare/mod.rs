@@ -8,6 +8,7 @@ mod content;
 mod default_label;
 mod encode;
 mod encoder;
+mod groups;
 mod label;
 mod partition;
 mod preparation;
@@ -16,6 +17,7 @@ mod roles;
 mod select;
 mod split;
 mod standardize;
+mod weights;
 
 use encode::Encoding;
 pub use encoder::{ColumnEncoding, EncodedColumn, Encoder};
@@ -26,6 +28,8 @@ pub use report::{ColumnReport, Feature, PreprocessingReport};
 use roles::Roles;
 use split::Division;
 pub use standardize::Scale;
+pub use weights::RowWeights;
+use weights::Weights;
 
 use crate::{Dataset, Error, Shards, Table};
 
@@ -44,8 +48,12 @@ impl Table {
         let Preparation { intercept, split, test_share, seed, .. } = *preparation;
         self.check_memory(preparation, 0)?;
         let label = Label::find(self, preparation)?;
+        let weights = Weights::find(self, preparation, &label)?;
         let roles = Roles::assign(self, preparation, label.column)?;
         let Division { train, test } = split.divide(&label, test_share, seed)?;
+        let [train, test] = [train, test].map(|rows| weights.counted(rows));
+        let weightless_rows = label.rows.len() - train.len() - test.len();
+        let groupings = groups::divide(self, &groups::columns(self, preparation)?, &test)?;
         let shards = partition::deal(self, preparation, &label, &train)?;
         let sizes: Vec<usize> = shards.iter().map(Vec::len).collect();
         let dealt = shards.concat();
@@ -57,11 +65,15 @@ impl Table {
 
         let encoding = Encoding::fit(self, preparation, &roles, &label, &dealt)?;
         let data = Dataset {
-            train: Shards::new(encoding.apply(&label, &dealt)?, &sizes)?,
-            test: encoding.apply(&label, &test)?,
+            train: Shards::new(
+                weights.on_training(encoding.apply(&label, &dealt)?, &dealt)?,
+                &sizes,
+            )?,
+            test: weights.on_test(encoding.apply(&label, &test)?, &test)?,
             intercept,
         };
-        Ok((data, PreprocessingReport::new(self, label, &roles.each, encoding)))
+        let report = PreprocessingReport::new(self, label, &roles.each, encoding);
+        Ok((data, PreprocessingReport { weightless_rows, groupings, ..report }))
     }
 
     /// Whether the table fits beside a dataset with `width` numbers in each row.

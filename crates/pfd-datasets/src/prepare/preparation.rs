@@ -1,7 +1,7 @@
 //! The choices that a user makes about a table.
 
 use super::select;
-use crate::{Error, Table};
+use crate::{Error, RowWeights, Table};
 
 /// The choices that turn a [`Table`] into a [`crate::Dataset`].
 ///
@@ -24,6 +24,10 @@ pub struct Preparation {
     pub drop: Vec<String>,
     /// Columns to one-hot encode, whatever they hold.
     pub categorical: Vec<String>,
+    /// Columns by whose values the test rows are grouped, whether they are features or not.
+    pub groups: Vec<String>,
+    /// What each row counts for.
+    pub row_weights: RowWeights,
     /// Whether to scale numbers by the mean and population deviation of the agents' rows.
     pub standardize: bool,
     /// Whether to append a coordinate that is 1 in every row.
@@ -99,6 +103,8 @@ impl Default for Preparation {
             features: None,
             drop: Vec::new(),
             categorical: Vec::new(),
+            groups: Vec::new(),
+            row_weights: RowWeights::Equal,
             standardize: true,
             intercept: true,
             split: Split::Shuffled,

@@ -6,7 +6,7 @@ use super::roles::{counts_rows, is_named_like_an_id};
 use super::select;
 use crate::column::Cell;
 use crate::read::Layout;
-use crate::{Encoder, Error, Role, Scale, Table, Target};
+use crate::{Encoder, Error, Grouping, Role, Scale, Table, Target};
 
 /// How a table was read and prepared, for the user to check.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub struct PreprocessingReport {
     pub rows: usize,
     /// The rows that were left out for having none.
     pub unlabelled_rows: usize,
+    /// Those of [`Self::rows`] that were left out for having the weight 0.
+    pub weightless_rows: usize,
     /// The name of the label's column.
     pub label: String,
     /// What is predicted.
@@ -28,6 +30,8 @@ pub struct PreprocessingReport {
     pub features: Vec<Feature>,
     /// What was fitted to the training rows, for use on other tables.
     pub encoder: Encoder,
+    /// The test rows' groups.
+    pub groupings: Vec<Grouping>,
 }
 
 /// What became of one column.
@@ -76,6 +80,8 @@ impl PreprocessingReport {
             layout: table.layout().clone(),
             rows: label.rows.len(),
             unlabelled_rows: table.rows() - label.rows.len(),
+            weightless_rows: 0,
+            groupings: Vec::new(),
             label: table.columns[label.column].name.clone(),
             columns: columns.collect(),
             target: label.target,

@@ -1,7 +1,7 @@
 //! Which columns become features, and why the others do not.
 
 use super::content::{Content, check_na};
-use super::select;
+use super::{select, weights};
 use crate::column::Column;
 use crate::text::folded;
 use crate::{Error, LeftOut, Preparation, Role, Table};
@@ -36,6 +36,15 @@ impl Roles {
             each[column] = Role::LeftOut(LeftOut::Dropped);
         }
         features.retain(|&column| each[column] != Role::LeftOut(LeftOut::Dropped));
+        if let Some(column) = weights::column(table, preparation)? {
+            if listed.is_some() && features.contains(&column) {
+                let name = names[column];
+                let fault = format!("is the column `{name}`; take it out of `problem.features`");
+                return Err(Error::RowWeights(fault));
+            }
+            each[column] = Role::LeftOut(LeftOut::Weights);
+            features.retain(|&feature| feature != column);
+        }
 
         let categorical = preparation.categorical(table)?;
         for &column in &features {

@@ -31,6 +31,15 @@ impl Strategic {
         self.test_mean(decisions, |score, y| (score - y).powi(2))
     }
 
+    /// The score that `theta` gives each test row, once it has reacted as the users of `agent` do.
+    pub fn test_scores(&self, agent: usize, theta: &[f64]) -> Vec<f64> {
+        let gain = self.signed_epsilon[agent] * dot(&self.moving(theta), theta);
+        let mut scores = self.data.test.scores(theta);
+        let rows = scores.iter_mut().zip(self.data.test.labels());
+        rows.for_each(|(score, &y)| *score += self.reacting.share(y) * gain);
+        scores
+    }
+
     /// The mean of `measure(score, label)` over the scored agents, by their weights, and the test rows.
     fn test_mean(&self, decisions: &Rows, measure: impl Fn(f64, f64) -> f64) -> Option<f64> {
         let test = &self.data.test;
@@ -38,10 +47,8 @@ impl Strategic {
             return None;
         }
         let of_agent = |agent: usize| -> f64 {
-            let theta = &decisions[agent];
-            let gain = self.signed_epsilon[agent] * dot(&self.moving(theta), theta);
-            let rows = test.features().iter().zip(test.labels());
-            rows.map(|(x, &y)| measure(dot(x, theta) + self.reacting.share(y) * gain, y)).sum()
+            let rows = self.test_scores(agent, &decisions[agent]).into_iter().zip(test.labels());
+            rows.map(|(score, &y)| measure(score, y)).sum()
         };
         let agents = decisions.len().min(self.signed_epsilon.len());
         let scored = decisions.len().min(MOST_SCORED);

@@ -11,7 +11,7 @@ use super::manifest::Manifest;
 use super::tables::Analyses;
 use super::version::read_json;
 use crate::experiment::read_text;
-use crate::{CaseResults, Error, Origin, Record, Results, Run, Status};
+use crate::{Assessment, CaseResults, Error, Origin, Record, Results, Run, Status};
 
 #[derive(Deserialize)]
 struct Summary {
@@ -29,6 +29,7 @@ struct SummaryRun {
     step: Option<Step>,
     iterations: u64,
     theta: Vec<Option<f64>>,
+    assessment: Option<Assessment>,
 }
 
 impl SummaryRun {
@@ -47,6 +48,7 @@ impl SummaryRun {
             theta: self.theta.iter().map(|value| value.unwrap_or(f64::NAN)).collect(),
             decisions: Rows::from_fn(agents.len(), self.theta.len(), decision),
             records,
+            assessment: self.assessment,
         })
     }
 }

@@ -5,6 +5,7 @@
 
 mod checkpoint;
 pub(crate) mod format_1;
+mod groups;
 mod load;
 mod lock;
 mod manifest;
@@ -143,6 +144,9 @@ impl Folder {
         self.write_json("analysis.json", &tables::Analyses::of(results))?;
         self.write_with("trajectories.csv", |file| tables::trajectories(results, file))?;
         self.write_with("decisions.csv", |file| tables::decisions(results, file))?;
+        if groups::exist(results) {
+            self.write_with(groups::GROUPS, |file| groups::write(results, file))?;
+        }
         self.write_json("summary.json", &summary(results))?;
         let mut manifest = Manifest::new(&results.name, &results.experiment, &results.origin);
         manifest.saved_iterations = results.origin.iterations;

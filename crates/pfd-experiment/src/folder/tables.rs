@@ -12,7 +12,7 @@ use crate::{Analysis, CaseResults, Expected, Metric, NetworkView, Results, Run};
 pub fn summary(results: &Results) -> Value {
     let describe = |(case, run): (&CaseResults, &Run)| {
         let last = |metric| run.records.last().and_then(|record| record.get(metric));
-        json!({
+        let mut described = json!({
             "case": case.case,
             "algorithm": run.algorithm,
             "repeat": run.repeat,
@@ -25,7 +25,11 @@ pub fn summary(results: &Results) -> Value {
             "theta": run.theta,
             "test_metrics_are_estimates": case.analysis.test_metrics_are_estimates,
             "metrics": results.metrics.iter().map(|metric| (metric.name().into(), json!(last(metric)))).collect::<Map<_, _>>(),
-        })
+        });
+        if let Some(assessment) = &run.assessment {
+            described["assessment"] = json!(assessment);
+        }
+        described
     };
     json!({ "format": FORMAT, "runs": runs(results).map(describe).collect::<Vec<_>>() })
 }
@@ -137,11 +141,11 @@ fn encoded(cells: &[String]) -> io::Result<Vec<u8>> {
     Ok(row)
 }
 
-fn runs(results: &Results) -> impl Iterator<Item = (&CaseResults, &Run)> {
+pub(super) fn runs(results: &Results) -> impl Iterator<Item = (&CaseResults, &Run)> {
     results.cases.iter().flat_map(|case| case.runs.iter().map(move |run| (case, run)))
 }
 
-fn header<'a>(
+pub(super) fn header<'a>(
     results: &Results,
     file: &'a mut dyn Write,
     index: &str,
@@ -154,7 +158,7 @@ fn header<'a>(
 }
 
 /// The cells that tell one run's rows from another's.
-fn labels(case: &CaseResults, run: &Run) -> Vec<String> {
+pub(super) fn labels(case: &CaseResults, run: &Run) -> Vec<String> {
     let swept =
         case.case.values().map(|value| value.as_str().map_or_else(|| value.to_string(), csv_text));
     swept.chain([csv_text(&run.algorithm), run.repeat.to_string()]).collect()

@@ -35,6 +35,8 @@ class Run:
     """`iteration`, and each metric that exists. In a world of your own also `theta`, one record a row."""
     agent_names: list[str] | None = field(repr=False)
     """The network's name for each row of `decisions`, if it has names."""
+    assessment: dict[str, Any] | None = field(default=None, repr=False)
+    """On a table, the test metrics for each agent and group, and what the reaction does."""
 
     def __getitem__(self, key: str) -> Any:
         """A field by name, so that code for `summary.json` works here too."""

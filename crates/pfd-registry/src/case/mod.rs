@@ -9,6 +9,7 @@ mod response;
 mod runs;
 mod sampled;
 mod settings;
+mod testing;
 mod world;
 
 pub use algorithm::Algorithm;

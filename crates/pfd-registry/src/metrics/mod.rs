@@ -8,11 +8,14 @@ mod deployments;
 mod distance_to_optimum;
 mod gap;
 mod numbers_sent;
+mod predicted_positive_share;
 mod risk;
 mod samples;
 mod squared_gradient_norm;
 mod test_accuracy;
+mod test_auc;
 mod test_error;
+mod test_log_loss;
 
 use crate::metric::MetricEntry;
 
@@ -28,4 +31,7 @@ pub(crate) const ALL: &[MetricEntry] = &[
     samples::ENTRY,
     deployments::ENTRY,
     numbers_sent::ENTRY,
+    test_auc::ENTRY,
+    test_log_loss::ENTRY,
+    predicted_positive_share::ENTRY,
 ];

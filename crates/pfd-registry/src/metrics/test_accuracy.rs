@@ -1,7 +1,8 @@
 //! `test_accuracy`.
 
+use pfd_datasets::Performance;
+
 use crate::metric::{Measure, Metric, MetricEntry, Scale};
-use crate::problems::table::BuiltTable;
 
 impl Metric {
     /// The agents' mean accuracy on test rows that react to them.
@@ -13,9 +14,5 @@ impl Metric {
     .on(Scale::Linear);
 }
 
-pub(super) const ENTRY: MetricEntry = MetricEntry {
-    metric: Metric::TestAccuracy,
-    measure: Measure::OfRun(|run| {
-        run.problem.downcast_ref::<BuiltTable>()?.strategic.as_ref()?.test_accuracy(run.decisions)
-    }),
-};
+pub(super) const ENTRY: MetricEntry =
+    MetricEntry { metric: Metric::TestAccuracy, measure: Measure::OfTest(Performance::accuracy) };

@@ -1,7 +1,8 @@
 //! `test_error`.
 
+use pfd_datasets::Performance;
+
 use crate::metric::{Measure, Metric, MetricEntry};
-use crate::problems::table::BuiltTable;
 
 impl Metric {
     /// The agents' mean squared error on test rows that react to them, in a regression.
@@ -12,9 +13,5 @@ impl Metric {
     );
 }
 
-pub(super) const ENTRY: MetricEntry = MetricEntry {
-    metric: Metric::TestError,
-    measure: Measure::OfRun(|run| {
-        run.problem.downcast_ref::<BuiltTable>()?.strategic.as_ref()?.test_error(run.decisions)
-    }),
-};
+pub(super) const ENTRY: MetricEntry =
+    MetricEntry { metric: Metric::TestError, measure: Measure::OfTest(Performance::squared_error) };

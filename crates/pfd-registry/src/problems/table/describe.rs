@@ -1,27 +1,44 @@
 //! What a table adds to its analysis.
 
 use pfd_analysis::{Analysis, Movement};
-use pfd_core::{Problem, Rows, Sensitivities};
-use pfd_datasets::{Direction, Reacting, Response, Strategic};
+use pfd_core::{Problem, Rows};
+use pfd_datasets::{Baseline, Direction, Reacting, Strategic};
 
 use super::{BuiltTable, keys};
+use crate::metrics::ALL;
 
 impl BuiltTable {
     pub(super) fn add_to(&self, analysis: &mut Analysis) {
         analysis.movement = Some(self.movement());
         analysis.intercept_absorbs_response =
             self.strategic.as_ref().is_some_and(Strategic::intercept_absorbs_response);
-        analysis.test_metrics_are_estimates =
-            self.strategic.as_ref().is_some_and(Strategic::scores_are_estimates);
+        analysis.test_metrics_are_estimates = self.scores_are_estimates();
         analysis.unequal_shards = self.unequal_shards();
         let is_in_doubt = analysis.retraining_converges != Some(true);
         if analysis.sensitivity > 0.0 && (analysis.complete || is_in_doubt) {
             analysis.collinear_features = self.collinear_features();
         }
-        analysis.accuracy_without_reaction =
-            self.without_reaction().and_then(|table| table.accuracy(&analysis.static_point));
-        analysis.accuracy_at_stable_point = self.accuracy(&analysis.stable_point);
-        analysis.accuracy_at_optimum = self.accuracy(&analysis.optimum);
+        self.add_test_metrics(analysis);
+    }
+
+    fn add_test_metrics(&self, analysis: &mut Analysis) {
+        let at = |theta: &Option<Vec<f64>>, reacts| {
+            let found = theta.as_ref().and_then(|theta| self.performance_at(theta, reacts));
+            let found = found.unwrap_or_default();
+            (found.accuracy(), found.auc().filter(|auc| auc.is_finite()))
+        };
+        (analysis.accuracy_without_reaction, analysis.auc_without_reaction) =
+            at(&analysis.static_point, false);
+        (analysis.accuracy_at_stable_point, analysis.auc_at_stable_point) =
+            at(&analysis.stable_point, true);
+        (analysis.accuracy_at_optimum, analysis.auc_at_optimum) = at(&analysis.optimum, true);
+        let (data, evaluation) = (&self.prepared.data, self.evaluation(&[]));
+        let baseline = Baseline::fit(data, self.prediction);
+        analysis.baseline_accuracy = evaluation.of_baseline(&data.test, &baseline)[0].accuracy();
+        if let Some(theta) = analysis.stable_point.as_ref().filter(|_| analysis.complete) {
+            let decisions = Rows::repeat(theta, self.general.agents());
+            analysis.assessment = Some(self.assess(&decisions, ALL, &analysis.agent_names));
+        }
     }
 
     fn movement(&self) -> Movement {
@@ -53,18 +70,5 @@ impl BuiltTable {
         let sets = self.prepared.data.collinear_features(|k| movable[k] > 0.0);
         let name = |k: usize| self.prepared.report.features[k].name.clone();
         sets.into_iter().map(|set| set.into_iter().map(name).collect()).collect()
-    }
-
-    fn without_reaction(&self) -> Option<Self> {
-        let sensitivities = Sensitivities::new(vec![0.0; self.general.agents()]).ok()?;
-        let response = Response { sensitivities, ..self.response.clone() };
-        Self::new(self.spec.clone(), self.prepared.clone(), response).ok()
-    }
-
-    /// If all agents deploy `theta`.
-    fn accuracy(&self, theta: &Option<Vec<f64>>) -> Option<f64> {
-        self.strategic
-            .as_ref()?
-            .test_accuracy(&Rows::repeat(theta.as_ref()?, self.general.agents()))
     }
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use pfd_core::Link;
 use pfd_datasets::read::{Decimal, Delimiter, Encoding, Format, Reading, Skip};
 use pfd_datasets::{
-    Direction, Partition, Preparation, PreprocessingReport, Reacting, Split, Target, Task,
-    comparable, listed,
+    Direction, Partition, Preparation, PreprocessingReport, Reacting, RowWeights, Split, Target,
+    Task, comparable, listed,
 };
 use toml::Value;
 
@@ -40,6 +40,9 @@ pub(super) const KEYS: &[&str] = &[
     "problem.partition",
     "problem.rows_per_agent",
     "problem.agent_weights",
+    "problem.row_weights",
+    "problem.groups",
+    "problem.threshold",
     "response.wanted",
     "response.direction",
     "response.movable",
@@ -62,6 +65,8 @@ pub(crate) struct TableSpec {
     pub l2: f64,
     /// Whether each agent counts by its training rows, rather than all the same.
     pub weighs_rows: bool,
+    /// The probability above which a row is predicted positive.
+    pub threshold: f64,
     /// The columns that users can change; `None` is all numeric features.
     pub movable: Option<Vec<String>>,
     pub reacting: Reacting,
@@ -109,6 +114,7 @@ impl TableSpec {
                 "equal",
                 choice(&[("equal", false), ("rows", true)]),
             )?,
+            threshold: super::testing::threshold(problem)?,
             movable: response.incidental(|keys| keys.optional("movable", columns()))?,
             direction: response.incidental(|keys| direction(keys, reacting, wanted.is_some()))?,
             reacting,
@@ -213,6 +219,8 @@ fn reading(section: &mut Section) -> Result<Reading, Error> {
 
 fn preparation(section: &mut Section) -> Result<Preparation, Error> {
     let splits = choice(&[("shuffled", Split::Shuffled), ("interleaved", Split::Interleaved)]);
+    let row_weights =
+        choice(&[("balanced", RowWeights::Balanced)]).or(column().map(RowWeights::Column));
 
     Ok(Preparation {
         label: section.optional("label", column())?,
@@ -220,6 +228,8 @@ fn preparation(section: &mut Section) -> Result<Preparation, Error> {
         features: section.optional("features", columns())?,
         drop: section.optional("drop", columns())?.unwrap_or_default(),
         categorical: section.optional("categorical", columns())?.unwrap_or_default(),
+        groups: section.optional("groups", columns())?.unwrap_or_default(),
+        row_weights: section.optional("row_weights", row_weights)?.unwrap_or_default(),
         standardize: section.or("standardize", true, flag())?,
         split: section.or("split", "shuffled", splits)?,
         test_share: section.or("test_share", 0.25, rule::share_below_one())?,

@@ -1,9 +1,11 @@
 //! A table whose users move their features along the deployed model.
 
+mod assess;
 mod data;
 mod describe;
 mod keys;
 mod notes;
+mod testing;
 
 use std::ops::Range;
 use std::ptr;
@@ -15,6 +17,7 @@ pub(crate) use keys::{BUILT_IN, LINKS, TableSpec};
 pub(crate) use notes::notes;
 use pfd_analysis::Analysis;
 use pfd_core::{Analyzable, KnownResponse, Linear, Loss, Population, Problem, SampleGradient};
+use pfd_datasets::Prediction;
 use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reacting, Response, Strategic, Target};
 
 use crate::error::Error;
@@ -37,6 +40,7 @@ pub(crate) struct BuiltTable {
     spec: TableSpec,
     prepared: Prepared,
     response: Response,
+    prediction: Prediction,
 }
 
 impl ProblemSpec for TableSpec {
@@ -66,6 +70,7 @@ impl ProblemSpec for TableSpec {
 impl BuiltTable {
     fn new(spec: TableSpec, prepared: Prepared, response: Response) -> Result<Self, Error> {
         let (_, link) = spec.loss(&prepared.report.target);
+        let prediction = spec.prediction(&prepared.report.target)?;
         let data = &prepared.data;
         let model = Linear { dimension: data.train.examples().width(), intercept: data.intercept };
         let general = AnyTableProblem::new(
@@ -78,7 +83,14 @@ impl BuiltTable {
         let strategic = Some(Strategic::new(data.clone(), link, spec.l2, &response)?);
         let weights = prepared.agent_weights(spec.weighs_rows);
         let strategic = strategic.map(|strategic| strategic.weighted(&weights)).transpose()?;
-        Ok(Self { general: general?.weighted(&weights)?, strategic, spec, prepared, response })
+        Ok(Self {
+            general: general?.weighted(&weights)?,
+            strategic,
+            spec,
+            prepared,
+            response,
+            prediction,
+        })
     }
 
     /// 1 for each coordinate of a row that users can change, and otherwise 0.

@@ -28,6 +28,7 @@ pub(crate) fn notes(report: &PreprocessingReport) -> Vec<String> {
     let counts = [
         (report.missing_cells(), "Missing cells filled from the training rows"),
         (report.unlabelled_rows, "Rows left out for having no label"),
+        (report.weightless_rows, "Rows left out for having the weight 0"),
         (report.layout.comment_lines, "Lines among the rows taken as comments"),
     ];
     let counts = counts.into_iter().filter(|&(count, _)| count > 0);

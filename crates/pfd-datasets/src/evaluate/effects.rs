@@ -1,0 +1,174 @@
+//! What a reaction does to the training rows: how far they move, or whose label or presence changes.
+
+use pfd_core::random::Key;
+use pfd_core::{Error, Model, Rows, ScoreLoss};
+
+use crate::{Examples, Reaction, TableProblem, Users};
+
+/// The most moves that are kept for their medians. Of a larger table, evenly spaced rows are taken.
+const MOST_MOVES: usize = 2_000_000;
+const BATCH: usize = 512;
+/// A difference below this share of the values is rounding error.
+const ROUNDING: f64 = 1e-9;
+
+/// How the users of all agents have changed, each under their own agent's decision. Shares are of all users.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Effects {
+    /// The share who change some feature.
+    pub moved_share: f64,
+    /// The share who move some feature out of its range in the training rows.
+    pub outside_share: f64,
+    /// The features that anybody changes.
+    pub moves: Vec<FeatureMove>,
+    /// Whether the moves are those of only some rows.
+    pub is_estimate: bool,
+    /// The share whose label changes.
+    pub relabelled_share: f64,
+    /// The mean distance by which those labels change.
+    pub label_distance: f64,
+    /// The share whose place is taken by other users: the total variation between before and after.
+    pub departed_share: f64,
+}
+
+/// How users change one feature, in the model's units.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FeatureMove {
+    /// Its position in a row.
+    pub feature: usize,
+    /// Its least and its greatest value in the training rows.
+    pub range: [f64; 2],
+    /// The median distance, among those who change it.
+    pub median_distance: f64,
+    /// The share who raise it.
+    pub up_share: f64,
+    /// The share who lower it.
+    pub down_share: f64,
+    /// The share who move it out of its range.
+    pub outside_share: f64,
+}
+
+#[derive(Clone, Default)]
+struct Moves {
+    /// Each move, with its user's weight.
+    each: Vec<(f64, f64)>,
+    outside: f64,
+}
+
+impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
+    /// What the reaction does under these `decisions`, one for each agent. Where users move by chance,
+    /// each is drawn once, always in the same way. Labels and presence are looked at if nobody moves.
+    pub fn effects(&self, decisions: &Rows) -> Result<Effects, Error> {
+        let effects = self.moves(decisions)?;
+        if effects.moved_share > 0.0 { Ok(effects) } else { self.other_effects(decisions) }
+    }
+
+    fn moves(&self, decisions: &Rows) -> Result<Effects, Error> {
+        let train = &self.data().train;
+        let examples = train.examples();
+        let stride = (examples.labels().len() * examples.width()).div_ceil(MOST_MOVES);
+        let ranges = observed_ranges(examples);
+        let mut features = vec![Moves::default(); examples.width()];
+        let (mut total, mut moved, mut outside) = (0.0, 0.0, 0.0);
+        for (agent, theta) in decisions.iter().enumerate() {
+            let factor = self.weight_of(agent..agent + 1) / examples.weight_of(train.of(agent));
+            let rows = Vec::from_iter(train.of(agent).filter(|row| row % stride == 0));
+            let stream = &mut Key::new(0, 0).stream(agent);
+            for batch in rows.chunks(BATCH) {
+                let mut users = Users::of(examples, batch.to_vec());
+                let before = users.x.clone();
+                self.reaction().react(&self.deployed(agent, theta, 1.0), &mut users, stream)?;
+                for ((from, to), &row) in before.iter().zip(users.x.iter()).zip(batch) {
+                    let weight = factor * examples.weight(row);
+                    let (mut has_moved, mut has_left) = (false, false);
+                    for k in (0..from.len()).filter(|&k| from[k] != to[k]) {
+                        let leaves = is_outside(to[k], ranges[k]);
+                        features[k].each.push((to[k] - from[k], weight));
+                        features[k].outside += weight * f64::from(leaves);
+                        (has_moved, has_left) = (true, has_left || leaves);
+                    }
+                    total += weight;
+                    moved += weight * f64::from(has_moved);
+                    outside += weight * f64::from(has_left);
+                }
+            }
+        }
+        let changed = features.into_iter().enumerate().filter(|(_, moves)| !moves.each.is_empty());
+        Ok(Effects {
+            moved_share: moved / total,
+            outside_share: outside / total,
+            moves: changed.map(|(k, moves)| moves.summary(k, ranges[k], total)).collect(),
+            is_estimate: stride > 1,
+            ..Effects::default()
+        })
+    }
+
+    fn other_effects(&self, decisions: &Rows) -> Result<Effects, Error> {
+        let (train, mut effects) = (&self.data().train, Effects::default());
+        let examples = train.examples();
+        for (agent, theta) in decisions.iter().enumerate() {
+            let factor = self.weight_of(agent..agent + 1) / decisions.len() as f64;
+            let (shard, deployed) = (train.of(agent), self.deployed(agent, theta, 1.0));
+            let mut shares = vec![0.0; shard.len()];
+            self.reaction().outcomes(&deployed, examples, shard.clone(), &mut |users| {
+                for ((&row, &y), &share) in users.rows.iter().zip(&users.y).zip(&users.shares) {
+                    let distance = (y - examples.labels()[row]).abs();
+                    effects.relabelled_share += factor * share * f64::from(distance > 0.0);
+                    effects.label_distance += factor * share * distance;
+                    shares[row - shard.start] += share;
+                }
+                Ok(())
+            })?;
+            let total = examples.weight_of(shard.clone());
+            let lost = shard.zip(shares).map(|(row, share)| examples.weight(row) / total - share);
+            let lost: f64 = lost.filter(|&lost| lost > 0.0).sum();
+            effects.departed_share += if lost > ROUNDING { factor * lost } else { 0.0 };
+        }
+        if effects.relabelled_share > 0.0 {
+            effects.label_distance /= effects.relabelled_share;
+        }
+        Ok(effects)
+    }
+}
+
+impl Moves {
+    fn summary(mut self, feature: usize, range: [f64; 2], total: f64) -> FeatureMove {
+        let going = |sign: f64| {
+            let own = self.each.iter().filter(|(step, _)| step * sign > 0.0);
+            own.fold(0.0, |sum, (_, weight)| sum + weight)
+        };
+        let (up, down) = (going(1.0), going(-1.0));
+        self.each.sort_unstable_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
+        let mut so_far = 0.0;
+        let middle = self.each.iter().find(|(_, weight)| {
+            so_far += weight;
+            so_far >= (up + down) / 2.0
+        });
+        FeatureMove {
+            feature,
+            range,
+            median_distance: middle.map_or(f64::NAN, |(step, _)| step.abs()),
+            up_share: up / total,
+            down_share: down / total,
+            outside_share: self.outside / total,
+        }
+    }
+}
+
+fn is_outside(value: f64, [least, most]: [f64; 2]) -> bool {
+    let slack = ROUNDING * least.abs().max(most.abs());
+    value < least - slack || value > most + slack
+}
+
+fn observed_ranges(examples: &Examples) -> Vec<[f64; 2]> {
+    let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; examples.width()];
+    for users in Users::in_batches(examples, 0..examples.labels().len()) {
+        for x in users.x.iter() {
+            for ([least, most], &value) in ranges.iter_mut().zip(x) {
+                (*least, *most) = (least.min(value), most.max(value));
+            }
+        }
+    }
+    ranges
+}
