@@ -32,11 +32,13 @@ mod guarantees;
 pub mod kernel;
 mod linear;
 mod model;
+mod neural;
 mod operator;
 mod problem;
 pub mod random;
 mod risk;
 mod rows;
+mod score_loss;
 mod sensitivity;
 #[doc(hidden)]
 pub mod simd;
@@ -52,11 +54,13 @@ pub use faer;
 pub use gaussian::{GaussianMean, GaussianPopulation, NegativeRevenue, Pricing, SquaredDistance};
 pub use guarantees::{Certificate, Constants, Lipschitz, OptimalityBounds};
 pub use linear::{Linear, LinearLoss, Link};
-pub use model::{ForwardPass, Model, ScoreLoss, Vectorized};
+pub use model::{ForwardPass, Model, Slopes, Vectorized};
+pub use neural::{Activation, Layer, NeuralNetwork};
 pub use operator::Operator;
 pub use problem::{Composed, Loss, Population, Problem};
 pub use risk::{KnownResponse, SampleGradient};
 pub use rows::Rows;
+pub use score_loss::{ScoreLoss, TableLoss};
 pub use sensitivity::Sensitivities;
 
 debug_by_name!(dyn Loss + '_, dyn SampleGradient + '_, dyn Population + '_, dyn Problem + '_);

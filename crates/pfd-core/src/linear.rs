@@ -75,22 +75,6 @@ impl Link {
     }
 }
 
-impl ScoreLoss for Link {
-    fn value(&self, scores: &[f64], label: f64) -> f64 {
-        Link::value(*self, scores[0], label)
-    }
-
-    fn gradient(&self, scores: &[f64], label: f64, slopes: &mut [f64]) {
-        slopes[0] = self.slope(scores[0], label);
-    }
-
-    fn check(&self, outputs: usize, label: f64) -> Result<(), Error> {
-        Error::check_length("a row's scores", outputs, 1)?;
-        let fits = *self == Self::Squared || label == 0.0 || label == 1.0;
-        Error::check("the label", label, fits, "0 or 1").map(drop)
-    }
-}
-
 /// The model s = ⟨x, θ⟩, which starts from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -46,3 +46,9 @@ pub fn add_scaled(sum: &mut [f64], scale: f64, a: &[f64]) {
 pub fn scaled(scale: f64, a: &[f64]) -> Vec<f64> {
     a.iter().map(|a| scale * a).collect()
 }
+
+/// Subtracts the mean from each number.
+pub fn center(a: &mut [f64]) {
+    let mean = a.iter().sum::<f64>() / a.len() as f64;
+    a.iter_mut().for_each(|a| *a -= mean);
+}

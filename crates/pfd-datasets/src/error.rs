@@ -62,8 +62,8 @@ pub enum Error {
     /// The label is a few whole numbers.
     #[error(
         "the label `{name}` has the values {values}, which could be amounts or classes; set \
-         `problem.loss` to \"squared\" for amounts, or `problem.positive` to the classes that \
-         count as 1, or `problem.label` to another column"
+         `problem.loss` to \"squared\" for amounts or to \"softmax\" for classes, or \
+         `problem.positive` to the classes that count as 1, or `problem.label` to another column"
     )]
     UnclearTask {
         /// The label's column.
@@ -133,8 +133,9 @@ pub enum Error {
 
     /// There are more than two classes.
     #[error(
-        "the label `{name}` has {count} values, {values}, but a classifier needs two; pick one \
-         against the rest with `problem.positive`, or set `problem.label` or `problem.loss`"
+        "the label `{name}` has {count} values, {values}, but this loss needs two; pick one \
+         against the rest with `problem.positive`, or set `problem.loss` to \"softmax\", or \
+         `problem.label` to another column"
     )]
     ManyLabels {
         /// The label's column.
@@ -144,6 +145,26 @@ pub enum Error {
         /// The first of them.
         values: String,
     },
+
+    /// Two of many labels could be one class in two spellings.
+    #[error(
+        "the label `{name}` has the values {values}, which could be one class; mend them, or list \
+         all that count as 1 in `problem.positive`, or set `problem.loss` to \"softmax\" to keep \
+         every value apart"
+    )]
+    AlikeLabels {
+        /// The label's column.
+        name: String,
+        /// The two values.
+        values: String,
+    },
+
+    /// Some labels are to be positive, although each is to be a class of its own.
+    #[error(
+        "`problem.positive` does not go with the loss \"softmax\", under which every label is a \
+         class of its own; leave out one of the two"
+    )]
+    PositiveOfMany,
 
     /// This label has far too many values to be classes.
     #[error(

@@ -15,7 +15,7 @@ use toml::{Table, Value};
 use crate::error::Error;
 use crate::sweep;
 
-const SECTIONS: [&str; 5] = ["problem", "response", "network", "algorithm", "sweep"];
+const SECTIONS: [&str; 6] = ["problem", "model", "response", "network", "algorithm", "sweep"];
 
 const PRESETS: &[(&str, &str)] = &[
     ("gaussian", include_str!("../presets/gaussian.toml")),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use pfd_algo::world::World;
 use pfd_analysis::Analysis;
+use pfd_core::random::Stream;
 use pfd_core::{
     Analyzable, Bounds, Composed, KnownResponse, Loss, Population, Problem, SampleGradient,
     Sensitivities,
@@ -14,7 +15,7 @@ use pfd_core::{
 
 use crate::agents::Agents;
 use crate::error::Error;
-use crate::keys::Section;
+use crate::keys::{Section, one_each};
 use crate::shared::Shared;
 
 type Reader = fn(&mut Section, &mut Section) -> Result<Box<dyn ProblemSpec>, Error>;
@@ -47,6 +48,11 @@ impl ProblemEntry {
 pub trait ProblemSpec: Any + Send + Sync {
     /// Builds it for the agents of one case.
     fn build(&self, context: &ProblemContext) -> Result<Box<dyn BuiltProblem>, Error>;
+
+    /// Reads `[model]`, if the file has it and there is a model to choose.
+    fn read_model(&mut self, _model: &mut Section) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// The length of θ, if the keys state it. Too large a case is then refused before it is built.
     fn dimension(&self) -> Option<usize> {
@@ -138,6 +144,17 @@ pub trait BuiltProblem: Any + Send + Sync {
     /// The factor on each agent's loss, unless they are all 1.
     fn agent_weights(&self) -> Option<&[f64]> {
         None
+    }
+
+    /// θ⁰, from the `stated` one: a number for all coordinates, or one for each. A problem that has a
+    /// random start draws it from `stream`.
+    fn start(&self, stated: &[f64], _stream: &mut Stream) -> Result<Vec<f64>, Error> {
+        one_each("start", stated, self.dimension(), "coordinates of θ")
+    }
+
+    /// Whether its model has hidden layers, and so too many stable points to solve for one.
+    fn has_hidden_layers(&self) -> bool {
+        false
     }
 
     /// The bounds to use, or why the `stated` ones will not do.

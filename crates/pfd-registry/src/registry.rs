@@ -52,7 +52,7 @@ impl Registry {
     pub fn with_problem(mut self, entry: ProblemEntry) -> Result<Self, Error> {
         check_free("problem", entry.name, self.problems.iter().map(|known| known.name))?;
         let has_section =
-            |key: &str| matches!(key.split_once('.'), Some(("problem" | "response", _)));
+            |key: &str| matches!(key.split_once('.'), Some(("problem" | "model" | "response", _)));
         if let Some(key) = entry.keys.iter().find(|key| !has_section(key)) {
             let rule = "must begin with `problem.` or `response.`";
             return Err(Error::Input(format!("the key `{key}` of `{}` {rule}", entry.name)));

@@ -96,6 +96,11 @@ fn predicted(target: &Target) -> (&'static str, String) {
             let positive = positive.join(", ");
             ("positive", format!("{positive} ({positives} rows), against {shown}{more}"))
         }
+        Target::ManyClasses { names, rows } => {
+            let each = names.iter().zip(rows).map(|(name, rows)| format!("{name} ({rows} rows)"));
+            let more = if names.len() > MOST_LABELS { ", …" } else { "" };
+            ("classes", Vec::from_iter(each.take(MOST_LABELS)).join(", ") + more)
+        }
         &Target::Number { mean, deviation } => {
             ("values", format!("mean {}, deviation {}", number(mean), number(deviation)))
         }

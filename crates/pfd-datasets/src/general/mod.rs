@@ -25,6 +25,7 @@ pub struct TableProblem<M, L, R> {
     data: Arc<Dataset>,
     model: M,
     loss: L,
+    l2: f64,
     /// Each coordinate's β.
     penalties: Vec<f64>,
     reaction: R,
@@ -53,7 +54,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         }
         let penalties =
             (0..model.dimension()).map(|k| l2 * f64::from(model.is_penalised(k))).collect();
-        Ok(Self { data, model, loss, penalties, reaction, agent_weights: None })
+        Ok(Self { data, model, loss, l2, penalties, reaction, agent_weights: None })
     }
 
     /// Lets the agents count in proportion to `weights`, such as their numbers of rows. Each fᵢ gets
@@ -128,23 +129,37 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
 
     /// The gradient of [`Self::misfit`].
     fn misfit_gradient(&self, theta: &[f64], users: &Users) -> Result<Vec<f64>, Error> {
-        let scores = self.scores(theta, &users.x)?;
+        let slopes = |scores: &Rows| self.misfit_slopes(scores, users);
+        let gradient = self.model.gradient_of(theta, &users.x, &slopes)?;
+        Error::check_length("the model's gradient", gradient.len(), theta.len()).map(|()| gradient)
+    }
+
+    /// The gradient of [`Self::misfit`] in the users' scores.
+    fn misfit_slopes(&self, scores: &Rows, users: &Users) -> Rows {
         let mut slopes = scores.zeros_like();
         for (i, slopes) in slopes.iter_mut().enumerate() {
             self.loss.gradient(&scores[i], users.y[i], slopes);
             slopes.iter_mut().for_each(|slope| *slope *= users.shares[i]);
         }
-        let gradient = self.model.gradient(theta, &users.x, &slopes)?;
-        Error::check_length("the model's gradient", gradient.len(), theta.len()).map(|()| gradient)
+        slopes
     }
 
     fn penalty(&self, theta: &[f64]) -> f64 {
-        theta.iter().zip(&self.penalties).map(|(theta, beta)| beta * theta * theta / 2.0).sum()
+        let mut gradient = vec![0.0; theta.len()];
+        self.add_penalty_gradient(0.5, theta, &mut gradient);
+        dot(theta, &gradient)
     }
 
+    /// It is linear in θ, and so also the penalty's Hessian times a vector.
     fn add_penalty_gradient(&self, factor: f64, theta: &[f64], sum: &mut [f64]) {
         let gradient = theta.iter().zip(&self.penalties).map(|(theta, beta)| beta * theta);
         sum.iter_mut().zip(gradient).for_each(|(sum, gradient)| *sum += factor * gradient);
+        // A common offset of the classes' biases changes no prediction, which would leave H singular.
+        // It gets the curvature β that a common offset of their weights has anyway. That holds the
+        // biases to a sum of 0, and adds no new eigenvalue to any margin, radius or step.
+        let centered = self.model.centered();
+        let mean = theta[centered.clone()].iter().sum::<f64>() / centered.len() as f64;
+        sum[centered].iter_mut().for_each(|sum| *sum += factor * self.l2 * mean);
     }
 
     /// The user of a sample z.

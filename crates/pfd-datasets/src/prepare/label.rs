@@ -1,11 +1,13 @@
-//! What is to be predicted: two classes, or a number.
+//! What is to be predicted: two classes, many, or a number.
+
+use std::collections::HashMap;
 
 use super::categories::{Categories, MOST_CLASSES, positions_of};
 use super::content::{Content, check_na};
 use super::standardize::Scale;
 use super::{default_label, select};
 use crate::column::{Cell, Column};
-use crate::text::listed;
+use crate::text::{folded, listed};
 use crate::{Error, Preparation, Table, Task, limits};
 
 /// Numbers are cut into this many groups of equal size where classes are needed.
@@ -25,6 +27,13 @@ pub enum Target {
         /// The rows that count as 1.
         positives: usize,
     },
+    /// Which of several classes a row is of. Its label is the position of its class, from 0.
+    ManyClasses {
+        /// The classes in sorted order: numbers by size, then words by the alphabet.
+        names: Vec<String>,
+        /// The rows of each.
+        rows: Vec<usize>,
+    },
     /// The label itself, in its own units.
     Number {
         /// The mean over all labelled rows.
@@ -34,12 +43,19 @@ pub enum Target {
     },
 }
 
+impl Target {
+    /// How many scores a model gives a row: one for each of many classes, and else one.
+    pub fn outputs(&self) -> usize {
+        if let Self::ManyClasses { names, .. } = self { names.len() } else { 1 }
+    }
+}
+
 pub(super) struct Label {
     pub column: usize,
     pub target: Target,
     /// The rows that have a label, in file order.
     pub rows: Vec<usize>,
-    /// For each row of the table: 0, 1 or the number, and NaN if there is none.
+    /// For each row of the table: its class or the number, and NaN if there is none.
     pub values: Vec<f64>,
 }
 
@@ -86,7 +102,15 @@ impl Label {
             numbers(column, &rows, table.rows())
         } else {
             let classes = classes.ok_or_else(|| Error::NotClasses(column.name.clone()))?;
-            two_classes(column, classes, &preparation.positive, table.rows())?
+            let has_many = match preparation.task {
+                Some(task) => task == Task::ManyClasses,
+                None => !has_two_values && preparation.positive.is_empty(),
+            };
+            if has_many {
+                many_classes(column, classes, preparation, table.rows())?
+            } else {
+                two_classes(column, classes, &preparation.positive, table.rows())?
+            }
         };
         Ok(Self { column: position, target, rows, values })
     }
@@ -95,7 +119,7 @@ impl Label {
     pub fn strata(&self, rows: &[usize]) -> Vec<Vec<usize>> {
         let sorted = self.sorted(rows);
         let classes = || sorted.chunk_by(|&a, &b| self.values[a] == self.values[b]);
-        if classes().nth(QUANTILES).is_none() {
+        if self.target.outputs() > 1 || classes().nth(QUANTILES).is_none() {
             classes().map(Vec::from).collect()
         } else {
             sorted.chunks(rows.len().div_ceil(QUANTILES)).map(Vec::from).collect()
@@ -114,6 +138,34 @@ fn numbers(column: &Column, labelled: &[usize], rows: usize) -> (Target, Vec<f64
     let present: Vec<f64> = labelled.iter().map(|&row| column.number(row)).collect();
     let Scale { mean, deviation } = Scale::fit(&present);
     (Target::Number { mean, deviation }, (0..rows).map(|row| column.number(row)).collect())
+}
+
+fn many_classes(
+    column: &Column,
+    classes: Categories,
+    preparation: &Preparation,
+    rows: usize,
+) -> Result<(Target, Vec<f64>), Error> {
+    let (name, names) = (column.name.clone(), &classes.names);
+    if !preparation.positive.is_empty() {
+        return Err(Error::PositiveOfMany);
+    }
+    if let [only] = &names[..] {
+        return Err(Error::OneLabel { name, value: only.clone() });
+    }
+    let mut spellings = HashMap::new();
+    for own in names.iter().filter(|_| preparation.task.is_none()) {
+        if let Some(other) = spellings.insert(folded(own.trim_end_matches('.')), own) {
+            return Err(Error::AlikeLabels { name, values: listed(&[other.clone(), own.clone()]) });
+        }
+    }
+    let mut counts = vec![0; names.len()];
+    let class = |row| {
+        let place = classes.place(column.cell(row)).inspect(|&place| counts[place] += 1);
+        place.map_or(f64::NAN, |place| place as f64)
+    };
+    let values = (0..rows).map(class).collect();
+    Ok((Target::ManyClasses { names: classes.names, rows: counts }, values))
 }
 
 fn two_classes(

@@ -57,7 +57,7 @@ impl Table {
         let shards = partition::deal(self, preparation, &label, &train)?;
         let sizes: Vec<usize> = shards.iter().map(Vec::len).collect();
         let dealt = shards.concat();
-        if matches!(label.target, Target::Classes { .. })
+        if !matches!(label.target, Target::Number { .. })
             && dealt.iter().all(|&row| label.values[row] == label.values[dealt[0]])
         {
             return Err(Error::OneClassInTraining(dealt.len()));

@@ -14,8 +14,8 @@ pub struct Preparation {
     pub label: Option<String>,
     /// The labels that count as 1, against all others; none is the one of two that sorts last.
     pub positive: Vec<String>,
-    /// `None` is regression for numbers with over two values, unless there is a `positive`. It is
-    /// refused for 3 to 20 whole numbers, which could be classes.
+    /// With over two values and no `positive`, `None` is regression for numbers and many classes for
+    /// text. It is refused for 3 to 20 whole numbers, which could be classes.
     pub task: Option<Task>,
     /// The columns to use, in this order. `None` is all but the label and those that a model
     /// cannot learn from, which [`crate::LeftOut`] lists.
@@ -58,6 +58,8 @@ pub struct Preparation {
 pub enum Task {
     /// 0 or 1.
     Classification,
+    /// The number of a class, with every value of the label a class of its own.
+    ManyClasses,
     /// Any number. Text, and numbers with a `positive`, still become 0 or 1.
     Regression,
 }

@@ -79,7 +79,11 @@ impl Case {
         for (key, value) in dotted(&settings.decisive, 0) {
             let is_of_users = key.starts_with("response.")
                 && !["response.inertia", "response.exposure"].contains(&&*key);
-            if key == "start" || key.starts_with("problem.") || is_of_users {
+            if key == "start"
+                || key.starts_with("problem.")
+                || key.starts_with("model.")
+                || is_of_users
+            {
                 hash.update(format!("{key}={}\n", canonical(value)));
             }
         }

@@ -10,7 +10,6 @@ use pfd_core::{Bounds, Sensitivities};
 use super::needs;
 use super::settings::Settings;
 use crate::error::Error;
-use crate::keys::one_each;
 use crate::method::{Batch, MethodContext, Recipe};
 use crate::network::Mixing;
 use crate::problem::{BuiltProblem, ProblemContext};
@@ -94,8 +93,9 @@ impl Case {
             .then(|| build(response.unit_sensitivities(agents.count)?))
             .and_then(Result::ok);
         let bounds = problem.bounds(settings.bounds)?;
-        let mut start =
-            one_each("start", &settings.start, problem.dimension(), "coordinates of θ")?;
+        // No repeat has this number, and preparing a table takes the next.
+        let stream = &mut Key::new(settings.seed, u64::MAX - 1).stream(0);
+        let mut start = problem.start(&settings.start, stream)?;
         bounds.project(&mut start);
         let stable_point = settings.stable_point_for(&*problem)?;
         let mut case = Self {

@@ -47,6 +47,7 @@ impl Settings {
     /// Reads a file without a sweep. Also returns it with every default filled in.
     pub fn read(file: Table, registry: &Registry, inputs: &Inputs) -> Result<(Self, Table), Error> {
         known::check(&file, &known_keys(registry))?;
+        let has_model = file.contains_key("model");
         let mut top = Section::top(file);
         let iterations =
             top.incidental(|top| top.or("iterations", 100_000, rule::whole(1, MOST_ITERATIONS)))?;
@@ -57,11 +58,13 @@ impl Settings {
         let [mut problem_keys, mut response_keys] = [top.open("problem")?, top.open("response")?];
         let kinds = Vec::from_iter(registry.problems().iter().map(|&entry| (entry.name, entry)));
         let entry = problem_keys.or("kind", kinds[0].0, choice(&kinds))?;
-        let problem = (entry.read)(&mut problem_keys, &mut response_keys)?;
+        let mut problem = (entry.read)(&mut problem_keys, &mut response_keys)?;
+        let mut model_keys = has_model.then(|| top.open("model")).transpose()?;
+        model_keys.iter_mut().try_for_each(|keys| problem.read_model(keys))?;
         let stable_point = problem_keys.optional("stable_point", coordinates())?;
         let bounds = problem_keys.optional("bounds", bounds())?.unwrap_or(Bounds::NONE);
         let response = ResponseSettings::read(&mut response_keys, problem.is_simulated())?;
-        for section in [problem_keys, response_keys] {
+        for section in [Some(problem_keys), model_keys, Some(response_keys)].into_iter().flatten() {
             section.refuse_rest(|key| other_readers(&entry, key, registry))?;
             top.close(section);
         }

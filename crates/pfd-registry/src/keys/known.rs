@@ -14,6 +14,7 @@ pub(crate) const TOP_KEYS: &[&str] = &[
     "seed",
     "start",
     "problem",
+    "model",
     "response",
     "network",
     "algorithm",

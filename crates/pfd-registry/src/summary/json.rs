@@ -24,8 +24,10 @@ impl TableSummary {
                     if let [only] = &positive[..] { json!(only) } else { json!(positive) };
                 (Some(positive), Some(negative), Some(positives))
             }
-            Target::Number { .. } => (None, None, None),
+            Target::ManyClasses { .. } | Target::Number { .. } => (None, None, None),
         };
+        let classes =
+            if let Target::ManyClasses { names, .. } = target { Some(names) } else { None };
         json!({
             "format": format,
             "file_format": layout.format.to_string(),
@@ -43,6 +45,7 @@ impl TableSummary {
             "positive": positive,
             "negative": negative,
             "positives": positives,
+            "classes": classes,
             "missing_cells": self.report.missing_cells(),
             "training_rows": self.training_rows(),
             "test_rows": self.test_rows,

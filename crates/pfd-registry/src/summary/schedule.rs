@@ -31,7 +31,7 @@ impl Schedule {
         // In a regression θ grows with the label's unit, and users should not move further for it.
         let magnitude = match summary.report.target {
             Target::Number { deviation, .. } => deviation.log10().round().max(0.0),
-            Target::Classes { .. } => 0.0,
+            Target::Classes { .. } | Target::ManyClasses { .. } => 0.0,
         };
         Self {
             sensitivity: 1.0 / 10f64.powf(1.0 + magnitude),

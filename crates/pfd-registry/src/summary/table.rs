@@ -68,7 +68,7 @@ impl TableSummary {
         Ok(Self {
             ranges: table.table(shared)?.ranges(),
             two_valued: table.table(shared)?.two_valued(),
-            loss: table.loss(&report.target).0,
+            loss: table.loss(&report.target).name(),
             movable: report.movable(table.movable.as_deref())?,
             shards: data.train.sizes(),
             agent_names,

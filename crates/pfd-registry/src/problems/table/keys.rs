@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pfd_core::Link;
+use pfd_core::{Link, TableLoss};
 use pfd_datasets::read::{Decimal, Delimiter, Encoding, Format, Reading, Skip};
 use pfd_datasets::{
     Direction, Partition, Preparation, PreprocessingReport, Reacting, RowWeights, Split, Target,
@@ -10,6 +10,7 @@ use pfd_datasets::{
 };
 use toml::Value;
 
+use super::model::ModelKeys;
 use crate::error::Error;
 use crate::keys::Section;
 use crate::keys::rule::{self, Rule, choice, flag, non_negative};
@@ -43,6 +44,8 @@ pub(super) const KEYS: &[&str] = &[
     "problem.row_weights",
     "problem.groups",
     "problem.threshold",
+    "model.hidden",
+    "model.activation",
     "response.wanted",
     "response.direction",
     "response.movable",
@@ -61,8 +64,9 @@ pub(crate) struct TableSpec {
     /// Without its agents and seed, which other sections give.
     pub preparation: Preparation,
     /// `None` leaves it to the label.
-    link: Option<Link>,
+    loss: Option<TableLoss>,
     pub l2: f64,
+    pub model: ModelKeys,
     /// Whether each agent counts by its training rows, rather than all the same.
     pub weighs_rows: bool,
     /// The probability above which a row is predicted positive.
@@ -86,15 +90,18 @@ pub(super) enum Source {
 impl TableSpec {
     pub(super) fn read(problem: &mut Section, response: &mut Section) -> Result<Self, Error> {
         // A run's identity has the prepared rows, and what the loss and the direction come to.
-        let (source, link, preparation) = problem.incidental(|keys| {
+        let (source, loss, preparation) = problem.incidental(|keys| {
             Ok::<_, Error>((
                 source(keys)?,
-                keys.optional("loss", choice(&LINKS))?,
+                keys.optional("loss", choice(&TableLoss::ALL.map(|loss| (loss.name(), loss))))?,
                 preparation(keys)?,
             ))
         })?;
-        let task =
-            |link| if link == Link::Squared { Task::Regression } else { Task::Classification };
+        let task = |loss| match loss {
+            TableLoss::Squared => Task::Regression,
+            TableLoss::Softmax => Task::ManyClasses,
+            _ => Task::Classification,
+        };
         let intercept = problem.or("intercept", true, flag())?;
         let classes = [
             ("everyone", Reacting::Everyone),
@@ -106,8 +113,9 @@ impl TableSpec {
             response.incidental(|keys| keys.optional("wanted", rule::text("one of the labels")))?;
         Ok(Self {
             source,
-            preparation: Preparation { task: link.map(task), intercept, ..preparation },
-            link,
+            preparation: Preparation { task: loss.map(task), intercept, ..preparation },
+            loss,
+            model: ModelKeys::default(),
             l2: problem.or("l2", 1e-4, non_negative())?,
             weighs_rows: problem.or(
                 "agent_weights",
@@ -155,13 +163,13 @@ impl TableSpec {
         }
     }
 
-    /// The loss that was asked for, or else the usual one for the label; and its name.
-    pub fn loss(&self, target: &Target) -> (&'static str, Link) {
-        let link = self.link.unwrap_or(match target {
-            Target::Classes { .. } => Link::Logistic,
-            Target::Number { .. } => Link::Squared,
-        });
-        LINKS.into_iter().find(|&(_, known)| known == link).unwrap_or(LINKS[0])
+    /// The loss that was asked for, or else the usual one for the label.
+    pub fn loss(&self, target: &Target) -> TableLoss {
+        self.loss.unwrap_or(match target {
+            Target::Classes { .. } => TableLoss::Logistic,
+            Target::ManyClasses { .. } => TableLoss::Softmax,
+            Target::Number { .. } => TableLoss::Squared,
+        })
     }
 }
 

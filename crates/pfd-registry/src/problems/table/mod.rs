@@ -4,6 +4,7 @@ mod assess;
 mod data;
 mod describe;
 mod keys;
+mod model;
 mod notes;
 mod testing;
 
@@ -14,13 +15,16 @@ use std::sync::Arc;
 pub(crate) use data::Prepared;
 use keys::KEYS;
 pub(crate) use keys::{BUILT_IN, LINKS, TableSpec};
+use model::ModelKeys;
 pub(crate) use notes::notes;
 use pfd_analysis::Analysis;
-use pfd_core::{Analyzable, KnownResponse, Linear, Loss, Population, Problem, SampleGradient};
+use pfd_core::random::Stream;
+use pfd_core::{Analyzable, KnownResponse, Loss, Model, Population, Problem, SampleGradient};
 use pfd_datasets::Prediction;
 use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reacting, Response, Strategic, Target};
 
 use crate::error::Error;
+use crate::keys::Section;
 use crate::problem::{BuiltProblem, Cost, Identity, ProblemContext, ProblemEntry, ProblemSpec};
 use crate::shared::Shared;
 
@@ -62,6 +66,10 @@ impl ProblemSpec for TableSpec {
         Ok(Box::new(BuiltTable::new(self.clone(), Prepared::clone(&prepared), response)?))
     }
 
+    fn read_model(&mut self, model: &mut Section) -> Result<(), Error> {
+        ModelKeys::read(model).map(|keys| self.model = keys)
+    }
+
     fn agent_names(&self, shared: &Shared) -> Result<Arc<Vec<String>>, Error> {
         self.groups(shared)
     }
@@ -69,18 +77,20 @@ impl ProblemSpec for TableSpec {
 
 impl BuiltTable {
     fn new(spec: TableSpec, prepared: Prepared, response: Response) -> Result<Self, Error> {
-        let (_, link) = spec.loss(&prepared.report.target);
         let prediction = spec.prediction(&prepared.report.target)?;
+        let loss = spec.loss(&prepared.report.target);
         let data = &prepared.data;
-        let model = Linear { dimension: data.train.examples().width(), intercept: data.intercept };
+        let model = spec.model.build(&prepared)?;
+        let link = loss.link().filter(|_| model.is_linear());
         let general = AnyTableProblem::new(
             data.clone(),
-            Arc::new(model),
-            Arc::new(link),
+            model,
+            Arc::new(loss),
             spec.l2,
             Arc::new(response.clone()),
         );
-        let strategic = Some(Strategic::new(data.clone(), link, spec.l2, &response)?);
+        let strategic =
+            link.map(|link| Strategic::new(data.clone(), link, spec.l2, &response)).transpose()?;
         let weights = prepared.agent_weights(spec.weighs_rows);
         let strategic = strategic.map(|strategic| strategic.weighted(&weights)).transpose()?;
         Ok(Self {
@@ -100,7 +110,7 @@ impl BuiltTable {
     }
 
     fn loss_name(&self) -> &'static str {
-        self.spec.loss(&self.prepared.report.target).0
+        self.spec.loss(&self.prepared.report.target).name()
     }
 }
 
@@ -141,12 +151,21 @@ impl BuiltProblem for BuiltTable {
         self.general.agent_weights()
     }
 
+    fn start(&self, stated: &[f64], stream: &mut Stream) -> Result<Vec<f64>, Error> {
+        model::start(self.general.model(), stated, stream)
+    }
+
+    fn has_hidden_layers(&self) -> bool {
+        !self.general.model().is_linear()
+    }
+
     fn identity(&self) -> Identity {
         let raises_score = u8::from(self.response.direction == Direction::RaiseScore);
         Identity {
             data: [self.prepared.digest(), bytemuck::cast_slice(&self.movable())].concat(),
             choices: [&[raises_score], self.loss_name().as_bytes()].concat(),
-            covers_seed: true,
+            // The seed also draws the start of a model with hidden layers.
+            covers_seed: !self.has_hidden_layers(),
         }
     }
 

@@ -1,11 +1,14 @@
 //! What a user should hear about a table, in sentences.
 
-use pfd_datasets::{PreprocessingReport, Role, Target};
+use pfd_datasets::{PreprocessingReport, Role, Target, listed};
 
 pub(super) fn label(PreprocessingReport { label, target, .. }: &PreprocessingReport) -> String {
     match target {
         Target::Classes { positive, .. } => {
             format!("The label is `{label}`, and `{}` is positive.", positive.join("` or `"))
+        }
+        Target::ManyClasses { names, .. } => {
+            format!("The label is `{label}`, with {} classes: {}.", names.len(), listed(names))
         }
         Target::Number { .. } => format!("The label is `{label}`, a number."),
     }

@@ -1,6 +1,6 @@
 //! Scoring the agents on a table's test rows.
 
-use pfd_core::{Link, Problem, Rows};
+use pfd_core::{Problem, Rows, TableLoss};
 use pfd_datasets::{Evaluation, Grouping, Performance, Prediction, Target};
 
 use super::{BuiltTable, TableSpec};
@@ -24,9 +24,10 @@ pub(super) fn threshold(problem: &mut Section) -> Result<f64, Error> {
 impl TableSpec {
     /// How scores become predictions. A threshold that nothing would use is refused.
     pub(super) fn prediction(&self, target: &Target) -> Result<Prediction, Error> {
-        let (prediction, why) = match self.loss(target).1 {
-            Link::Squared => (Prediction::Number, "the squared loss"),
-            Link::SmoothHinge => (Prediction::Sign, "the smooth hinge"),
+        let (prediction, why) = match self.loss(target) {
+            TableLoss::Squared => (Prediction::Number, "the squared loss"),
+            TableLoss::SmoothHinge => (Prediction::Sign, "the smooth hinge"),
+            TableLoss::Softmax => (Prediction::Likeliest, "the softmax"),
             _ => return Ok(Prediction::Threshold(self.threshold)),
         };
         if self.threshold == USUAL_THRESHOLD {
