@@ -9,7 +9,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pfd_core::Rows;
 use pfd_experiment::folder::{self, Folder};
 use pfd_experiment::{Analysis, Metric, Record, Run};
-use pfd_report::{Report, Table, verdict};
+use pfd_report::{Report, verdict};
 use pyo3::prelude::*;
 use serde_json::Value;
 
@@ -90,7 +90,7 @@ impl Results {
     }
 
     fn text(&self) -> String {
-        Table::of_results(&self.0).to_string()
+        pfd_report::results_text(&self.0)
     }
 
     fn html(&self, py: Python) -> Result<String> {

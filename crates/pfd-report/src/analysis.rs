@@ -5,7 +5,7 @@ use pfd_experiment::{Analysis, Results};
 use crate::number::{MISSING, number};
 use crate::page::Block;
 use crate::verdict::Notices;
-use crate::{Error, Report, Table, cases, surprises, verdict};
+use crate::{Error, Report, Table, assessment, cases, surprises, verdict};
 
 /// Beyond this many cases, their sentences would make the page too heavy to open.
 const MOST_EXPLAINED: usize = 500;
@@ -17,7 +17,8 @@ impl Report {
     /// The analysis alone, for an experiment that was analysed and not run.
     pub fn of_analyses(name: &str, cases: &[Analysis]) -> Result<Self, Error> {
         let cases = Vec::from_iter(cases);
-        Self::new(name, &Vec::from_iter(verdict(&cases, None).into_iter().chain(theory(&cases))))
+        let parts = [verdict(&cases, None), assessment::analysis_blocks(&cases), theory(&cases)];
+        Self::new(name, &Vec::from_iter(parts.into_iter().flatten()))
     }
 }
 
@@ -29,6 +30,7 @@ pub(crate) fn verdict(cases: &[&Analysis], results: Option<&Results>) -> Vec<Blo
     }
     let mut blocks = vec![Block::Heading("Verdict"), Block::Opening(verdict::opening(cases))];
     blocks.extend(results.and_then(verdict::measured).map(Block::Opening));
+    blocks.extend(results.into_iter().flat_map(assessment::measured).map(Block::Opening));
     let surprises = results.map(surprises).unwrap_or_default();
     let Notices { notes, warnings, .. } = Notices::of(cases.iter().copied());
     blocks.extend(

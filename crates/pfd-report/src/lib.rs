@@ -41,6 +41,7 @@ pub mod style;
 pub mod verdict;
 
 mod analysis;
+mod assessment;
 mod cases;
 mod comparison;
 mod costs;
@@ -61,6 +62,7 @@ mod run;
 mod surprises;
 mod table;
 
+pub use assessment::results_text;
 pub use comparison::{Comparison, Difference};
 pub use curves::Curves;
 pub use draw::Drawing;

@@ -26,12 +26,23 @@ pub(crate) struct Page<'a> {
 pub enum Block<'a> {
     /// The title of a section.
     Heading(&'a str),
+    /// The title of a part of a section.
+    Subheading(String),
     /// A few sentences that stand out, as the gist of a page. What stands between backticks is set as code.
     Opening(String),
     /// Running text.
     Paragraph(String),
+    /// Running text, in which what stands between backticks is set as code.
+    Sentences(String),
     /// A table of short cells, which scrolls sideways on a narrow screen.
     Numbers(Table),
+    /// The same, folded away.
+    FoldedNumbers {
+        /// What shows while it is folded.
+        title: String,
+        /// The cells.
+        table: Table,
+    },
     /// A table of sentences, whose cells stack on a narrow screen.
     Prose {
         /// The cells.

@@ -1,6 +1,6 @@
 //! Summaries over the repeats of one algorithm in one case.
 
-use pfd_experiment::{CaseResults, Metric, Record, Run, Status};
+use pfd_experiment::{Assessment, CaseResults, Metric, Record, Run, Status};
 
 use crate::estimate::{Estimate, mean};
 use crate::figure::{Point, Series};
@@ -33,6 +33,11 @@ impl<'a> Repeats<'a> {
 
     pub fn count(self) -> usize {
         self.0.len()
+    }
+
+    /// Those of the repeats that finished, on a table.
+    pub fn assessments(self) -> impl Iterator<Item = &'a Assessment> {
+        self.0.iter().filter_map(|run| run.assessment.as_ref())
     }
 
     pub fn diverged(self) -> usize {

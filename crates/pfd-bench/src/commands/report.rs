@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pfd_experiment::folder::{self, Folder};
 use pfd_experiment::{Error, Results};
-use pfd_report::{Comparison, Report, Table};
+use pfd_report::{Comparison, Report};
 use serde_json::json;
 
 use super::save_report;
@@ -43,7 +43,7 @@ fn redraw(path: &Path, out: Option<&Path>, output: Output) -> Result<(), Failure
         }
     };
     save_report(|| Report::of(&results), &folder)?;
-    output.show(Table::of_results(&results), &folder::summary(&results))
+    output.show(pfd_report::results_text(&results), &folder::summary(&results))
 }
 
 fn compare(paths: &[PathBuf], out: &Path, output: Output) -> Result<(), Failure> {
@@ -63,7 +63,7 @@ fn compare(paths: &[PathBuf], out: &Path, output: Output) -> Result<(), Failure>
     json["differences"] = json!(comparison.differences());
     let settings = comparison.table_of_differences();
     let settings = settings.map_or("The settings are the same.".into(), |table| table.to_string());
-    output.show(format!("{settings}\n\n{}", Table::of_results(comparison.results())), &json)
+    output.show(format!("{settings}\n\n{}", pfd_report::results_text(comparison.results())), &json)
 }
 
 fn load(path: &Path) -> Result<Results, Error> {

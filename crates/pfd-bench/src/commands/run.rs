@@ -8,7 +8,7 @@ use pfd_experiment::cluster::{Cluster, SpreadPlan, agree, require_same};
 use pfd_experiment::folder::{self, Folder, RunMetadata};
 use pfd_experiment::{Analysis, Error, Plan, Results};
 use pfd_report::verdict::Notices;
-use pfd_report::{Report, Table, failures, surprises};
+use pfd_report::{Report, failures, results_text, surprises};
 
 use super::{ExperimentArguments, save_report};
 use crate::failure::Failure;
@@ -103,5 +103,5 @@ fn conclude(
     Notices::shorten(surprises(results)).iter().for_each(|surprise| eprintln!("{surprise}"));
     metadata.save(folder)?;
     save_report(|| Report::of(results), folder)?;
-    output.show(Table::of_results(results), &folder::summary(results))
+    output.show(results_text(results), &folder::summary(results))
 }

@@ -3,9 +3,9 @@
 import json
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from pfd import _native
+from pfd import _assessment, _native
 from pfd._arrays import Floats, floats
 from pfd._notebook import framed
 from pfd.errors import InputError
@@ -41,12 +41,17 @@ class Analysis:
         point = self["stable_point"]
         return None if point is None else floats(point)
 
-    def to_pandas(self) -> "pandas.DataFrame":
-        """A row for each case, with the swept keys first."""
+    def to_pandas(self, table: Literal["cases", "groups", "moves"] = "cases") -> "pandas.DataFrame":
+        """A row for each case, or for each group or moved column at its stable point, with the swept keys first."""
         import pandas
 
         from pfd._frames import swept
 
+        if table in _assessment.TABLES:
+            each = (_assessment.rows(swept(case["case"]), case.get("assessment"), table) for case in self.cases)
+            return pandas.DataFrame([row for rows in each for row in rows])
+        if table != "cases":
+            raise InputError(f"`table` must be one of cases, {', '.join(_assessment.TABLES)}, not {table!r}")
         rows = [swept(case["case"]) | case for case in self.cases]
         return pandas.DataFrame(rows).drop(columns="case")
 

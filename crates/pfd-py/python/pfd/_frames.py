@@ -7,19 +7,26 @@ from typing import Any
 import numpy as np
 import pandas
 
+from pfd import _assessment
 from pfd._arrays import Floats
 from pfd._run import Run
 from pfd.errors import InputError
 
 
 def frame(runs: Sequence[Run], table: str) -> pandas.DataFrame:
+    if table in _assessment.TABLES:
+        return pandas.DataFrame([row for run in runs for row in _assessment.rows(_labels(run), run.assessment, table)])
     if table not in _TABLES:
-        raise InputError(f"`table` must be one of {', '.join(_TABLES)}, not {table!r}")
+        raise InputError(f"`table` must be one of {', '.join([*_TABLES, *_assessment.TABLES])}, not {table!r}")
     return pandas.concat([_labelled(run, _TABLES[table](run)) for run in runs], ignore_index=True)
 
 
+def _labels(run: Run) -> dict[str, Any]:
+    return swept(run.case) | {"algorithm": run.algorithm, "repeat": run.repeat}
+
+
 def _labelled(run: Run, columns: dict[str, Any]) -> pandas.DataFrame:
-    return pandas.DataFrame(swept(run.case) | {"algorithm": run.algorithm, "repeat": run.repeat} | columns)
+    return pandas.DataFrame(_labels(run) | columns)
 
 
 def swept(case: dict[str, Any]) -> dict[str, Any]:

@@ -64,8 +64,10 @@ class Result:
         """The experiment file with every default filled in."""
         return self._native.experiment()
 
-    def to_pandas(self, table: Literal["trajectories", "summary", "decisions"] = "trajectories") -> "pandas.DataFrame":
-        """A row for each record, run or agent. The first columns tell the runs apart."""
+    def to_pandas(
+        self, table: Literal["trajectories", "summary", "decisions", "groups", "moves"] = "trajectories"
+    ) -> "pandas.DataFrame":
+        """A row for each record, run, agent, group or moved column. The first columns tell the runs apart."""
         from pfd._frames import frame
 
         return frame(self.runs, table)

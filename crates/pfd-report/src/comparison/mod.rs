@@ -91,6 +91,7 @@ impl Report {
             ]),
             None => blocks.push(Block::Paragraph(SAME.to_owned())),
         }
+        blocks.extend(crate::assessment::run_blocks(results));
         blocks.extend(run::measurements(results, &finals));
         blocks.push(Block::Heading("Experiment files"));
         let files = comparison.experiments.iter();

@@ -100,9 +100,12 @@ impl<'a> Finals<'a> {
 
 impl Table {
     /// A row per case and algorithm, with the final metrics averaged over the repeats that did not
-    /// diverge.
+    /// diverge. To fit a terminal, it leaves some test metrics to [`crate::results_text`].
     pub fn of_results(results: &Results) -> Self {
-        Finals::of(results).table(|estimate| number(estimate.mean))
+        let mut finals = Finals::of(results);
+        let left_out = [Metric::TestAuc, Metric::TestLogLoss, Metric::PredictedPositiveShare];
+        finals.metrics.retain(|metric| !left_out.contains(metric));
+        finals.table(|estimate| number(estimate.mean))
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) const OWN_WORLD: &str = "Your own program gave the samples and was no
     predicted. For a forecast, and for what the reaction costs, analyse the experiment with its world.";
 
 pub(super) fn setting(analysis: &Analysis) -> Vec<Answer> {
-    let scored = "Test accuracy and error are estimated from 100 evenly spaced agents.";
+    let scored = "The test metrics are estimated from 100 evenly spaced agents.";
     let scored = analysis.test_metrics_are_estimates.then(|| scored.to_owned());
     joined([
         ("Setting", analysis.notes().into_iter().map(Some).collect()),

@@ -10,9 +10,9 @@ mod opening;
 use pfd_experiment::Analysis;
 
 pub use self::notices::Notices;
-pub(crate) use self::opening::measured;
 pub use self::opening::opening;
-use crate::cases;
+pub(crate) use self::opening::{amount, measured};
+use crate::{assessment, cases};
 
 /// The heading of [`theory`].
 pub(crate) const THEORY: &str = "Constants and propositions";
@@ -50,6 +50,7 @@ pub fn text(analyses: &[Analysis]) -> String {
         [
             title.unwrap_or_default() + &filled(&opening(&[analysis]), ""),
             listed(particulars(analysis)),
+            assessment::analysis_text(analysis),
             format!("-- {THEORY} --\n{}", listed(theory(analysis))),
         ]
     };
@@ -58,7 +59,7 @@ pub fn text(analyses: &[Analysis]) -> String {
     Vec::from_iter(parts.filter(|part| !part.is_empty())).join("\n\n")
 }
 
-fn filled(text: &str, indent: &str) -> String {
+pub(crate) fn filled(text: &str, indent: &str) -> String {
     let options = textwrap::Options::new(96).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(text, options.initial_indent(indent).subsequent_indent(indent))
 }

@@ -2,16 +2,27 @@
 
 use pfd_experiment::{Analysis, Interval};
 
+use super::trivial::accuracy_tells;
 use super::words::{amount, listed, percent};
 
 /// A difference below this share of the values is none.
 const ROUNDING: f64 = 1e-9;
 
+/// An AUC is written to three decimals, and a difference that they hide is none.
+const AUC_ROUNDING: f64 = 5e-4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Measure {
+    Accuracy,
+    /// Where accuracy cannot tell the model from the trivial one.
+    Auc,
+    Risk,
+}
+
 /// How well models do, by the measure that says most to a lay reader.
 #[derive(Clone, Copy)]
 pub(super) struct Scores {
-    /// Test accuracy, or else the risk.
-    pub is_accuracy: bool,
+    pub measure: Measure,
     pub in_balance: Option<f64>,
     pub without_reaction: Option<f64>,
     pub best: Option<f64>,
@@ -21,17 +32,27 @@ pub(super) struct Scores {
 
 impl Scores {
     pub fn of(analysis: &Analysis) -> Self {
-        let is_accuracy = analysis.accuracy_without_reaction.is_some();
-        let pick = |accuracy, risk| if is_accuracy { accuracy } else { risk };
-        Self {
-            is_accuracy,
-            in_balance: pick(analysis.accuracy_at_stable_point, analysis.risk_at_stable_point),
-            without_reaction: pick(
-                analysis.accuracy_without_reaction,
-                analysis.risk_without_reaction,
+        let Analysis { accuracy_without_reaction, auc_without_reaction, .. } = *analysis;
+        let (measure, [in_balance, without_reaction, best]) = match analysis {
+            it if auc_without_reaction.is_some() && !accuracy_tells(it) => {
+                (Measure::Auc, [it.auc_at_stable_point, auc_without_reaction, it.auc_at_optimum])
+            }
+            it if accuracy_without_reaction.is_some() => (
+                Measure::Accuracy,
+                [it.accuracy_at_stable_point, accuracy_without_reaction, it.accuracy_at_optimum],
             ),
-            best: pick(analysis.accuracy_at_optimum, analysis.risk_at_optimum),
+            it => (
+                Measure::Risk,
+                [it.risk_at_stable_point, it.risk_without_reaction, it.risk_at_optimum],
+            ),
+        };
+        Self {
+            measure,
+            in_balance,
+            without_reaction,
+            best,
             error: match analysis.intervals.get("risk_at_stable_point") {
+                _ if measure == Measure::Auc => AUC_ROUNDING,
                 Some(Interval::Number([low, high])) => (high - low) / 2.0,
                 _ => 0.0,
             },
@@ -41,7 +62,7 @@ impl Scores {
     /// By how much the balance is worse than `other`.
     pub fn shortfall(self, other: Option<f64>) -> Option<f64> {
         let (own, other) = self.in_balance.zip(other)?;
-        let worse = if self.is_accuracy { other - own } else { own - other };
+        let worse = if self.measure == Measure::Risk { own - other } else { other - own };
         let negligible = self.error.max(ROUNDING * own.abs().max(other.abs()));
         Some(if worse.abs() <= negligible { 0.0 } else { worse })
     }
@@ -49,21 +70,27 @@ impl Scores {
     pub fn level(self, value: f64) -> String {
         let sizes = [self.in_balance, self.without_reaction, self.best].into_iter().flatten();
         let is_zero = value.abs() <= ROUNDING * sizes.map(f64::abs).fold(0.0, f64::max);
-        match self.is_accuracy {
-            true => percent(value),
-            false => amount(if is_zero { 0.0 } else { value }, 4),
+        match self.measure {
+            Measure::Accuracy => percent(value),
+            Measure::Auc => format!("{value:.3}"),
+            Measure::Risk => amount(if is_zero { 0.0 } else { value }, 4),
         }
     }
 
     pub fn difference(self, value: f64) -> String {
-        match self.is_accuracy {
-            true => format!("{} points", amount(100.0 * value, 2)),
-            false => amount(value, 4),
+        match self.measure {
+            Measure::Accuracy => format!("{} points", amount(100.0 * value, 2)),
+            Measure::Auc => format!("{value:.3}"),
+            Measure::Risk => amount(value, 4),
         }
     }
 
     pub fn name(self) -> &'static str {
-        if self.is_accuracy { "accuracy on test cases" } else { "average loss" }
+        match self.measure {
+            Measure::Accuracy => "accuracy on test cases",
+            Measure::Auc => "AUC on test cases (0.5 for guessing, 1 for a perfect order)",
+            Measure::Risk => "average loss",
+        }
     }
 }
 
@@ -80,6 +107,7 @@ pub(super) fn of(analysis: &Analysis) -> Option<String> {
     let against = if others.is_empty() { "" } else { ", against " };
     let cost = scores.shortfall(scores.without_reaction).map(|cost| match cost {
         0.0 if analysis.estimated => ": the reaction costs nothing measurable".to_owned(),
+        0.0 if scores.measure == Measure::Auc => ": the reaction costs no AUC".to_owned(),
         0.0 => ": the reaction costs nothing".to_owned(),
         0.0.. => format!(": the reaction costs {}", scores.difference(cost)),
         _ => format!(": the reaction even helps, by {}", scores.difference(-cost)),
@@ -99,5 +127,5 @@ pub(super) const UNCOMPARED: &str = " (`analyze` also compares it with the best 
 
 /// The optimum minimises the loss, so it need not be the most accurate.
 fn best_model(scores: Scores) -> &'static str {
-    if scores.is_accuracy { "model of least loss" } else { "best model found" }
+    if scores.measure == Measure::Risk { "best model found" } else { "model of least loss" }
 }

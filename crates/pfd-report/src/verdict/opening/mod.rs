@@ -7,28 +7,31 @@ mod measured;
 mod outlook;
 mod place;
 mod sweep;
+mod trivial;
 mod words;
 
 use pfd_experiment::Analysis;
 
 pub(crate) use self::measured::measured;
 use self::outlook::Outlook;
-pub(super) use self::words::amount;
+pub(crate) use self::words::amount;
 use super::case::OWN_WORLD;
+use crate::assessment;
 
-/// Three or four plain sentences on these cases together.
+/// A few plain sentences on these cases together.
 pub fn opening(cases: &[&Analysis]) -> String {
     let sentences = match cases {
         _ if cases.iter().all(|case| case.is_unknown()) => return OWN_WORLD.to_owned(),
-        [only] => [settling(only), place::of(only), cost::of(only), Some(advice::of(cases))],
+        [only] => [settling(only), place::of(only), trivial::of(cases), cost::of(only)],
         _ => [
             Some(sweep::settling(cases)),
             sweep::places(cases),
+            trivial::of(cases),
             sweep::cost(cases),
-            Some(advice::of(cases)),
         ],
     };
-    Vec::from_iter(sentences.into_iter().flatten()).join(" ")
+    let advice = [Some(advice::of(cases)), assessment::advice(cases)];
+    Vec::from_iter(sentences.into_iter().chain(advice).flatten()).join(" ")
 }
 
 fn settling(analysis: &Analysis) -> Option<String> {

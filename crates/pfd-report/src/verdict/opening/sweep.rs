@@ -2,7 +2,7 @@
 
 use pfd_experiment::{Analysis, Verdict};
 
-use super::cost::{Scores, UNCOMPARED};
+use super::cost::{Measure, Scores, UNCOMPARED};
 use super::outlook::Outlook;
 use super::place::value;
 use super::words::listed;
@@ -62,11 +62,12 @@ pub(super) fn places(cases: &[&Analysis]) -> Option<String> {
 pub(super) fn cost(cases: &[&Analysis]) -> Option<String> {
     let mut all = Vec::from_iter(cases.iter().map(|case| Scores::of(case)));
     let first = *all.iter().find(|scores| scores.in_balance.is_some())?;
-    all.retain(|scores| scores.in_balance.is_some() && scores.is_accuracy == first.is_accuracy);
+    all.retain(|scores| scores.in_balance.is_some() && scores.measure == first.measure);
     let of_all = |pick: fn(&Scores) -> Option<f64>| {
         Some(span(all.iter().filter_map(pick).collect(), |level| first.level(level))?.1)
     };
-    let best = if first.is_accuracy { "models of least loss" } else { "best models found" };
+    let best =
+        if first.measure != Measure::Risk { "models of least loss" } else { "best models found" };
     let others = [
         of_all(|scores| scores.without_reaction).map(|span| format!("{span} if nobody reacted")),
         of_all(|scores| scores.best).map(|span| format!("{span} for the {best}")),
@@ -79,6 +80,7 @@ pub(super) fn cost(cases: &[&Analysis]) -> Option<String> {
         Some(most) if most > 0.0 => {
             format!(": the reaction costs up to {}", first.difference(most))
         }
+        Some(_) if first.measure == Measure::Auc => ": the reaction costs no AUC".to_owned(),
         Some(_) => ": the reaction costs nothing".to_owned(),
         None => String::new(),
     };

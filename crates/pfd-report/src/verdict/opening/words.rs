@@ -11,7 +11,7 @@ use crate::number;
 const MOST_NAMES: usize = 4;
 
 /// `value` to so many significant `digits`, without an exponent unless that would take a row of zeros.
-pub(in crate::verdict) fn amount(value: f64, digits: usize) -> String {
+pub(crate) fn amount(value: f64, digits: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     if !(1e-6..1e15).contains(&rounded.abs()) {
         return number(value);
