@@ -7,7 +7,7 @@ use pfd_core::Rows;
 use pfd_core::random::{self, Key};
 use pfd_core::vector::{add_scaled, dot, norm};
 
-use crate::Dataset;
+use crate::{Dataset, Examples};
 
 /// The search takes time in the cube of the coordinates.
 const MOST_COORDINATES: usize = 600;
@@ -21,9 +21,9 @@ impl Dataset {
     /// The intercept may belong to a set, and is not listed. Empty above 600 coordinates, and where
     /// there are so few rows that any features would be collinear.
     pub fn collinear_features(&self, movable: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-        let rows = self.train.examples().features();
+        let rows = self.train.examples();
         let width = rows.width();
-        if width > MOST_COORDINATES || rows.len() <= width {
+        if width > MOST_COORDINATES || rows.labels().len() <= width {
             return Vec::new();
         }
         let columns = sketch(rows);
@@ -54,10 +54,12 @@ impl Dataset {
 }
 
 /// Each column, as a few random sums of its rows. They keep every linear relation, and all but surely add none.
-fn sketch(rows: &Rows) -> Vec<Vec<f64>> {
+fn sketch(rows: &Examples) -> Vec<Vec<f64>> {
     let mut sums = Rows::zeros(2 * rows.width() + 20, rows.width());
     let stream = &mut Key::new(0, 0).stream(0);
-    for row in rows.iter() {
+    let row = &mut vec![0.0; rows.width()];
+    for position in 0..rows.labels().len() {
+        rows.write(position, row);
         for _ in 0..SUMS_PER_ROW {
             let sum = random::index(stream, sums.len());
             add_scaled(&mut sums[sum], random::uniform(stream) - 0.5, row);

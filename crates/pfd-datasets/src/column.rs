@@ -1,5 +1,8 @@
 //! One column as it was recorded: numbers, words and gaps.
 
+use std::iter;
+
+use crate::sparse_column::SparseColumn;
 use crate::text::{excerpt, is_missing};
 
 /// What stands in one row of a column.
@@ -48,6 +51,8 @@ pub(crate) struct Column {
     numbers: Vec<f64>,
     /// Positions in `words`, or one of the two codes below.
     codes: Vec<u16>,
+    /// All its cells, in place of the two vectors.
+    sparse: Option<SparseColumn>,
 }
 
 const NO_WORD: u16 = u16::MAX;
@@ -71,7 +76,20 @@ impl Column {
             words: Vec::new(),
             numbers,
             codes: Vec::new(),
+            sparse: None,
         }
+    }
+
+    /// It stays sparse unless most of its cells are listed.
+    pub fn of_sparse(name: &str, cells: SparseColumn) -> Self {
+        if 2 * cells.listed().len() > cells.len {
+            return Self::of_numbers(name, cells.in_full());
+        }
+        Self { sparse: Some(cells), ..Self::of_numbers(name, Vec::new()) }
+    }
+
+    pub fn sparse(&self) -> Option<&SparseColumn> {
+        self.sparse.as_ref()
     }
 
     /// Makes the decisions about its kind that need all of its cells.
@@ -102,12 +120,15 @@ impl Column {
 
     /// Whether all its numbers are whole.
     pub fn is_whole(&self) -> bool {
-        self.numbers().all(|value| value.fract() == 0.0)
+        self.listed_numbers().all(|value| value.fract() == 0.0)
     }
 
     /// The memory that its cells take.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.numbers[..]) + size_of_val(&self.codes[..])
+        let listed = self.sparse().map_or(0, |cells| cells.listed().len());
+        size_of_val(&self.numbers[..])
+            + size_of_val(&self.codes[..])
+            + listed * SparseColumn::BYTES_PER_CELL
     }
 
     /// Rows must be set in order.
@@ -124,7 +145,8 @@ impl Column {
     /// NaN if the cell is no number.
     #[inline]
     pub fn number(&self, row: usize) -> f64 {
-        self.numbers.get(row).copied().unwrap_or(f64::NAN)
+        let otherwise = || self.sparse().map_or(f64::NAN, |cells| cells.get(row));
+        self.numbers.get(row).copied().unwrap_or_else(otherwise)
     }
 
     #[inline]
@@ -137,9 +159,27 @@ impl Column {
         }
     }
 
-    /// All its numbers, in file order.
+    /// All its numbers, in file order unless it is sparse.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.numbers.iter().copied().filter(|value| !value.is_nan())
+        self.listed_numbers().chain(iter::repeat_n(0.0, self.unlisted_zeros()))
+    }
+
+    /// Its numbers but for the zeros that a sparse column leaves out.
+    pub fn listed_numbers(&self) -> impl Iterator<Item = f64> {
+        let sparse = self.sparse.iter().flat_map(|cells| cells.listed().map(|(_, value)| value));
+        self.numbers.iter().copied().chain(sparse).filter(|value| !value.is_nan())
+    }
+
+    pub fn unlisted_zeros(&self) -> usize {
+        self.sparse().map_or(0, SparseColumn::zeros)
+    }
+
+    /// The number of its missing cells in `rows`, which must rise.
+    pub fn missing_in(&self, rows: &[usize]) -> usize {
+        match self.sparse() {
+            Some(cells) => rows.len() - cells.runs(rows).iter().map(|run| run.1).sum::<usize>(),
+            None => rows.iter().filter(|&&row| self.cell(row) == Cell::Missing).count(),
+        }
     }
 
     /// The number of cells with text.

@@ -1,20 +1,41 @@
 //! Numeric rows with their labels, and how they are shared among agents.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use pfd_core::Rows;
 use pfd_core::random::{self, Stream};
+use pfd_core::vector::dot;
 
 use crate::Error;
+use crate::sparse_rows::{Row, SparseRows};
 
 /// Feature rows as the model sees them, each with its label.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Examples {
-    features: Rows,
+    features: Features,
     labels: Vec<f64>,
     /// `None` if all are 1.
     weights: Option<Vec<f64>>,
+}
+
+#[derive(Clone, Debug)]
+enum Features {
+    Dense(Rows),
+    /// With the dense copy, once [`Examples::features`] is called.
+    Sparse(SparseRows, OnceLock<Rows>),
+}
+
+impl PartialEq for Features {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Dense(own), Self::Dense(other)) => own == other,
+            (Self::Sparse(own, _), Self::Sparse(other, _)) => own == other,
+            _ => false,
+        }
+    }
 }
 
 impl Examples {
@@ -27,7 +48,11 @@ impl Examples {
                 found: labels.len(),
             });
         }
-        Ok(Self { features, labels, weights: None })
+        Ok(Self { features: Features::Dense(features), labels, weights: None })
+    }
+
+    pub(crate) fn of_sparse(rows: SparseRows, labels: Vec<f64>) -> Self {
+        Self { features: Features::Sparse(rows, OnceLock::new()), labels, weights: None }
     }
 
     /// Lets each row count by its weight, which must be above 0.
@@ -41,22 +66,70 @@ impl Examples {
 
     /// The length of a row.
     pub fn width(&self) -> usize {
-        self.features.width()
+        match &self.features {
+            Features::Dense(rows) => rows.width(),
+            Features::Sparse(rows, _) => rows.background.len(),
+        }
+    }
+
+    /// Whether each row is stored as the few entries in which it differs from [`Self::background`].
+    pub fn is_sparse(&self) -> bool {
+        matches!(self.features, Features::Sparse(..))
+    }
+
+    /// What sparse rows hold wherever they have no entry. It is empty for dense rows.
+    pub fn background(&self) -> &[f64] {
+        match &self.features {
+            Features::Dense(_) => &[],
+            Features::Sparse(rows, _) => &rows.background,
+        }
+    }
+
+    /// The columns and the values of a row's entries, if the rows are sparse.
+    pub fn entries(&self, row: usize) -> Option<(&[u32], &[f64])> {
+        match &self.features {
+            Features::Dense(_) => None,
+            Features::Sparse(rows, _) => Some(rows.entries(row)),
+        }
+    }
+
+    /// What a row adds to the background.
+    #[inline]
+    pub(crate) fn row(&self, row: usize) -> Row<'_> {
+        match &self.features {
+            Features::Dense(rows) => Row::Dense(rows[row].into()),
+            Features::Sparse(rows, _) => rows.row(row),
+        }
+    }
+
+    /// The memory that the features take.
+    pub fn bytes(&self) -> usize {
+        match &self.features {
+            Features::Dense(rows) => size_of_val(rows.padded()),
+            Features::Sparse(rows, _) => rows.bytes(),
+        }
+    }
+
+    /// Writes a row's features to `out`, which must be as long.
+    #[inline]
+    pub fn write(&self, row: usize, out: &mut [f64]) {
+        match &self.features {
+            Features::Dense(rows) => out.copy_from_slice(&rows[row]),
+            Features::Sparse(rows, _) => rows.write(row, out),
+        }
     }
 
     /// A copy of these rows' features.
     pub fn gather(&self, rows: &[usize]) -> Rows {
         let mut gathered = Rows::zeros(rows.len(), self.width());
-        gathered
-            .iter_mut()
-            .zip(rows)
-            .for_each(|(to, &row)| to.copy_from_slice(&self.features[row]));
+        gathered.iter_mut().zip(rows).for_each(|(out, &row)| self.write(row, out));
         gathered
     }
 
     /// ⟨x, θ⟩ of every row, in time that follows the numbers stored.
     pub fn scores(&self, theta: &[f64]) -> Vec<f64> {
-        self.features.iter().map(|x| pfd_core::vector::dot(x, theta)).collect()
+        let base = dot(self.background(), theta);
+        (0..self.labels.len()).map(|row| self.row(row).dot(theta) + base).collect()
     }
 
     /// Each row's weight, unless all are 1.
@@ -75,9 +148,16 @@ impl Examples {
         self.weights().map_or(rows.len() as f64, |weights| weights[rows].iter().sum())
     }
 
-    /// One row an example.
+    /// One row an example. Of sparse rows it makes a dense copy and keeps it, which
+    /// [`Self::gather`] and [`Self::scores`] avoid.
+    #[inline]
     pub fn features(&self) -> &Rows {
-        &self.features
+        match &self.features {
+            Features::Dense(rows) => rows,
+            Features::Sparse(_, dense) => {
+                dense.get_or_init(|| self.gather(&Vec::from_iter(0..self.labels.len())))
+            }
+        }
     }
 
     /// One label an example.
@@ -85,9 +165,23 @@ impl Examples {
         &self.labels
     }
 
+    /// A row in a form that can be hashed: its entries, or if it is to be `whole`, all its features.
+    fn key(&self, row: usize, whole: bool) -> (&[u32], Cow<'_, [u64]>) {
+        let bits = |values| Cow::Borrowed(bytemuck::cast_slice::<f64, u64>(values));
+        match &self.features {
+            Features::Dense(rows) => (&[], bits(&rows[row])),
+            Features::Sparse(..) if whole => {
+                (&[], self.gather(&[row]).values().map(|value| value.to_bits()).collect())
+            }
+            Features::Sparse(rows, _) => (rows.entries(row).0, bits(rows.entries(row).1)),
+        }
+    }
+
     fn only(&self, rows: Range<usize>) -> Self {
-        let entry = |row, column: usize| self.features[rows.start + row][column];
-        let features = Rows::from_fn(rows.len(), self.features.width(), entry);
+        let features = match &self.features {
+            Features::Dense(_) => Features::Dense(self.gather(&Vec::from_iter(rows.clone()))),
+            Features::Sparse(all, _) => Features::Sparse(all.only(rows.clone()), OnceLock::new()),
+        };
         let weights = self.weights().map(|weights| weights[rows.clone()].to_vec());
         Self { features, labels: self.labels[rows].to_vec(), weights }
     }
@@ -185,7 +279,7 @@ pub struct Dataset {
 impl Dataset {
     /// The number of features, without the intercept.
     pub fn features(&self) -> usize {
-        self.train.examples.features.width().saturating_sub(usize::from(self.intercept))
+        self.train.examples.width().saturating_sub(usize::from(self.intercept))
     }
 
     /// What a process needs to train `agents` alone: their rows, and no test rows. All agents keep
@@ -200,11 +294,12 @@ impl Dataset {
 
     /// The test rows whose features also occur in a training row, and so flatter the test metric.
     pub fn test_rows_in_training(&self) -> usize {
-        let mut unseen = HashMap::<&[u64], usize>::new();
-        for row in self.test.features().iter() {
-            *unseen.entry(bytemuck::cast_slice(row)).or_default() += 1;
+        let (train, test) = (self.train.examples(), &self.test);
+        let whole = train.background() != test.background();
+        let mut unseen = HashMap::<_, usize>::new();
+        for row in 0..test.labels.len() {
+            *unseen.entry(test.key(row, whole)).or_default() += 1;
         }
-        let train = self.train.examples().features().iter();
-        train.filter_map(|row| unseen.remove(bytemuck::cast_slice::<_, u64>(row))).sum()
+        (0..train.labels.len()).filter_map(|row| unseen.remove(&train.key(row, whole))).sum()
     }
 }

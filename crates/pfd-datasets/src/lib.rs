@@ -34,6 +34,8 @@ mod options;
 mod prepare;
 mod role;
 mod spambase;
+mod sparse_column;
+mod sparse_rows;
 mod strategic;
 mod table;
 mod text;

@@ -15,7 +15,8 @@ pub struct SizeLimit {
 pub const ROWS: SizeLimit = SizeLimit { most: 100_000_000, of: "rows" };
 /// The columns of a file, used or not.
 pub const COLUMNS: SizeLimit = SizeLimit { most: 100_000, of: "columns" };
-/// Rows times columns in a file, and rows times features after encoding: 8 GB of numbers.
+/// Rows times columns in a file, and rows times features after encoding: 8 GB of numbers. In a sparse
+/// table, only the cells that are listed count.
 pub const CELLS: SizeLimit = SizeLimit { most: 1_000_000_000, of: "cells" };
 /// The length of one line.
 pub const LINE: SizeLimit = SizeLimit { most: 10_000_000, of: "bytes in a line" };

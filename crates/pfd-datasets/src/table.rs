@@ -41,12 +41,20 @@ impl Table {
     /// For each column of numbers its least, median and greatest value, without the missing cells.
     pub fn ranges(&self) -> Vec<Option<[f64; 3]>> {
         let range = |column: &Column| {
-            let mut numbers: Vec<f64> = column.numbers().collect();
-            let count = numbers.len();
+            let mut numbers: Vec<f64> = column.listed_numbers().collect();
+            let zeros = column.unlisted_zeros();
+            let count = numbers.len() + zeros;
             if count == 0 || column.texts() > 0 && !column.is_boolean() {
                 return None;
             }
-            let mut ranked = |rank| *numbers.select_nth_unstable_by(rank, f64::total_cmp).1;
+            let negatives = numbers.iter().filter(|&&number| number < 0.0).count();
+            let mut ranked = |rank: usize| {
+                if (negatives..negatives + zeros).contains(&rank) {
+                    return 0.0;
+                }
+                let listed = if rank < negatives { rank } else { rank - zeros };
+                *numbers.select_nth_unstable_by(listed, f64::total_cmp).1
+            };
             Some([
                 ranked(0),
                 ranked((count - 1) / 2).midpoint(ranked(count / 2)),
@@ -59,8 +67,9 @@ impl Table {
     /// For each column, whether it holds no more than two different numbers.
     pub fn two_valued(&self) -> Vec<bool> {
         let has_two = |column: &Column| {
-            let first = column.numbers().next();
-            let mut others = column.numbers().filter(|&number| Some(number) != first);
+            let zero = (column.unlisted_zeros() > 0).then_some(0.0);
+            let first = zero.or(column.listed_numbers().next());
+            let mut others = column.listed_numbers().filter(|&number| Some(number) != first);
             others.next().is_none_or(|second| others.all(|number| number == second))
         };
         self.columns.iter().map(has_two).collect()

@@ -54,6 +54,8 @@ enum Column<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),
     /// The cells, and whether they stand for categories.
     Text(Vec<String>, bool),
+    /// The number of rows, and the rows and values of the listed cells.
+    Sparse(usize, PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, f64>),
 }
 
 impl From<Column<'_>> for Cells {
@@ -62,6 +64,10 @@ impl From<Column<'_>> for Cells {
             Column::Numbers(cells) => Self::Numbers(cells.as_array().to_vec()),
             Column::Text(cells, false) => Self::Text(cells),
             Column::Text(cells, true) => Self::Categories(cells),
+            Column::Sparse(rows, places, values) => {
+                let listed = places.as_array().into_iter().zip(values.as_array());
+                Self::Sparse { rows, listed: listed.map(|(&row, &value)| (row, value)).collect() }
+            }
         }
     }
 }

@@ -5,8 +5,10 @@ use pfd_core::Rows;
 use super::categories::Categories;
 use super::label::Label;
 use super::roles::Roles;
+use super::sparse;
 use super::standardize::Scale;
 use crate::column::Column;
+use crate::sparse_rows::SparseRows;
 use crate::{
     ColumnEncoding, EncodedColumn, Encoder, Error, Examples, Feature, Preparation, Role, Table,
     limits,
@@ -17,10 +19,11 @@ pub(super) struct Encoding<'a> {
     writers: Vec<(&'a Column, Writer)>,
     pub features: Vec<Feature>,
     intercept: bool,
+    is_sparse: bool,
 }
 
 /// A [`ColumnEncoding`] that knows the cells of one table's column.
-enum Writer {
+pub(super) enum Writer {
     Number {
         fill: f64,
         scale: Scale,
@@ -55,14 +58,22 @@ impl<'a> Encoding<'a> {
         }
         let rows = label.rows.len();
         let count = features.len();
-        if rows * count > limits::CELLS.most {
+        let entries = sparse::entries(&writers, table.rows());
+        if entries.is_none() && rows * count > limits::CELLS.most {
             return Err(Error::TooLarge { found: rows * count, limit: limits::CELLS });
         }
+        let stride = Rows::stride_for(count + usize::from(preparation.intercept));
+        let dense = table.rows() * stride * size_of::<f64>();
         table.check_memory(
             preparation,
-            Rows::stride_for(count + usize::from(preparation.intercept)),
+            entries.map_or(dense, |all| all * SparseRows::BYTES_PER_ENTRY),
         )?;
-        Ok(Self { writers, features, intercept: preparation.intercept })
+        Ok(Self {
+            writers,
+            features,
+            intercept: preparation.intercept,
+            is_sparse: entries.is_some(),
+        })
     }
 
     pub fn encoder(&self) -> Encoder {
@@ -80,6 +91,13 @@ impl<'a> Encoding<'a> {
     }
 
     pub fn apply(&self, label: &Label, rows: &[usize]) -> Result<Examples, Error> {
+        let labels = rows.iter().map(|&row| label.values[row]).collect();
+        if self.is_sparse {
+            return Ok(Examples::of_sparse(
+                sparse::encode(&self.writers, self.intercept, rows),
+                labels,
+            ));
+        }
         let width = self.features.len() + usize::from(self.intercept);
         let mut encoded = Rows::zeros(rows.len(), width);
         // In file order, every column is read front to back.
@@ -94,12 +112,16 @@ impl<'a> Encoding<'a> {
             // What is left is the intercept, if there is one.
             rest.fill(1.0);
         }
-        Examples::new(encoded, rows.iter().map(|&row| label.values[row]).collect())
+        Examples::new(encoded, labels)
     }
 }
 
 impl Writer {
     fn number(column: &Column, standardize: bool, train: &[usize]) -> Self {
+        if let Some(cells) = column.sparse() {
+            let (fill, scale) = sparse::fit(cells, standardize, train);
+            return Self::Number { fill, scale };
+        }
         let values = train.iter().map(|&row| column.number(row));
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
         let fill = if values.is_empty() { 0.0 } else { Scale::mean(&values) };
@@ -133,7 +155,7 @@ impl Writer {
 
     /// Writes one cell at the front of `zeros`, and returns how many features it makes.
     #[inline]
-    fn write(&self, column: &Column, row: usize, zeros: &mut [f64]) -> usize {
+    pub fn write(&self, column: &Column, row: usize, zeros: &mut [f64]) -> usize {
         match self {
             &Self::Number { fill, scale } => {
                 let value = column.number(row);

@@ -15,6 +15,7 @@ mod preparation;
 mod report;
 mod roles;
 mod select;
+mod sparse;
 mod split;
 mod standardize;
 mod weights;
@@ -76,12 +77,12 @@ impl Table {
         Ok((data, PreprocessingReport { weightless_rows, groupings, ..report }))
     }
 
-    /// Whether the table fits beside a dataset with `width` numbers in each row.
-    fn check_memory(&self, preparation: &Preparation, width: usize) -> Result<(), Error> {
+    /// Whether the table fits beside a dataset whose features take so many `bytes`.
+    fn check_memory(&self, preparation: &Preparation, bytes: usize) -> Result<(), Error> {
         // The labels, and the lists of rows by which they are split and dealt.
         const NUMBERS_PER_ROW: usize = 8;
         let cells: usize = self.columns.iter().map(|column| column.bytes()).sum();
-        let needed = cells + self.rows() * (width + NUMBERS_PER_ROW) * size_of::<f64>();
+        let needed = cells + bytes + self.rows() * NUMBERS_PER_ROW * size_of::<f64>();
         match preparation.memory {
             Some(most) if needed > most => Err(Error::Memory { needed, most }),
             _ => Ok(()),

@@ -1,10 +1,11 @@
 //! What became of each part of a table.
 
+use std::ops::Range;
+
 use super::encode::Encoding;
 use super::label::Label;
 use super::roles::{counts_rows, is_named_like_an_id};
 use super::select;
-use crate::column::Cell;
 use crate::read::Layout;
 use crate::{Encoder, Error, Grouping, Role, Scale, Table, Target};
 
@@ -32,6 +33,8 @@ pub struct PreprocessingReport {
     pub encoder: Encoder,
     /// The test rows' groups.
     pub groupings: Vec<Grouping>,
+    /// For each column, where its features are.
+    pub(super) spans: Vec<Range<usize>>,
 }
 
 /// What became of one column.
@@ -66,17 +69,20 @@ pub struct Feature {
 
 impl PreprocessingReport {
     pub(super) fn new(table: &Table, label: Label, roles: &[Role], encoding: Encoding) -> Self {
-        let columns = table.columns.iter().zip(roles).map(|(column, &role)| {
-            let gaps = label.rows.iter().filter(|&&row| column.cell(row) == Cell::Missing);
-            ColumnReport {
-                name: column.name.clone(),
-                role,
-                missing: if let Role::LeftOut(_) = role { 0 } else { gaps.count() },
-                may_be_identifier: role == Role::Numeric
-                    && (is_named_like_an_id(&column.name) || counts_rows(table, column)),
-            }
+        let columns = table.columns.iter().zip(roles).map(|(column, &role)| ColumnReport {
+            name: column.name.clone(),
+            role,
+            missing: if let Role::LeftOut(_) = role { 0 } else { column.missing_in(&label.rows) },
+            may_be_identifier: role == Role::Numeric
+                && (is_named_like_an_id(&column.name) || counts_rows(table, column)),
         });
+        let mut spans = vec![0..0; roles.len()];
+        for (position, feature) in encoding.features.iter().enumerate() {
+            let span = &mut spans[feature.column];
+            *span = if span.end == 0 { position } else { span.start }..position + 1;
+        }
         Self {
+            spans,
             layout: table.layout().clone(),
             rows: label.rows.len(),
             unlabelled_rows: table.rows() - label.rows.len(),
@@ -97,7 +103,12 @@ impl PreprocessingReport {
 
     /// The features that a column, counted from 0, became.
     pub fn features_of(&self, column: usize) -> impl Iterator<Item = &Feature> {
-        self.features.iter().filter(move |feature| feature.column == column)
+        self.features[self.coordinates_of(column)].iter()
+    }
+
+    /// The positions of those among all features.
+    pub fn coordinates_of(&self, column: usize) -> Range<usize> {
+        self.spans.get(column).cloned().unwrap_or_default()
     }
 
     /// For each feature, whether it comes from one of `columns`, or by default from a numeric one.

@@ -8,6 +8,7 @@ use super::number::{self, Notation, Number};
 use super::{Error, Layout, Reading};
 use crate::Table;
 use crate::column::{Cell, Column, Declared, Word};
+use crate::sparse_column::SparseColumn;
 use crate::text::{excerpt, folded, is_missing};
 
 /// The cells of one column.
@@ -21,6 +22,13 @@ pub enum Cells {
     Text(Vec<String>),
     /// [`Self::Text`] that stands for categories, even where it is numbers or `NA`.
     Categories(Vec<String>),
+    /// [`Self::Numbers`] that are 0 wherever none is listed.
+    Sparse {
+        /// The number of rows.
+        rows: usize,
+        /// The row, from 0, and the number of each listed cell, with the rows in rising order.
+        listed: Vec<(usize, f64)>,
+    },
 }
 
 impl Cells {
@@ -28,7 +36,13 @@ impl Cells {
         match self {
             Self::Numbers(cells) => cells.len(),
             Self::Text(cells) | Self::Categories(cells) => cells.len(),
+            Self::Sparse { rows, .. } => *rows,
         }
+    }
+
+    /// The cells that take memory.
+    pub(super) fn stored(&self) -> usize {
+        if let Self::Sparse { listed, .. } = self { listed.len() } else { self.len() }
     }
 }
 
@@ -86,11 +100,35 @@ impl<'a> Builder<'a> {
                 Cells::Text(texts) | Cells::Categories(texts) => {
                     self.reader.cell(&mut growing, texts[row].trim(), line)
                 }
+                Cells::Sparse { listed, .. } => return self.add_sparse(name, listed),
             };
             growing.column.set(row, cell);
         }
         self.budget.spend(growing.new_bytes)?;
         self.columns.push(growing);
+        Ok(())
+    }
+
+    fn add_sparse(&mut self, name: &str, listed: &[(usize, f64)]) -> Result<(), Error> {
+        let (mut growing, mut cells) =
+            (Growing::new(name, Declared::Nothing), SparseColumn::default());
+        for &(row, value) in listed {
+            let (line, column) = (row.saturating_add(1), self.columns.len() + 1);
+            let refusal = |what| {
+                Error::syntax(line, format!("{what} in column {column}"), &format!("{value:?}"))
+            };
+            let value = match self.reader.number(&mut growing, value, line) {
+                Cell::Number(value) => value,
+                Cell::Missing => f64::NAN,
+                Cell::Word(_) | Cell::Unlisted => return Err(refusal("a finite number")),
+            };
+            if row >= self.rows || !cells.push(row, value) {
+                return Err(refusal("the table's rows in rising order"));
+            }
+        }
+        let column =
+            Column::of_sparse(name, cells.finished(self.rows, self.reader.missing.left_out()));
+        self.columns.push(Growing { column, ..growing });
         Ok(())
     }
 

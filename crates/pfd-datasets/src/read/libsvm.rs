@@ -2,13 +2,14 @@
 
 use std::iter;
 
-use super::budget::{Budget, check_size};
+use super::budget::Budget;
 use super::builder::Builder;
 use super::lines::Lines;
 use super::markers::Markers;
 use super::number::Notation;
 use super::{Error, Format, Layout, Reading};
 use crate::column::{Column, Declared};
+use crate::sparse_column::SparseColumn;
 use crate::text::is_missing;
 use crate::{Table, limits};
 
@@ -32,14 +33,16 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// The label becomes the last column, so that index k is column k, if indices start at 1.
-pub(super) fn read(mut lines: Lines, budget: Budget, reading: &Reading) -> Result<Table, Error> {
+pub(super) fn read(
+    mut lines: Lines,
+    mut budget: Budget,
+    reading: &Reading,
+) -> Result<Table, Error> {
     let missing = Markers::new(&reading.missing, Notation::Plain);
-    // A feature that a row leaves out is 0, which may itself be a marker.
-    let left_out = if missing.has_number(0.0) { f64::NAN } else { 0.0 };
     let mut labels = Builder::new(Notation::Plain, reading, budget);
     labels.add_column("label", Declared::Nothing);
-    let mut features: Vec<Vec<f64>> = Vec::new();
-    let mut rows = 0;
+    let mut features: Vec<SparseColumn> = Vec::new();
+    let (mut rows, mut listed) = (0, 0);
     while let Some((line, text)) = lines.next_line()? {
         let mut tokens = tokens(text).peekable();
         if tokens.peek().is_none() || text.starts_with("```") {
@@ -51,23 +54,21 @@ pub(super) fn read(mut lines: Lines, budget: Budget, reading: &Reading) -> Resul
             let (index, value) = pair(token, &missing)
                 .ok_or_else(|| Error::syntax(line, "index:value, with a finite value", token))?;
             limits::COLUMNS.check(index, line)?;
-            features.resize(features.len().max(index + 1), Vec::new());
-            check_size(rows + 1, features.len(), line)?;
-            budget.check(rows + 1, features.len())?;
-            if features[index].len() > rows {
+            features.resize_with(features.len().max(index + 1), SparseColumn::default);
+            listed += 1;
+            limits::CELLS.check(listed, line)?;
+            budget.spend(SparseColumn::BYTES_PER_CELL)?;
+            if !features[index].push(rows, value) {
                 return Err(Error::syntax(line, "each index once", token));
             }
-            features[index].resize(rows, left_out);
-            features[index].push(value);
         }
         rows += 1;
-        check_size(rows, features.len(), line)?;
-        budget.check(rows, features.len())?;
+        budget.check(rows, 1)?;
     }
-    let first_index = usize::from(features.first().is_some_and(Vec::is_empty));
-    let column = |(index, mut values): (usize, Vec<f64>)| {
-        values.resize(rows, left_out);
-        Column::of_numbers(&format!("x{index}"), values)
+    let first_index =
+        usize::from(features.first().is_some_and(|zeroth| zeroth.listed().len() == 0));
+    let column = |(index, cells): (usize, SparseColumn)| {
+        Column::of_sparse(&format!("x{index}"), cells.finished(rows, missing.left_out()))
     };
     let columns = features.into_iter().enumerate().skip(first_index).map(column);
     let layout = Layout { format: Format::Libsvm, ..Layout::default() };

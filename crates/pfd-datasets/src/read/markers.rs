@@ -20,6 +20,11 @@ impl<'a> Markers<'a> {
         self.numbers.contains(&value)
     }
 
+    /// What a cell holds that a sparse table leaves out: 0, unless that is itself a marker.
+    pub fn left_out(&self) -> f64 {
+        if self.has_number(0.0) { f64::NAN } else { 0.0 }
+    }
+
     /// Also finds a marker that was stored in single precision, and so has other last digits.
     pub fn has_number_or_single(&self, value: f64) -> bool {
         self.numbers.iter().any(|&marker| value == marker || value == f64::from(marker as f32))

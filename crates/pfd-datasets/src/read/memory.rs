@@ -1,6 +1,6 @@
 //! Columns that a program already holds.
 
-use super::budget::{Budget, check_size};
+use super::budget::Budget;
 use super::builder::{Builder, Cells};
 use super::number::Notation;
 use super::{Error, Layout, Reading};
@@ -24,9 +24,11 @@ impl Table {
             return Err(Error::Empty);
         }
         limits::COLUMNS.check(columns.len(), 1)?;
-        check_size(rows, columns.len(), rows)?;
+        let stored = columns.iter().map(|(_, cells)| cells.stored()).sum();
+        limits::ROWS.check(rows, rows)?;
+        limits::CELLS.check(stored, rows)?;
         let budget = Budget::new(reading.memory);
-        budget.check(rows, columns.len())?;
+        budget.check(stored, 1)?;
 
         let mut builder = Builder::new(Notation::Plain, reading, budget);
         for (name, cells) in columns {

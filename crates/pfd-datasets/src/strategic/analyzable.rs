@@ -4,7 +4,8 @@ use pfd_core::vector::{add_scaled, dot, scaled};
 use pfd_core::{Analyzable, At, Constants, Expectations, Link, Lipschitz, Operator};
 
 use super::Strategic;
-use super::exact::{Moved, second_moment};
+use super::moment::{Moved, second_moment, squared_length};
+use crate::sparse_rows::Row;
 
 /// The largest absolute value, or 0.
 fn largest(values: impl Iterator<Item = f64>) -> f64 {
@@ -16,7 +17,12 @@ impl Analyzable for Strategic {
     fn constants(&self, radius: f64) -> Constants {
         let examples = self.data.train.examples();
         let link = self.loss.link();
-        let longest_unmoved = largest(examples.features().iter().map(|x| dot(x, x))).sqrt();
+        let of_sparse = squared_length(self.background(), self.movable());
+        let square = |row| match examples.row(row) {
+            Row::Dense(x) => dot(&x, &x),
+            sparse => of_sparse(&sparse, 0.0),
+        };
+        let longest_unmoved = largest((0..examples.labels().len()).map(square)).sqrt();
         let longest_row = longest_unmoved + largest(self.signed_epsilon.iter().copied()) * radius;
         let steepest = match link {
             Link::Squared => longest_row * radius + largest(examples.labels().iter().copied()),
@@ -49,7 +55,7 @@ impl Analyzable for Strategic {
             pull += term.weight * self.slope(&term) * term.epsilon;
             term.moved(self.loss.link().curvature(term.score, term.y))
         });
-        second_moment(rows, &scaled(2.0, &moving))
+        second_moment(rows, self.background(), &scaled(2.0, &moving))
             .plus(&self.penalty_hessian(everyone))
             .plus(&Operator::from_diagonal(scaled(2.0 * pull, &self.movable[0])))
     }
@@ -62,26 +68,26 @@ impl Analyzable for Strategic {
             let own = At::new(agent..agent + 1, at.theta, at.deployed, at.strength);
             let mut mean = self.gradient_at(&own);
             add_scaled(&mut mean, -1.0, &self.penalty_hessian(own.agents).apply(at.theta));
-            Moved { x: mean.into(), epsilon: 0.0, weight: 1.0 / at.agents.len() as f64 }
+            Moved { x: Row::Dense(mean.into()), epsilon: 0.0, weight: 1.0 / at.agents.len() as f64 }
         });
-        Some(second_moment(rows, &shift).plus(&second_moment(means, &shift).times(-1.0)))
+        let of_means = second_moment(means, &[], &shift);
+        Some(second_moment(rows, self.background(), &shift).plus(&of_means.times(-1.0)))
     }
 
     fn batch_curvature(&self, at: &At, batch: f64) -> f64 {
         let shift = self.shift(at);
         let terms = || self.terms(at.agents.clone(), at.theta, &shift);
-        let moment = second_moment(terms().map(|term| term.moved(1.0)), &shift).formed();
+        let rows = terms().map(|term| term.moved(1.0));
+        let moment = second_moment(rows, self.background(), &shift).formed();
         let mean_square: f64 = moment.diagonal().iter().sum();
         let of_all_rows = moment.spectral_radius().unwrap_or(mean_square);
         // Where the slope is unbounded, a rare long row can undo many steps: weigh rows by their length.
         let of_one_row = if self.has_bounded_gradients() || mean_square == 0.0 {
             mean_square
         } else {
-            let square = |x: &[f64], epsilon: f64| {
-                x.iter().zip(&shift).map(|(x, shift)| (x + epsilon * shift).powi(2)).sum::<f64>()
-            };
+            let square = squared_length(self.background(), &shift);
             let fourth_powers =
-                terms().map(|term| term.weight * square(term.x, term.epsilon).powi(2));
+                terms().map(|term| term.weight * square(&term.x, term.epsilon).powi(2));
             fourth_powers.sum::<f64>() / mean_square
         };
         let beta = largest(self.penalty[0].iter().copied());

@@ -48,6 +48,10 @@ impl Problem for Strategic {
         scratch: &mut Scratch,
         out: &mut [f64],
     ) -> Result<(), Error> {
+        if self.is_sparse() {
+            self.sparse_gradients(query, false, out);
+            return Ok(());
+        }
         match self.suits_kernel() {
             false => Composed::new(&self.loss, self, self.dimension())
                 .fused_gradients(query, scratch, out)?,

@@ -3,10 +3,12 @@
 mod analyzable;
 mod exact;
 mod kernel;
+mod moment;
 mod response;
 mod risk;
 mod score;
 mod shape;
+mod sparse;
 mod tile;
 
 use std::ops::Range;
@@ -44,7 +46,7 @@ impl Strategic {
         response: &Response,
     ) -> Result<Self, Error> {
         let data: Arc<Dataset> = data.into();
-        let dimension = data.train.examples().features().width();
+        let dimension = data.train.examples().width();
         let model = Linear { dimension, intercept: data.intercept };
         let loss = LinearLoss::new(link, l2, data.intercept)?;
         Ok(Self {
@@ -134,13 +136,13 @@ impl Population for Strategic {
 
     fn sample(&self, agent: usize, deployed: &[f64], stream: &mut Stream, z: &mut [f64]) {
         let (examples, row) = (self.data.train.examples(), self.data.train.draw(agent, stream));
-        let x = &examples.features()[row];
-        let y = examples.labels()[row];
+        let (x, y) = (&mut z[..examples.width()], examples.labels()[row]);
+        examples.write(row, x);
         let movable = &self.movable[0];
         let epsilon = self.signed_epsilon[agent] * self.reacting.share(y);
         for k in 0..x.len() {
-            z[k] = x[k] + epsilon * movable[k] * deployed[k];
+            x[k] += epsilon * movable[k] * deployed[k];
         }
-        z[x.len()] = y;
+        z[examples.width()] = y;
     }
 }

@@ -41,6 +41,10 @@ impl KnownResponse for Strategic {
         scratch: &mut Scratch,
         out: &mut [f64],
     ) -> Result<(), Error> {
+        if self.is_sparse() {
+            self.sparse_gradients(query, true, out);
+            return Ok(());
+        }
         if !self.suits_kernel() {
             return query.try_for_each(
                 self.dimension(),

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from pfd import _keys, _metrics, _native, _network, _table
+from pfd import _keys, _metrics, _native, _network, _sparse, _table
 from pfd._keys import Keys
 from pfd._metrics import Metrics
 from pfd._probes import Probes, World
@@ -81,6 +81,8 @@ def _set_data(experiment: _native.Experiment, data: Any, stated: set[str]) -> No
         _refuse(stated, "the y of `data`", ["problem.label"])
         columns = _table.labelled_columns(*data)
         experiment.update({"problem.label": len(columns)})
+    elif _sparse.is_sparse(data):
+        raise InputError("a sparse matrix goes with its labels: `data=(X, y)`")
     else:
         columns = _table.columns(data)
     experiment.set_table(columns)

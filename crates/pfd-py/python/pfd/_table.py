@@ -5,16 +5,18 @@ from typing import Any, TypeAlias
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from pfd import _dataframes
+from pfd import _dataframes, _sparse
 from pfd._arrays import Floats, floats
 from pfd.errors import InputError
 
-# Numbers, or text and whether it stands for categories.
-Cells: TypeAlias = Floats | tuple[list[str], bool]
+# Numbers, or text and whether it stands for categories, or sparse numbers.
+Cells: TypeAlias = Floats | tuple[list[str], bool] | _sparse.SparseCells
 
 
 def columns(data: Any) -> list[tuple[str, Cells]]:
     """The named columns of a DataFrame, a mapping or a record array, or those of a matrix."""
+    if _sparse.is_sparse(data):
+        return [("", cells) for cells in _sparse.columns(data)]
     if (named := _dataframes.named_columns(data)) is not None:
         return [(name, _cells(column)) for name, column in named]
     if hasattr(data, "items"):
@@ -37,6 +39,8 @@ def columns(data: Any) -> list[tuple[str, Cells]]:
 def labelled_columns(features: Any, labels: Any) -> list[tuple[str, Cells]]:
     """The columns of X, and last that of y."""
     _check_aligned([features, labels], "X and y")
+    if _sparse.is_sparse(labels) and labels.shape[1:] in ((), (1,)):
+        labels = labels.toarray()
     name = getattr(labels, "name", None)
     if (in_frame := _dataframes.named_columns(labels)) is not None:
         if len(in_frame) != 1:

@@ -39,6 +39,7 @@ impl TableSummary {
             "rows": rows,
             "unlabelled_rows": unlabelled_rows,
             "features": features.len(),
+            "sparse": self.sparse,
             "feature_names": features.iter().map(|feature| &feature.name).collect::<Vec<_>>(),
             "label": label,
             "loss": self.loss,

@@ -62,7 +62,9 @@ impl Schedule {
     /// Roughly the nanoseconds on one core. It is a formula, so that every machine writes the same file.
     fn iteration_cost(&self, summary: &TableSummary) -> f64 {
         let features = summary.report.features.len().max(24) as f64;
-        summary.shards.len() as f64 * (25.0 + 10.0 * self.batch as f64) * features / 48.0
+        // A batch of sparse rows costs a few passes over θ, whatever its size.
+        let passes = if summary.sparse { 4 } else { self.batch };
+        summary.shards.len() as f64 * (25.0 + 10.0 * passes as f64) * features / 48.0
     }
 }
 

@@ -25,6 +25,8 @@ pub struct TableSummary {
     pub ranges: Vec<Option<[f64; 3]>>,
     /// For each column, whether it holds no more than two different numbers.
     pub(super) two_valued: Vec<bool>,
+    /// Whether the rows are held sparse.
+    pub(super) sparse: bool,
     /// The name of the loss.
     pub loss: &'static str,
     /// For each feature, whether users can move it.
@@ -65,9 +67,17 @@ impl TableSummary {
         let Prepared { data, report, .. } = &*prepared;
         // A caller who goes on will ask for the rows in another way.
         shared.forget::<Prepared>();
+        let (ranges, mut two_valued) =
+            (table.table(shared)?.ranges(), table.table(shared)?.two_valued());
+        let sparse = data.train.examples().is_sparse();
+        for (two_valued, range) in two_valued.iter_mut().zip(&ranges).filter(|_| sparse) {
+            // A feature that occurs once has two values too, but is no yes or no.
+            *two_valued &= range.is_some_and(|[_, _, greatest]| greatest == 1.0);
+        }
         Ok(Self {
-            ranges: table.table(shared)?.ranges(),
-            two_valued: table.table(shared)?.two_valued(),
+            ranges,
+            two_valued,
+            sparse,
             loss: table.loss(&report.target).name(),
             movable: report.movable(table.movable.as_deref())?,
             shards: data.train.sizes(),
@@ -85,8 +95,7 @@ impl TableSummary {
 
     /// Whether users can move the features of a column, counted from 0.
     pub fn moves(&self, column: usize) -> bool {
-        let first = self.report.features.iter().position(|feature| feature.column == column);
-        first.is_some_and(|feature| self.movable[feature])
+        self.report.coordinates_of(column).next().is_some_and(|feature| self.movable[feature])
     }
 
     /// What the user may not expect, in sentences.

@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 
 use pfd_datasets::read::{self, Reading};
 use pfd_datasets::{Dataset, Partition, Preparation, PreprocessingReport, Table};
-use sha2::{Digest, Sha256};
 
+use super::digest;
 use super::keys::{Source, TableSpec};
 use crate::error::Error;
 use crate::shared::{MEMORY_VARIABLE, NOT_GIVEN, Shared, memory_limit};
@@ -39,17 +39,7 @@ impl Prepared {
 
     /// The hash of the rows, and of who has which.
     pub fn digest(&self) -> &[u8] {
-        self.digest.get_or_init(|| {
-            let (mut hash, Dataset { train, test, .. }) = (Sha256::new(), &*self.data);
-            for examples in [train.examples(), test] {
-                examples.features().iter().for_each(|row| hash.update(bytemuck::cast_slice(row)));
-                hash.update(bytemuck::cast_slice(examples.labels()));
-                hash.update(bytemuck::cast_slice(examples.weights().unwrap_or_default()));
-            }
-            (0..train.agents())
-                .for_each(|agent| hash.update((train.of(agent).end as u64).to_le_bytes()));
-            hash.finalize().into()
-        })
+        self.digest.get_or_init(|| digest::of(&self.data, &self.report))
     }
 }
 

@@ -3,6 +3,7 @@
 mod assess;
 mod data;
 mod describe;
+mod digest;
 mod keys;
 mod model;
 mod notes;
@@ -192,12 +193,10 @@ impl BuiltProblem for BuiltTable {
 
     fn cost(&self) -> Option<Cost> {
         let data: &Dataset = &self.prepared.data;
-        let bytes =
-            [data.train.examples(), &data.test].map(|rows| size_of_val(rows.features().padded()));
         Some(Cost {
             terms: self.prepared.shard_sizes.iter().sum::<f64>() as u64,
             per_sample: 2 + self.dimension() as u64 / 8,
-            data: (ptr::from_ref(data).addr(), bytes.iter().sum()),
+            data: (ptr::from_ref(data).addr(), data.train.examples().bytes() + data.test.bytes()),
         })
     }
 
