@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    analyze, completions, data, graph, init, report, reproduce, run, sensitivity,
+    analyze, completions, data, graph, init, predict, report, reproduce, run, sensitivity,
 };
 use crate::failure::Failure;
 use crate::progress;
@@ -40,6 +40,8 @@ pub enum Command {
     Run(run::Arguments),
     /// Say what will happen, before a run
     Analyze(analyze::Arguments),
+    /// Apply the model of a results folder to a table, and print a CSV
+    Predict(predict::Arguments),
     /// Print a commented experiment file to start from
     Init(init::Arguments),
     /// Show how a table is read
@@ -74,6 +76,7 @@ impl Arguments {
             Command::Reproduce(arguments) => arguments.execute(output),
             Command::Run(arguments) => arguments.execute(output),
             Command::Analyze(arguments) => arguments.execute(output),
+            Command::Predict(arguments) => arguments.execute(output),
             Command::Init(arguments) => arguments.execute(output),
             Command::Data(arguments) => arguments.execute(output),
             Command::Graph(arguments) => arguments.execute(output),

@@ -295,6 +295,10 @@ pub enum Error {
         agent: usize,
     },
 
+    /// Another table does not fit the training table.
+    #[error(transparent)]
+    Mismatch(#[from] crate::Mismatch),
+
     /// A loss or a sensitivity is invalid.
     #[error(transparent)]
     Core(#[from] pfd_core::Error),

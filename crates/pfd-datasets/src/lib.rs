@@ -39,6 +39,7 @@ mod sparse_rows;
 mod strategic;
 mod table;
 mod text;
+mod trained;
 
 pub use dataset::{Dataset, Examples, Shards};
 pub use error::{CellLocation, Error};
@@ -46,10 +47,11 @@ pub use evaluate::{Baseline, Effects, Evaluation, FeatureMove, Grouping, Perform
 pub use general::{AnyTableProblem, Deployed, Reaction, TableProblem, Users, Visitor};
 pub use prepare::RowWeights;
 pub use prepare::{
-    ColumnEncoding, ColumnReport, EncodedColumn, Encoder, Feature, Partition, Preparation,
-    PreprocessingReport, Scale, Split, Target, Task,
+    Class, ColumnEncoding, ColumnReport, EncodedColumn, Encoder, Feature, LabelType, Mismatch,
+    Partition, Preparation, Preprocessing, PreprocessingReport, Scale, Split, Target, Task,
 };
 pub use role::{LeftOut, Role};
 pub use strategic::{Direction, Reacting, Response, Strategic};
 pub use table::Table;
 pub use text::{comparable, listed};
+pub use trained::{Coefficients, ModelDesign, Predictions, TrainedModel};

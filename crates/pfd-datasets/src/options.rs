@@ -4,7 +4,7 @@ use std::fmt;
 
 /// What is known about a file beforehand. `None` is worked out from the file.
 ///
-/// Each field but `memory` is the experiment key of the same name in `[problem]`.
+/// Each field but `spelled` and `memory` is the experiment key of the same name in `[problem]`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reading {
     /// The kind of file, unless its first bytes show that it is Parquet or Excel.
@@ -25,6 +25,9 @@ pub struct Reading {
     pub missing: Vec<String>,
     /// Cells that are values in a column of text, though they usually stand for a missing one.
     pub not_missing: Vec<String>,
+    /// The columns whose cells are categories exactly as they are spelled, so that `Aa` is not `AA`,
+    /// `01` is not `1`, and `NA` is a value.
+    pub spelled: Vec<String>,
     /// The bytes of memory that reading may take; `None` is any number.
     pub memory: Option<usize>,
 }

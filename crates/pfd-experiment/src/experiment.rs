@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pfd_algo::world::World;
+use pfd_datasets::LabelType;
 use pfd_datasets::read::Cells;
 use pfd_graph::Network;
 use pfd_registry::network::NetworkSettings;
-use pfd_registry::{IN_MEMORY, Inputs, OwnMetric, Registry, Shared};
+use pfd_registry::{IN_MEMORY, Inputs, OwnMetric, Registry, Shared, keys};
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
@@ -162,8 +163,28 @@ impl Experiment {
 
     /// Takes these named columns in place of `problem.source`.
     pub fn set_table(&mut self, columns: Vec<(String, Cells)>) {
-        self.inputs.table = Some(columns.into());
+        (self.inputs.table, self.inputs.types) = (Some(columns.into()), Vec::new());
         self.set_value("problem.source", IN_MEMORY.into());
+    }
+
+    /// Says what any columns of [`Self::set_table`] hold, each by its position from 0. A model's
+    /// predictions then have the type of the label, and else that which its cells suggest.
+    pub fn set_types(&mut self, types: Vec<(usize, LabelType)>) {
+        self.inputs.types = types;
+    }
+
+    /// Takes these named columns in place of `problem.test_source`.
+    pub fn set_test_table(&mut self, columns: Vec<(String, Cells)>) {
+        self.inputs.test_table = Some(columns.into());
+        self.set_value("problem.test_source", IN_MEMORY.into());
+    }
+
+    /// Sets `problem.observed`, in place of the file's sensitivities.
+    pub fn set_observed(&mut self) {
+        for key in ["response.sensitivity", "response.spread"] {
+            keys::displace(&mut self.table, key, &self.overridden);
+        }
+        self.set_value("problem.observed", true.into());
     }
 
     /// Takes this network in place of the file's.

@@ -28,6 +28,7 @@ mod identity;
 mod init;
 mod measure;
 mod memory;
+pub mod models;
 mod network_views;
 mod outcome;
 mod own;

@@ -1,11 +1,12 @@
 //! An experiment that has been checked and analysed, and is ready to run.
 
 use std::fmt::Write;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
 use pfd_algo::Step;
 use pfd_analysis::{Analysis, Depth, Verdict};
+use pfd_datasets::ModelDesign;
 use pfd_registry::Shared;
 use pfd_registry::case::{self, Case, Settings};
 use pfd_registry::network::NetworkSettings;
@@ -17,6 +18,7 @@ use crate::experiment::Experiment;
 use crate::folder::{Folder, format_1};
 use crate::measure::Recorder;
 use crate::memory::Memory;
+use crate::models::Models;
 use crate::network_views::network_views;
 use crate::partial_results::{PartialResults, Position};
 use crate::results::{CaseResults, Origin, Results, Status, Swept};
@@ -61,10 +63,29 @@ impl Experiment {
 
     /// [`Self::analyze_under`] from samples alone, even of a problem with exact expectations.
     pub fn analyze_samples_under(&self, control: &Control) -> Result<Vec<Analysis>, Error> {
+        Ok(self.sampled_plan(control)?.analyses)
+    }
+
+    /// [`Self::analyze_under`], or if it is `sampled` [`Self::analyze_samples_under`], with the models at
+    /// the points that it finds.
+    pub fn analyze_with_models(
+        &self,
+        sampled: bool,
+        control: &Control,
+    ) -> Result<(Vec<Analysis>, Models), Error> {
+        let plan = match sampled {
+            true => self.sampled_plan(control)?,
+            false => Plan::new(self, Depth::Full, control).map_err(|error| self.located(error))?,
+        };
+        let models = Models::of_analyses(&plan.analyses, &plan.designs());
+        Ok((plan.analyses, models))
+    }
+
+    fn sampled_plan(&self, control: &Control) -> Result<Plan, Error> {
         let analyses = || {
             let mut plan = Plan::unanalysed(self, self.shared())?;
             plan.check_simulated(self.inputs.world.is_none())?;
-            plan.analyse_with(Depth::Full, control, |_| true).map(|()| plan.analyses)
+            plan.analyse_with(Depth::Full, control, |_| true).map(|()| plan)
         };
         analyses().map_err(|error| self.located(error))
     }
@@ -269,14 +290,16 @@ impl Plan {
     }
 
     pub(crate) fn results(&self, analyses: &[Analysis], all: PartialResults) -> Results {
-        let without_runs = |(case, analysis): (&Case, &Analysis)| CaseResults {
+        let without_runs = |((case, analysis), design): ((&Case, &Analysis), _)| CaseResults {
+            design,
             case: analysis.case.clone(),
             analysis: analysis.known(),
             runs: Vec::new(),
             expected: Vec::new(),
             agent_names: case.mixing.agents().names.to_vec(),
         };
-        let mut cases: Vec<_> = self.cases.iter().zip(analyses).map(without_runs).collect();
+        let mut cases: Vec<_> =
+            self.cases.iter().zip(analyses).zip(self.designs()).map(without_runs).collect();
         all.sort_into(&mut cases);
         Results {
             name: self.experiment.name().to_owned(),
@@ -286,6 +309,19 @@ impl Plan {
             networks: network_views(&self.cases),
             origin: self.origin().clone(),
         }
+    }
+
+    /// One for each case. Those that are equal are shared.
+    pub(crate) fn designs(&self) -> Vec<Option<Arc<ModelDesign>>> {
+        let mut distinct = Vec::<Arc<ModelDesign>>::new();
+        let design = |case: &Case| {
+            let design = case.problem.design(&self.experiment.inputs)?;
+            Some(distinct.iter().rfind(|known| ***known == design).cloned().unwrap_or_else(|| {
+                distinct.push(design.into());
+                distinct[distinct.len() - 1].clone()
+            }))
+        };
+        self.cases.iter().map(design).collect()
     }
 
     /// Each algorithm of each case, in the order of [`Origin::series`].

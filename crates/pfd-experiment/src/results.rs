@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use pfd_algo::Step;
 use pfd_analysis::{Analysis, Assessment};
 use pfd_core::Rows;
+use pfd_datasets::ModelDesign;
 use pfd_registry::Metric;
 use serde::{Deserialize, Serialize};
 
@@ -101,6 +103,8 @@ pub struct CaseResults {
     pub expected: Vec<Expected>,
     /// The agents' names in the network's file; empty if there was none.
     pub agent_names: Vec<String>,
+    /// On a table, what makes a [model](crate::models) of a θ.
+    pub design: Option<Arc<ModelDesign>>,
 }
 
 /// The expected metrics of one algorithm, from the moment recursion.

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use indexmap::IndexMap;
 use numpy::PyReadonlyArray1;
+use pfd_datasets::LabelType;
 use pfd_datasets::read::Cells;
 use pfd_experiment::folder::RunMetadata;
 use pfd_experiment::{Analysis, Error};
@@ -50,12 +51,18 @@ fn table(keys: IndexMap<String, Plain>) -> Table {
 }
 
 #[derive(FromPyObject)]
-enum Column<'py> {
+pub enum Column<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),
     /// The cells, and whether they stand for categories.
     Text(Vec<String>, bool),
     /// The number of rows, and the rows and values of the listed cells.
     Sparse(usize, PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, f64>),
+}
+
+impl Column<'_> {
+    pub fn all(columns: Vec<(String, Self)>) -> Vec<(String, Cells)> {
+        columns.into_iter().map(|(name, cells)| (name, cells.into())).collect()
+    }
 }
 
 impl From<Column<'_>> for Cells {
@@ -92,7 +99,25 @@ impl Experiment {
     }
 
     fn set_table(&mut self, columns: Vec<(String, Column)>) {
-        self.0.set_table(columns.into_iter().map(|(name, cells)| (name, cells.into())).collect());
+        self.0.set_table(Column::all(columns));
+    }
+
+    fn set_types(&mut self, types: Vec<(usize, String)>) {
+        let named = |name: &str| match name {
+            "whole" => LabelType::Whole,
+            "real" => LabelType::Real,
+            "truth" => LabelType::Truth,
+            _ => LabelType::Text,
+        };
+        self.0.set_types(types.iter().map(|(column, name)| (*column, named(name))).collect());
+    }
+
+    fn set_test_table(&mut self, columns: Vec<(String, Column)>) {
+        self.0.set_test_table(Column::all(columns));
+    }
+
+    fn set_observed(&mut self) {
+        self.0.set_observed();
     }
 
     fn set_network(
@@ -128,7 +153,8 @@ impl Experiment {
     fn analyze(&self, py: Python, threads: usize) -> Result<Analyses> {
         let experiment = self.0.clone();
         let analyze = move |control: &_| {
-            Ok(Analyses::new(experiment.name(), experiment.analyze_under(control)?))
+            let (cases, models) = experiment.analyze_with_models(false, control)?;
+            Ok(Analyses::new(experiment.name(), cases, models))
         };
         Worker::start(threads, analyze)?.wait(py)
     }

@@ -5,6 +5,7 @@
 mod caller;
 mod error;
 mod experiment;
+mod model;
 mod own;
 mod results;
 mod worker;
@@ -14,6 +15,8 @@ mod world;
 mod _native {
     #[pymodule_export]
     use crate::experiment::{Experiment, Plan};
+    #[pymodule_export]
+    use crate::model::{Encoder, Model};
     #[pymodule_export]
     use crate::own::OwnWorld;
     #[pymodule_export]

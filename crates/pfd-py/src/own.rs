@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use crate::caller::with_exceptions;
 use crate::error::{Failure, Result};
 use crate::experiment::notices;
+use crate::model::Encoder;
 use crate::results::{Results, array};
 
 /// Every agent's samples, one a row.
@@ -66,6 +67,10 @@ impl OwnWorld {
         self.locked(|world| {
             notices(world.analyses(), Analysis::notes_of(world.analyses()).into_iter().collect())
         })
+    }
+
+    fn encoder(&self) -> Result<Option<Encoder>> {
+        self.locked(|world| world.designs().pop().flatten().map(Encoder))
     }
 
     fn seed(&self, run: usize) -> Result<[u64; 2]> {

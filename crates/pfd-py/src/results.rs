@@ -8,12 +8,14 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pfd_core::Rows;
 use pfd_experiment::folder::{self, Folder};
+use pfd_experiment::models::{Choice, Entry, Models, Source};
 use pfd_experiment::{Analysis, Metric, Record, Run};
 use pfd_report::{Report, verdict};
 use pyo3::prelude::*;
 use serde_json::Value;
 
 use crate::error::{Failure, Result};
+use crate::model::Model;
 use crate::worker::{ALL_CORES, Worker};
 
 pub fn array<'py>(py: Python<'py>, rows: &Rows) -> Bound<'py, PyArray2<f64>> {
@@ -49,6 +51,10 @@ impl<'py> Arrays<'py> {
     }
 }
 
+fn is_of_run(entry: &Entry) -> bool {
+    matches!(entry.source, Source::Run { .. })
+}
+
 #[pyclass(frozen)]
 #[derive(Debug)]
 pub struct Results(Arc<pfd_experiment::Results>);
@@ -82,7 +88,24 @@ impl Results {
     }
 
     fn analyses(&self) -> Analyses {
-        Analyses::new(&self.0.name, self.0.cases.iter().map(|case| case.analysis.clone()).collect())
+        let mut models = Models::of(&self.0);
+        models.entries.retain(|entry| !is_of_run(entry));
+        let cases = self.0.cases.iter().map(|case| case.analysis.clone());
+        Analyses::new(&self.0.name, cases.collect(), models)
+    }
+
+    /// One for each run.
+    fn models(&self) -> Vec<Option<Model>> {
+        let mut entries = Models::of(&self.0).entries.into_iter().filter(is_of_run);
+        let designs = self.0.cases.iter().flat_map(|case| case.runs.iter().map(|_| &case.design));
+        designs
+            .map(|design| design.as_ref().and_then(|_| Model::of(&entries.next()?).ok()))
+            .collect()
+    }
+
+    /// That of the only run, or why it has none.
+    fn model(&self) -> Result<Model> {
+        Model::of(Models::of(&self.0).choose(&Choice::default())?)
     }
 
     fn failures(&self) -> Vec<String> {
@@ -116,16 +139,18 @@ impl Results {
 pub struct Analyses {
     name: String,
     cases: Arc<[Analysis]>,
+    models: Arc<Models>,
 }
 
 impl Analyses {
-    pub fn new(name: &str, cases: Vec<Analysis>) -> Self {
-        Self { name: name.to_owned(), cases: cases.into() }
+    pub fn new(name: &str, cases: Vec<Analysis>, models: Models) -> Self {
+        Self { name: name.to_owned(), cases: cases.into(), models: models.into() }
     }
 
     fn report(&self, py: Python) -> Result<Report> {
-        let (name, cases) = (self.name.clone(), self.cases.clone());
-        Worker::start(1, move |_| Ok(Report::of_analyses(&name, &cases)?))?.wait(py)
+        let (name, cases, models) = (self.name.clone(), self.cases.clone(), self.models.clone());
+        Worker::start(1, move |_| Ok(Report::of_analyses_and_models(&name, &cases, &models)?))?
+            .wait(py)
     }
 }
 
@@ -133,16 +158,36 @@ impl Analyses {
 impl Analyses {
     /// For unpickling, from what [`Self::__getnewargs__`] gave.
     #[new]
-    fn from_json(name: &str, json: &str) -> Result<Self> {
+    #[pyo3(signature = (name, json, models=None))]
+    fn from_json(name: &str, json: &str, models: Option<&str>) -> Result<Self> {
         let mut verdicts: Value = serde_json::from_str(json).map_err(Failure::other)?;
         Ok(Self::new(
             name,
             serde_json::from_value(verdicts["cases"].take()).map_err(Failure::other)?,
+            models.map(Models::parse).transpose()?.unwrap_or_default(),
         ))
     }
 
-    fn __getnewargs__(&self) -> (&str, String) {
-        (&self.name, self.json())
+    fn __getnewargs__(&self) -> Result<(&str, String, String)> {
+        Ok((&self.name, self.json(), serde_json::to_string(&*self.models).map_err(Failure::other)?))
+    }
+
+    /// For each case, the models at the points that it has.
+    fn models(&self) -> Vec<IndexMap<String, Model>> {
+        let mut each = Vec::from_iter(self.cases.iter().map(|_| IndexMap::new()));
+        for entry in &self.models.entries {
+            if let (Source::Analysis { point }, Ok(model)) = (&entry.source, Model::of(entry))
+                && let Some(case) = each.get_mut(entry.position)
+            {
+                case.insert(point.to_string(), model);
+            }
+        }
+        each
+    }
+
+    /// That at a point of the only case, or why it has none.
+    fn model(&self, point: &str) -> Result<Model> {
+        Model::of(self.models.choose(&Choice { point: Some(point.parse()?), ..Choice::default() })?)
     }
 
     fn json(&self) -> String {
@@ -158,8 +203,7 @@ impl Analyses {
     }
 
     fn save(&self, py: Python, path: PathBuf) -> Result<()> {
-        let folder = Folder::claim(&path, &self.name, "analysis")?;
-        folder.write_json("analysis.json", &folder::verdicts(&self.cases))?;
+        let folder = Folder::of_analyses(&path, &self.name, &self.cases, &self.models)?;
         Ok(self.report(py)?.save(&folder)?)
     }
 }

@@ -7,7 +7,9 @@ from conftest import ROOT
 import pfd
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/worlds.md", "crates/pfd-py/README.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/deploying.md", "docs/worlds.md", "crates/pfd-py/README.md"]
+)
 def test_the_examples_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks

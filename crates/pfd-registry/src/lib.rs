@@ -42,6 +42,7 @@ pub use pfd_datasets::Performance;
 pub use problem::{
     Analyzed, BuiltProblem, Cost, GivenWorld, Identity, ProblemContext, ProblemEntry, ProblemSpec,
 };
+pub use problems::table::read_other_table;
 pub use registry::Registry;
 pub use shared::{IN_MEMORY, Inputs, MEMORY_VARIABLE, Shared, memory_limit};
 pub use summary::{Schedule, TableSummary};

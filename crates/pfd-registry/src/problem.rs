@@ -12,11 +12,12 @@ use pfd_core::{
     Analyzable, Bounds, Composed, KnownResponse, Loss, Population, Problem, SampleGradient,
     Sensitivities,
 };
+use pfd_datasets::ModelDesign;
 
 use crate::agents::Agents;
 use crate::error::Error;
 use crate::keys::{Section, one_each};
-use crate::shared::Shared;
+use crate::shared::{Inputs, Shared};
 
 type Reader = fn(&mut Section, &mut Section) -> Result<Box<dyn ProblemSpec>, Error>;
 
@@ -180,6 +181,11 @@ pub trait BuiltProblem: Any + Send + Sync {
     /// What its user should hear before a run, in sentences.
     fn notes(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// What turns a θ into a model that predicts on other tables.
+    fn design(&self, _inputs: &Inputs) -> Option<ModelDesign> {
+        None
     }
 
     /// Adds to an analysis what only the problem knows.

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use pfd_algo::world::World;
+use pfd_datasets::LabelType;
 use pfd_datasets::read::Cells;
 use pfd_graph::Network;
 
@@ -26,6 +27,10 @@ const DEFAULT_LIMIT_GIB: f64 = 16.0;
 pub struct Inputs {
     /// Named columns.
     pub table: Option<Arc<[(String, Cells)]>>,
+    /// What any of those columns, each by its position from 0, hold in the program. Predictions get the label's type.
+    pub types: Vec<(usize, LabelType)>,
+    /// The named columns of the test rows.
+    pub test_table: Option<Arc<[(String, Cells)]>>,
     /// The network.
     pub network: Option<Arc<Network>>,
     /// The users of a problem of kind "own", so that they can be probed.

@@ -1,11 +1,12 @@
 //! The analysis at the top of a run's report: what was known before the run.
 
+use pfd_experiment::models::Models;
 use pfd_experiment::{Analysis, Results};
 
 use crate::number::{MISSING, number};
 use crate::page::Block;
 use crate::verdict::Notices;
-use crate::{Error, Report, Table, assessment, cases, surprises, verdict};
+use crate::{Error, Report, Table, assessment, cases, model, surprises, verdict};
 
 /// Beyond this many cases, their sentences would make the page too heavy to open.
 const MOST_EXPLAINED: usize = 500;
@@ -16,8 +17,22 @@ const LOCAL: &str = "The verdicts on convergence and the critical steps are loca
 impl Report {
     /// The analysis alone, for an experiment that was analysed and not run.
     pub fn of_analyses(name: &str, cases: &[Analysis]) -> Result<Self, Error> {
+        Self::of_analyses_and_models(name, cases, &Models::default())
+    }
+
+    /// [`Self::of_analyses`], with the coefficients of the models at their points.
+    pub fn of_analyses_and_models(
+        name: &str,
+        cases: &[Analysis],
+        models: &Models,
+    ) -> Result<Self, Error> {
         let cases = Vec::from_iter(cases);
-        let parts = [verdict(&cases, None), assessment::analysis_blocks(&cases), theory(&cases)];
+        let parts = [
+            verdict(&cases, None),
+            assessment::analysis_blocks(&cases),
+            model::blocks(models),
+            theory(&cases),
+        ];
         Self::new(name, &Vec::from_iter(parts.into_iter().flatten()))
     }
 }

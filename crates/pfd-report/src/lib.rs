@@ -53,6 +53,7 @@ mod exact;
 mod failures;
 mod finals;
 mod metrics;
+mod model;
 mod network;
 mod number;
 mod page;

@@ -1,5 +1,6 @@
 //! The report of any experiment.
 
+use pfd_experiment::models::Models;
 use pfd_experiment::{Metric, Results};
 
 use crate::curves::Curves;
@@ -7,7 +8,7 @@ use crate::figure::{Figure, Panel, sentences};
 use crate::finals::Finals;
 use crate::page::Block;
 use crate::repeats::LINES_AND_BANDS;
-use crate::{Error, Report, analysis, assessment, costs, exact, failures, metrics, network};
+use crate::{Error, Report, analysis, assessment, costs, exact, failures, metrics, model, network};
 
 const NO_GAP: &str = "The gap is not defined in cases where no stable point attracts.";
 const NO_OWN_GAP: &str =
@@ -24,6 +25,7 @@ impl Report {
         let cases = Vec::from_iter(results.cases.iter().map(|case| &case.analysis));
         let mut blocks = analysis::verdict(&cases, Some(results));
         blocks.extend(assessment::run_blocks(results));
+        blocks.extend(model::blocks(&Models::of(results)));
         blocks.extend(analysis::theory(&cases));
         blocks.extend(measurements(results, &finals));
         blocks.extend([

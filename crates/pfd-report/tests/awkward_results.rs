@@ -44,6 +44,7 @@ fn diverged(values: &[f64]) -> Run {
 /// A sweep over the seed, with these runs in each case.
 fn sweep(cases: impl IntoIterator<Item = Vec<Run>>) -> Results {
     let case = |(seed, runs): (usize, Vec<Run>)| CaseResults {
+        design: None,
         case: [("seed".to_owned(), seed.into())].into_iter().collect(),
         analysis: pfd_experiment::Analysis {
             case: [("seed".to_owned(), seed.into())].into_iter().collect(),

@@ -5,6 +5,7 @@ pub mod completions;
 pub mod data;
 pub mod graph;
 pub mod init;
+pub mod predict;
 pub mod report;
 pub mod reproduce;
 pub mod run;

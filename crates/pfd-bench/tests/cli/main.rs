@@ -11,6 +11,7 @@ mod json;
 mod manual;
 mod names;
 mod networks;
+mod predict;
 mod report;
 mod run;
 mod sensitivity;

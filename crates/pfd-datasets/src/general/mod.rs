@@ -232,4 +232,9 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Loss for TableProblem<M, L, R> {
         }
         self.add_penalty_gradient(1.0, theta, sum);
     }
+
+    fn check_sample(&self, _dimension: usize, z: &[f64]) -> Result<(), Error> {
+        Error::check_length("a sample with its label", z.len(), self.model.inputs() + 1)?;
+        self.loss.check(self.model.outputs(), z[z.len() - 1])
+    }
 }

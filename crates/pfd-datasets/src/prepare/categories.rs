@@ -39,6 +39,12 @@ impl Categories {
         Some(Self { names, places: keys.into_iter().zip(0..).collect() })
     }
 
+    /// The `names` of another table, and the cells of this one that stand for any of them.
+    pub fn matching(names: Vec<String>, cells: Vec<(Cell, usize)>) -> Self {
+        let places = cells.into_iter().filter_map(|(cell, place)| Some((Key::of(cell)?, place)));
+        Self { names, places: places.collect() }
+    }
+
     /// The cell's position in `names`; `None` if it is missing.
     pub fn place(&self, cell: Cell) -> Option<usize> {
         self.places.get(&Key::of(cell)?).copied()

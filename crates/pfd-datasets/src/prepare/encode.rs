@@ -14,12 +14,15 @@ use crate::{
     limits,
 };
 
+const BATCH_CELLS: usize = 1 << 18;
+
 /// The fills, scales and categories that are fitted to the training rows.
 pub(super) struct Encoding<'a> {
     writers: Vec<(&'a Column, Writer)>,
     pub features: Vec<Feature>,
     intercept: bool,
-    is_sparse: bool,
+    /// At most how many entries the rows have, if they stay sparse.
+    entries: Option<usize>,
 }
 
 /// A [`ColumnEncoding`] that knows the cells of one table's column.
@@ -56,24 +59,40 @@ impl<'a> Encoding<'a> {
             features.extend(writer.features(&column.name, position));
             writers.push((column, writer));
         }
-        let rows = label.rows.len();
-        let count = features.len();
+        let encoding = Self { features, ..Self::of(table, writers, preparation.intercept) };
+        encoding.check_size(table, preparation, label.rows.len()).map(|()| encoding)
+    }
+
+    /// Of what was fitted before, for the columns of any `table`. It lists no features.
+    pub fn of(table: &Table, writers: Vec<(&'a Column, Writer)>, intercept: bool) -> Self {
         let entries = sparse::entries(&writers, table.rows());
-        if entries.is_none() && rows * count > limits::CELLS.most {
-            return Err(Error::TooLarge { found: rows * count, limit: limits::CELLS });
+        Self { writers, features: Vec::new(), intercept, entries }
+    }
+
+    /// Whether so many encoded `rows` of the table are within the limits.
+    pub fn check_size(
+        &self,
+        table: &Table,
+        preparation: &Preparation,
+        rows: usize,
+    ) -> Result<(), Error> {
+        let cells = rows * (self.width() - usize::from(self.intercept));
+        if self.entries.is_none() && cells > limits::CELLS.most {
+            return Err(Error::TooLarge { found: cells, limit: limits::CELLS });
         }
-        let stride = Rows::stride_for(count + usize::from(preparation.intercept));
-        let dense = table.rows() * stride * size_of::<f64>();
-        table.check_memory(
-            preparation,
-            entries.map_or(dense, |all| all * SparseRows::BYTES_PER_ENTRY),
-        )?;
-        Ok(Self {
-            writers,
-            features,
-            intercept: preparation.intercept,
-            is_sparse: entries.is_some(),
-        })
+        let dense = table.rows() * Rows::stride_for(self.width()) * size_of::<f64>();
+        let sparse = self.entries.map(|all| all * SparseRows::BYTES_PER_ENTRY);
+        table.check_memory(preparation, sparse.unwrap_or(dense))
+    }
+
+    /// How many rows to encode at a time where they need not be kept. Sparse ones cost least all at once.
+    pub fn batch(&self) -> usize {
+        if self.entries.is_some() { usize::MAX } else { (BATCH_CELLS / self.width()).max(1) }
+    }
+
+    fn width(&self) -> usize {
+        let features = self.writers.iter().map(|(_, writer)| sparse::width(writer));
+        features.sum::<usize>() + usize::from(self.intercept)
     }
 
     pub fn encoder(&self) -> Encoder {
@@ -90,16 +109,16 @@ impl<'a> Encoding<'a> {
         Encoder { columns: columns.collect(), intercept: self.intercept }
     }
 
-    pub fn apply(&self, label: &Label, rows: &[usize]) -> Result<Examples, Error> {
-        let labels = rows.iter().map(|&row| label.values[row]).collect();
-        if self.is_sparse {
+    /// `labels` has one for every row of the table.
+    pub fn apply(&self, labels: &[f64], rows: &[usize]) -> Result<Examples, Error> {
+        let labels = rows.iter().map(|&row| labels[row]).collect();
+        if self.entries.is_some() {
             return Ok(Examples::of_sparse(
                 sparse::encode(&self.writers, self.intercept, rows),
                 labels,
             ));
         }
-        let width = self.features.len() + usize::from(self.intercept);
-        let mut encoded = Rows::zeros(rows.len(), width);
+        let mut encoded = Rows::zeros(rows.len(), self.width());
         // In file order, every column is read front to back.
         let mut places: Vec<(usize, usize)> = rows.iter().copied().zip(0..).collect();
         places.sort_unstable();

@@ -10,6 +10,7 @@ mod encode;
 mod encoder;
 mod groups;
 mod label;
+mod other;
 mod partition;
 mod preparation;
 mod report;
@@ -24,6 +25,7 @@ use encode::Encoding;
 pub use encoder::{ColumnEncoding, EncodedColumn, Encoder};
 use label::Label;
 pub use label::Target;
+pub use other::{Class, LabelType, Mismatch, Preprocessing};
 pub use preparation::{Partition, Preparation, Split, Task};
 pub use report::{ColumnReport, Feature, PreprocessingReport};
 use roles::Roles;
@@ -67,10 +69,10 @@ impl Table {
         let encoding = Encoding::fit(self, preparation, &roles, &label, &dealt)?;
         let data = Dataset {
             train: Shards::new(
-                weights.on_training(encoding.apply(&label, &dealt)?, &dealt)?,
+                weights.on_training(encoding.apply(&label.values, &dealt)?, &dealt)?,
                 &sizes,
             )?,
-            test: weights.on_test(encoding.apply(&label, &test)?, &test)?,
+            test: weights.on_test(encoding.apply(&label.values, &test)?, &test)?,
             intercept,
         };
         let report = PreprocessingReport::new(self, label, &roles.each, encoding);

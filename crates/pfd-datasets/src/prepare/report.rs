@@ -33,6 +33,8 @@ pub struct PreprocessingReport {
     pub encoder: Encoder,
     /// The test rows' groups.
     pub groupings: Vec<Grouping>,
+    /// What was filled or left out in [test rows of another table](Table::test_rows), in sentences.
+    pub test_notes: Vec<String>,
     /// For each column, where its features are.
     pub(super) spans: Vec<Range<usize>>,
 }
@@ -88,6 +90,7 @@ impl PreprocessingReport {
             unlabelled_rows: table.rows() - label.rows.len(),
             weightless_rows: 0,
             groupings: Vec::new(),
+            test_notes: Vec::new(),
             label: table.columns[label.column].name.clone(),
             columns: columns.collect(),
             target: label.target,

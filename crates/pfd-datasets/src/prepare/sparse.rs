@@ -59,7 +59,7 @@ fn listed<'a>((column, writer): &(&'a Column, Writer)) -> Option<&'a SparseColum
     column.sparse().filter(|_| matches!(writer, Writer::Number { .. }))
 }
 
-fn width(writer: &Writer) -> usize {
+pub(super) fn width(writer: &Writer) -> usize {
     match writer {
         Writer::Number { .. } => 1,
         Writer::OneHot { fill, .. } => fill.len(),

@@ -1,6 +1,6 @@
 //! From cells of text to columns, one cell at a time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::budget::{Budget, check_size};
 use super::markers::Markers;
@@ -49,6 +49,8 @@ impl Cells {
 /// A table that is still growing.
 pub(super) struct Builder<'a> {
     reader: CellReader<'a>,
+    /// The folded names of [`Reading::spelled`].
+    spelled: HashSet<String>,
     columns: Vec<Growing>,
     rows: usize,
     budget: Budget,
@@ -80,18 +82,24 @@ impl<'a> Builder<'a> {
         let [missing, not_missing] =
             [&reading.missing, &reading.not_missing].map(|cells| Markers::new(cells, notation));
         let reader = CellReader { notation, missing, not_missing };
-        Self { reader, columns: Vec::new(), rows: 0, budget }
+        let spelled = reading.spelled.iter().map(|name| folded(name)).collect();
+        Self { reader, spelled, columns: Vec::new(), rows: 0, budget }
+    }
+
+    fn begin(&self, name: &str, declared: Declared) -> Growing {
+        let is_spelled = self.spelled.contains(&folded(name));
+        Growing::new(name, if is_spelled { Declared::Spellings } else { declared })
     }
 
     pub fn add_column(&mut self, name: &str, declared: Declared) {
-        self.columns.push(Growing::new(name, declared));
+        self.columns.push(self.begin(name, declared));
     }
 
     /// Adds a column with all its cells, in a table that gets no rows in any other way.
     pub fn add_cells(&mut self, name: &str, cells: &Cells) -> Result<(), Error> {
         let is_categories = matches!(cells, Cells::Categories(_));
         let declared = if is_categories { Declared::Categories } else { Declared::Nothing };
-        let mut growing = Growing::new(name, declared);
+        let mut growing = self.begin(name, declared);
         self.rows = cells.len();
         for row in 0..self.rows {
             let line = row + 1;

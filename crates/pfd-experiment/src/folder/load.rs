@@ -1,5 +1,6 @@
 //! Reading a results folder back.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use pfd_algo::Step;
@@ -11,6 +12,7 @@ use super::manifest::Manifest;
 use super::tables::Analyses;
 use super::version::read_json;
 use crate::experiment::read_text;
+use crate::models::{self, Models};
 use crate::{Assessment, CaseResults, Error, Origin, Record, Results, Run, Status};
 
 #[derive(Deserialize)]
@@ -84,16 +86,24 @@ impl Results {
             .runs
             .into_iter()
             .map(|run| run.joined(trajectories.next()?, &decisions.next()?));
-        let cases = cases.into_iter().zip(details).map(|(analysis, details)| {
-            let runs = (0..details.runs).map(|_| runs.next().flatten()).collect::<Option<_>>()?;
-            Some(CaseResults {
-                case: analysis.case.clone(),
-                analysis,
-                runs,
-                expected: details.expected,
-                agent_names: details.agent_names,
-            })
-        });
+        let stored =
+            folder.join(models::FILE).exists().then(|| Models::load(folder)).transpose()?;
+        let entries = stored.unwrap_or_default().entries.into_iter();
+        let mut designs: HashMap<_, _> =
+            entries.map(|entry| (entry.position, entry.design)).collect();
+        let cases =
+            cases.into_iter().zip(details).zip(0..).map(|((analysis, details), position)| {
+                let runs =
+                    (0..details.runs).map(|_| runs.next().flatten()).collect::<Option<_>>()?;
+                Some(CaseResults {
+                    case: analysis.case.clone(),
+                    analysis,
+                    runs,
+                    expected: details.expected,
+                    agent_names: details.agent_names,
+                    design: designs.remove(&position),
+                })
+            });
         Ok(Self {
             name,
             experiment,

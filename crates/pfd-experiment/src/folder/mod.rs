@@ -28,7 +28,8 @@ use serde::Serialize;
 pub use tables::{csv_text, summary, verdicts};
 pub use version::FORMAT;
 
-use crate::{Error, Origin, Results, Step};
+use crate::models::Models;
+use crate::{Analysis, Error, Origin, Results, Step};
 
 /// A results folder, locked against other processes for as long as this value lives.
 #[derive(Debug)]
@@ -50,6 +51,18 @@ impl Folder {
             ("", &Origin { fingerprint: purpose.into(), ..Origin::default() }),
             None,
         )
+    }
+
+    /// Writes `analysis.json` and any `model.json` to a folder that is new or holds an analysis.
+    pub fn of_analyses(
+        path: &Path,
+        name: &str,
+        cases: &[Analysis],
+        models: &Models,
+    ) -> Result<Self, Error> {
+        let folder = Self::claim(path, name, "analysis")?;
+        folder.write_json("analysis.json", &verdicts(cases))?;
+        models.save(&folder).map(|()| folder)
     }
 
     /// Takes a folder for an experiment file and its runs, unless that would lose what it holds.
@@ -147,6 +160,7 @@ impl Folder {
         if groups::exist(results) {
             self.write_with(groups::GROUPS, |file| groups::write(results, file))?;
         }
+        Models::of(results).save(self)?;
         self.write_json("summary.json", &summary(results))?;
         let mut manifest = Manifest::new(&results.name, &results.experiment, &results.origin);
         manifest.saved_iterations = results.origin.iterations;

@@ -6,6 +6,7 @@ mod run;
 use std::sync::Arc;
 
 use pfd_analysis::{Analysis, Depth};
+use pfd_datasets::ModelDesign;
 pub use run::OwnRun;
 
 use crate::control::Control;
@@ -89,6 +90,11 @@ impl OwnWorld {
             }
         }
         unless_all_failed(self.results())
+    }
+
+    /// For each case on a table with `problem.observed`, what encodes the rows that are observed.
+    pub fn designs(&self) -> Vec<Option<Arc<ModelDesign>>> {
+        self.plan.designs()
     }
 
     /// One for each case, algorithm and repeat, in that order.

@@ -9,6 +9,7 @@ from importlib.metadata import version
 
 from pfd._analysis import Analysis
 from pfd._experiment import analyze, load, run
+from pfd._model import Model
 from pfd._result import Result
 from pfd._run import Run
 from pfd._world import Stepwise
@@ -21,6 +22,7 @@ __all__ = [
     "Error",
     "ExperimentWarning",
     "InputError",
+    "Model",
     "Result",
     "Run",
     "Stepwise",

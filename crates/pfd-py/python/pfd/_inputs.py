@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from pfd import _keys, _metrics, _native, _network, _sparse, _table
+from pfd import _keys, _labels, _metrics, _native, _network, _sparse, _table
 from pfd._keys import Keys
 from pfd._metrics import Metrics
 from pfd._probes import Probes, World
@@ -24,12 +24,15 @@ def assemble(
     metrics: Metrics | None = None,
 ) -> _native.Experiment:
     """Arguments take the place of what a preset or a file says, but not of keys in the same call."""
-    own_keys, overrides = _keys.plain(source if isinstance(source, Mapping) else {}), _keys.plain(overrides or {})
+    own_keys, own_test = _take_test_table(source if isinstance(source, Mapping) else {})
+    overrides, test = _take_test_table(overrides or {})
     stated = _dotted(own_keys) | _dotted(overrides)
     experiment = _native.Experiment(None if isinstance(source, Mapping) else source)
     experiment.update(own_keys)
     if data is not None:
         _set_data(experiment, data, stated)
+    if (test := own_test if test is None else test) is not None:
+        experiment.set_test_table(_table.test_columns(test, data))
     if network is not None:
         _refuse(stated, "`network`", _network.keys_replaced_by(network))
         _network.hand_over(experiment, network)
@@ -61,6 +64,17 @@ def set_world(experiment: _native.Experiment, world: World, scorer: Scorer) -> P
     return probes
 
 
+def _take_test_table(keys: Keys) -> tuple[dict[str, object], Any]:
+    """The keys as plain values, without a `problem.test_source` that is no path; and that table."""
+    rest, table = dict(keys), None
+    if isinstance(problem := rest.get("problem"), Mapping):
+        rest["problem"] = dict(problem)
+    for section, key in [(rest.get("problem"), "test_source"), (rest, "problem.test_source")]:
+        if isinstance(section, dict) and not isinstance(section.get(key), str | os.PathLike | None):
+            table = section.pop(key)
+    return _keys.plain(rest), table
+
+
 def _dotted(keys: Keys) -> set[str]:
     """The full name of every key that is set or swept."""
     names: set[str] = set()
@@ -86,3 +100,4 @@ def _set_data(experiment: _native.Experiment, data: Any, stated: set[str]) -> No
     else:
         columns = _table.columns(data)
     experiment.set_table(columns)
+    experiment.set_types(_labels.types(data, len(columns)))

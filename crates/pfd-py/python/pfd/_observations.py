@@ -16,10 +16,10 @@ def by_agent(given: Any, order: ColumnOrder, ndim: int, agents: Sequence[str], w
     """An array of `ndim` axes for each agent, all in one if they are alike. Axes that are missing get the length 1."""
     what = order.what
     if isinstance(given, Mapping):
-        given = _in_order(list(given), list(given.values()), agents, f"{when}: the {what}")
+        given = in_order(list(given), list(given.values()), agents, f"{when}: the {what}")
     elif hasattr(given, "iloc"):
         entries = given.to_numpy() if given.ndim == 1 or given.empty else order.arrange(given, when)
-        given = _in_order(given.index.tolist(), entries, agents, f"{when}: the {what}")
+        given = in_order(given.index.tolist(), entries, agents, f"{when}: the {what}")
     elif not isinstance(given, list | tuple):
         given = order.arrange(given, when)
     if isinstance(given, str) or not np.iterable(given):
@@ -37,7 +37,7 @@ def by_agent(given: Any, order: ColumnOrder, ndim: int, agents: Sequence[str], w
     return [_entry(entry, what, ndim, place(position)) for position, entry in enumerate(given)]
 
 
-def _in_order(labels: list[Any], entries: Any, agents: Sequence[str], subject: str) -> list[Any]:
+def in_order(labels: list[Any], entries: Any, agents: Sequence[str], subject: str) -> list[Any]:
     """The entries in the agents' order. The labels are the agents' names, or else their numbers."""
     named = _dataframes.by_name(labels, entries, subject)
     for order in [agents, [str(number) for number in range(len(agents))]]:

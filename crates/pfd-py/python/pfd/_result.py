@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pfd import _native
 from pfd._analysis import Analysis
 from pfd._arrays import Floats
+from pfd._model import Model
 from pfd._notebook import framed
 from pfd._run import Run
 from pfd.errors import InputError
@@ -33,8 +34,9 @@ class Result:
     def runs(self) -> list[Run]:
         """One for each case, algorithm and repeat, in that order."""
         summaries = iter(json.loads(self._native.summary())["runs"])
+        models = (native and Model(native) for native in self._native.models())
         return [
-            Run(**(next(summaries) | arrays), agent_names=names or None)
+            Run(**(next(summaries) | arrays), agent_names=names or None, model=next(models))
             for names, runs in self._native.cases()
             for arrays in runs
         ]
@@ -43,6 +45,11 @@ class Result:
     def theta(self) -> Floats:
         """The agents' mean decision at the end of the only run."""
         return self._only_run().theta
+
+    @property
+    def model(self) -> Model:
+        """The only run's `theta` as a model that predicts on tables. Where there is none, the error says why."""
+        return self._only_run().model or Model(self._native.model())
 
     @property
     def decisions(self) -> Floats:

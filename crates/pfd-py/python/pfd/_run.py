@@ -6,6 +6,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from pfd._arrays import Floats
+from pfd._model import Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,8 @@ class Run:
     """The network's name for each row of `decisions`, if it has names."""
     assessment: dict[str, Any] | None = field(default=None, repr=False)
     """On a table, the test metrics for each agent and group, and what the reaction does."""
+    model: Model | None = field(default=None, repr=False)
+    """On a table, `theta` as a model that predicts. None if the run diverged or failed."""
 
     def __getitem__(self, key: str) -> Any:
         """A field by name, so that code for `summary.json` works here too."""

@@ -5,10 +5,11 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from pfd import _columns, _inputs, _native
+from pfd import _columns, _inputs, _native, _observed_rows
 from pfd._arrays import Floats, floats
 from pfd._inputs import Keys, Source
 from pfd._metrics import Metrics
+from pfd._model import Model
 from pfd._observations import by_agent
 from pfd._probes import World
 from pfd._result import Result
@@ -113,6 +114,7 @@ class Stepwise(_OwnRun):
     """Agents whose users are not simulated: read `deployed`, and hand back what you `observe`.
 
     The arguments are those of `pfd.run`. What it refuses changes nothing, so an iteration can be tried again.
+    A table as `data` fixes the columns and their scaling, and rows are then observed in its names and units.
     """
 
     def __init__(
@@ -120,17 +122,42 @@ class Stepwise(_OwnRun):
         experiment: Source,
         overrides: Keys | None = None,
         *,
+        data: Any = None,
         network: Any = None,
         loss: str | Score | None = None,
         gradient: Score | None = None,
         metrics: Metrics | None = None,
     ) -> None:
-        assembled = _inputs.assemble(experiment, overrides, None, network, loss, gradient, metrics)
-        assembled.update({"problem.kind": "own"})
+        if data is not None and (gradient is not None or callable(loss)):
+            raise InputError("with `data` the loss is a built-in one; hand gradients of your own to `descend`")
+        assembled = _inputs.assemble(experiment, overrides, data, network, loss, gradient, metrics)
+        if data is None:
+            assembled.update({"problem.kind": "own"})
+        else:
+            assembled.set_observed()
         runs = assembled.own_world(0)
         if len(runs) != 1:
             raise InputError(f"a Stepwise is one run, but the repeats, algorithms and sweep make {len(runs)}")
         super().__init__(runs, 0, _inputs.scorer(loss, gradient))
+        self._encoder = runs.encoder()
+
+    def observe(self, samples: Any) -> None:
+        """Does one iteration on what the agents saw: a list with an entry for each, or a dict by `agent_names`.
+
+        With `data`, an entry is a table with the label and the features' columns, and one table in all has a row
+        for each agent. Otherwise it is one number, one sample as a vector, or a batch with a sample in each row,
+        and a loss or gradient function gets `samples` as they are. An empty batch gives the gradient 0.
+        """
+        if self._encoder is not None:
+            samples = _observed_rows.samples(samples, self._encoder, self.agent_names, self._when())
+        super().observe(samples)
+
+    @property
+    def model(self) -> Model:
+        """With `data`, `theta` as a model that predicts on tables."""
+        if self._encoder is None:
+            raise InputError("a Stepwise has a `model` only if it was given a table as `data`")
+        return self.result().model
 
     @property
     def theta(self) -> Floats:

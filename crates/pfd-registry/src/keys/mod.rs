@@ -13,7 +13,7 @@ pub use section::Section;
 use toml::Table;
 
 /// Removes a key from the file and from its sweep, unless the user has `overridden` that very key.
-pub(crate) fn displace(file: &mut Table, dotted: &str, overridden: &[String]) {
+pub fn displace(file: &mut Table, dotted: &str, overridden: &[String]) {
     if !overridden.iter().any(|key| key.trim_start_matches("sweep.") == dotted) {
         for (section, key) in dotted.split_once('.').into_iter().chain([("sweep", dotted)]) {
             file.get_mut(section).and_then(|keys| keys.as_table_mut()?.remove(key));

@@ -91,13 +91,12 @@ impl TableSpec {
         if let Partition::Column(_) = preparation.partition {
             preparation.agent_names = nodes.unwrap_or_default().to_vec();
         }
-        shared.get((self.source.clone(), preparation), |(_, preparation)| {
-            let (data, report) = self.table(shared)?.prepare_with_report(preparation).map_err(
-                |cause| match cause {
-                    pfd_datasets::Error::Memory { .. } => too_large(cause),
-                    _ => cause.into(),
-                },
-            )?;
+        let key = (self.source.clone(), self.test_source.clone(), preparation);
+        shared.get(key, |(.., preparation)| {
+            let (data, report) = self.prepare_tables(shared, preparation, |cause| match cause {
+                pfd_datasets::Error::Memory { .. } => too_large(cause),
+                _ => cause.into(),
+            })?;
             let shard_sizes = data.train.sizes().into_iter().map(|rows| rows as f64).collect();
             let weight = |agent| data.train.examples().weight_of(data.train.of(agent));
             Ok(Prepared {

@@ -38,6 +38,10 @@ pub(super) const KEYS: &[&str] = &[
     "problem.intercept",
     "problem.split",
     "problem.test_share",
+    "problem.test_source",
+    "problem.test_sheet",
+    "problem.test_skip_rows",
+    "problem.observed",
     "problem.partition",
     "problem.rows_per_agent",
     "problem.agent_weights",
@@ -61,6 +65,10 @@ const MOST_LINES: u64 = u32::MAX as u64;
 #[derive(Clone, Debug)]
 pub(crate) struct TableSpec {
     pub(super) source: Source,
+    /// The test rows' own table, in place of a split.
+    pub(super) test_source: Option<Source>,
+    /// Whether the user's program brings the rows to learn from.
+    pub(super) is_observed: bool,
     /// Without its agents and seed, which other sections give.
     pub preparation: Preparation,
     /// `None` leaves it to the label.
@@ -90,13 +98,21 @@ pub(super) enum Source {
 impl TableSpec {
     pub(super) fn read(problem: &mut Section, response: &mut Section) -> Result<Self, Error> {
         // A run's identity has the prepared rows, and what the loss and the direction come to.
-        let (source, loss, preparation) = problem.incidental(|keys| {
+        let source = problem.incidental(source)?;
+        let test_source = problem.incidental(|keys| super::other::test_source(keys, &source))?;
+        let is_observed = problem.optional("observed", flag())?.unwrap_or(false);
+        let test_share = if test_source.is_some() || is_observed { 0.0 } else { 0.25 };
+        let (loss, preparation) = problem.incidental(|keys| {
             Ok::<_, Error>((
-                source(keys)?,
                 keys.optional("loss", choice(&TableLoss::ALL.map(|loss| (loss.name(), loss))))?,
-                preparation(keys)?,
+                preparation(keys, test_share)?,
             ))
         })?;
+        if test_source.is_some() && preparation.test_share > 0.0 {
+            let complaint =
+                "must be left out beside `problem.test_source`, which takes the place of a split";
+            return Err(problem.error("test_share", complaint));
+        }
         let task = |loss| match loss {
             TableLoss::Squared => Task::Regression,
             TableLoss::Softmax => Task::ManyClasses,
@@ -113,6 +129,8 @@ impl TableSpec {
             response.incidental(|keys| keys.optional("wanted", rule::text("one of the labels")))?;
         Ok(Self {
             source,
+            test_source,
+            is_observed,
             preparation: Preparation { task: loss.map(task), intercept, ..preparation },
             loss,
             model: ModelKeys::default(),
@@ -203,29 +221,36 @@ fn direction(
     section.or("direction", default.name(), directions).map(Some)
 }
 
-fn reading(section: &mut Section) -> Result<Reading, Error> {
+pub(super) fn reading(section: &mut Section) -> Result<Reading, Error> {
     let encoding = Rule::new("an encoding's name, such as \"windows-1252\"", |value| {
         Encoding::named(value.as_str()?)
     });
     let symbol = Rule::new("that character", |value| Delimiter::from_symbol(value.as_str()?));
     let marks = choice(&[(".", Decimal::Point), (",", Decimal::Comma)]);
-    let first = rule::whole(0, MOST_LINES).map(|count| Skip::First(count as usize));
-    let lines = list("a list of line numbers", rule::count(MOST_LINES as usize)).map(Skip::Lines);
     Ok(Reading {
         format: section.optional("format", choice(Format::NAMED))?,
-        sheet: section.optional("sheet", rule::text("a sheet's name, or its number from 1"))?,
+        sheet: section.optional("sheet", sheet())?,
         encoding: section.optional("encoding", encoding)?,
         delimiter: section.optional("delimiter", choice(Delimiter::NAMED).or(symbol))?,
         decimal: section.optional("decimal", choice(Decimal::NAMED).or(marks))?,
         header: section.optional("header", flag())?,
-        skip_rows: section.optional("skip_rows", first.or(lines))?,
+        skip_rows: section.optional("skip_rows", skip_rows())?,
         missing: section.optional("missing", texts("a cell's text"))?.unwrap_or_default(),
         not_missing: section.optional("not_missing", texts("a cell's text"))?.unwrap_or_default(),
-        memory: None,
+        ..Reading::default()
     })
 }
 
-fn preparation(section: &mut Section) -> Result<Preparation, Error> {
+pub(super) fn sheet() -> Rule<String> {
+    rule::text("a sheet's name, or its number from 1")
+}
+
+pub(super) fn skip_rows() -> Rule<Skip> {
+    let first = rule::whole(0, MOST_LINES).map(|count| Skip::First(count as usize));
+    first.or(list("a list of line numbers", rule::count(MOST_LINES as usize)).map(Skip::Lines))
+}
+
+fn preparation(section: &mut Section, test_share: f64) -> Result<Preparation, Error> {
     let splits = choice(&[("shuffled", Split::Shuffled), ("interleaved", Split::Interleaved)]);
     let row_weights =
         choice(&[("balanced", RowWeights::Balanced)]).or(column().map(RowWeights::Column));
@@ -240,7 +265,7 @@ fn preparation(section: &mut Section) -> Result<Preparation, Error> {
         row_weights: section.optional("row_weights", row_weights)?.unwrap_or_default(),
         standardize: section.or("standardize", true, flag())?,
         split: section.or("split", "shuffled", splits)?,
-        test_share: section.or("test_share", 0.25, rule::share_below_one())?,
+        test_share: section.or("test_share", test_share, rule::share_below_one())?,
         partition: section.or("partition", "even", partition())?,
         rows_per_agent: section
             .optional(

@@ -7,6 +7,8 @@ mod digest;
 mod keys;
 mod model;
 mod notes;
+mod observed;
+mod other;
 mod testing;
 
 use std::ops::Range;
@@ -18,21 +20,25 @@ use keys::KEYS;
 pub(crate) use keys::{BUILT_IN, LINKS, TableSpec};
 use model::ModelKeys;
 pub(crate) use notes::notes;
+pub use other::read_other_table;
 use pfd_analysis::Analysis;
 use pfd_core::random::Stream;
 use pfd_core::{Analyzable, KnownResponse, Loss, Model, Population, Problem, SampleGradient};
-use pfd_datasets::Prediction;
 use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reacting, Response, Strategic, Target};
+use pfd_datasets::{ModelDesign, Prediction};
 
 use crate::error::Error;
 use crate::keys::Section;
 use crate::problem::{BuiltProblem, Cost, Identity, ProblemContext, ProblemEntry, ProblemSpec};
-use crate::shared::Shared;
+use crate::shared::{Inputs, Shared};
 
 pub(super) const ENTRY: ProblemEntry = ProblemEntry {
     called: Some("tables"),
-    paths: &[("problem.source", &[BUILT_IN])],
-    alternatives: &[["response.wanted", "response.direction"]],
+    paths: &[("problem.source", &[BUILT_IN]), ("problem.test_source", &[])],
+    alternatives: &[
+        ["response.wanted", "response.direction"],
+        ["problem.test_source", "problem.test_share"],
+    ],
     ..ProblemEntry::new("table", KEYS, |problem, response| {
         Ok(Box::new(TableSpec::read(problem, response)?))
     })
@@ -50,6 +56,9 @@ pub(crate) struct BuiltTable {
 
 impl ProblemSpec for TableSpec {
     fn build(&self, context: &ProblemContext) -> Result<Box<dyn BuiltProblem>, Error> {
+        if self.is_observed {
+            return Ok(Box::new(observed::ObservedTable::new(self, context)?));
+        }
         let prepared =
             self.prepare(context.shared, context.agents.count, context.nodes, context.seed)?;
         if self.reacting != Reacting::Everyone
@@ -69,6 +78,10 @@ impl ProblemSpec for TableSpec {
 
     fn read_model(&mut self, model: &mut Section) -> Result<(), Error> {
         ModelKeys::read(model).map(|keys| self.model = keys)
+    }
+
+    fn is_simulated(&self) -> bool {
+        !self.is_observed
     }
 
     fn agent_names(&self, shared: &Shared) -> Result<Arc<Vec<String>>, Error> {
@@ -185,6 +198,10 @@ impl BuiltProblem for BuiltTable {
 
     fn notes(&self) -> Vec<String> {
         [vec![notes::label(&self.prepared.report)], notes(&self.prepared.report)].concat()
+    }
+
+    fn design(&self, inputs: &Inputs) -> Option<ModelDesign> {
+        Some(self.spec.design(&self.prepared, inputs))
     }
 
     fn describe(&self, analysis: &mut Analysis) {

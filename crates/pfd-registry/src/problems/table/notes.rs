@@ -36,5 +36,6 @@ pub(crate) fn notes(report: &PreprocessingReport) -> Vec<String> {
     ];
     let counts = counts.into_iter().filter(|&(count, _)| count > 0);
     notes.extend(counts.map(|(count, what)| format!("{what}: {count}.")));
+    notes.extend(report.test_notes.iter().map(|note| format!("In `problem.test_source`: {note}")));
     notes
 }
