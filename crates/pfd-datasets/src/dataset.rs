@@ -132,6 +132,20 @@ impl Examples {
         (0..self.labels.len()).map(|row| self.row(row).dot(theta) + base).collect()
     }
 
+    /// Each coordinate's least and greatest value.
+    pub fn ranges(&self) -> Vec<[f64; 2]> {
+        let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; self.width()];
+        let mut widen =
+            |k: usize, value: f64| ranges[k] = [ranges[k][0].min(value), ranges[k][1].max(value)];
+        match &self.features {
+            Features::Dense(rows) => {
+                rows.iter().flat_map(|x| x.iter().enumerate()).for_each(|(k, &x)| widen(k, x))
+            }
+            Features::Sparse(rows, _) => rows.occurring().for_each(|(k, x)| widen(k, x)),
+        }
+        ranges
+    }
+
     /// Each row's weight, unless all are 1.
     pub fn weights(&self) -> Option<&[f64]> {
         self.weights.as_deref()

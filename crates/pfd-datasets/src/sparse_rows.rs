@@ -72,6 +72,15 @@ impl SparseRows {
         columns.iter().zip(values).for_each(|(&k, &value)| out[k as usize] = value);
     }
 
+    /// Each column with each value that some row has in it.
+    pub fn occurring(&self) -> impl Iterator<Item = (usize, f64)> {
+        let mut left_out = vec![self.starts.len() - 1; self.background.len()];
+        self.columns.iter().for_each(|&k| left_out[k as usize] -= 1);
+        let common =
+            self.background.iter().copied().enumerate().filter(move |&(k, _)| left_out[k] > 0);
+        self.columns.iter().map(|&k| k as usize).zip(self.values.iter().copied()).chain(common)
+    }
+
     pub fn only(&self, rows: Range<usize>) -> Self {
         let span = self.starts[rows.start]..self.starts[rows.end];
         Self {

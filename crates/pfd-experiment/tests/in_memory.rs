@@ -40,6 +40,47 @@ fn a_table_gives_the_results_of_its_file() {
 }
 
 #[test]
+fn the_sparse_and_the_dense_form_of_a_table_are_one_experiment() {
+    let (rows, features) = (90, 160);
+    let cell = |row: usize, k: usize| match (row * 31 + k * k + row * k) % 23 {
+        _ if k == features => (row % 2) as f64,
+        0 => ((row + k) % 7) as f64 - 2.5,
+        _ => 0.0,
+    };
+    let file = "
+        iterations = 200
+        problem = { kind = 'table', label = 161, l2 = 0.1 }
+        response = { sensitivity = 0.05, spread = 0.6 }
+        network.agents = 3
+        algorithm = { kind = 'dsgd-gd', step = { a0 = 20, a1 = 2000 }, batch = 4 }
+        sweep = { 'problem.standardize' = [true, false] }
+    ";
+    let [sparse, dense] = [true, false].map(|is_sparse| {
+        let column = |k| {
+            let numbers = (0..rows).map(|row| cell(row, k));
+            let listed = numbers.clone().enumerate().filter(|cell| cell.1 != 0.0).collect();
+            if is_sparse {
+                Cells::Sparse { rows, listed }
+            } else {
+                Cells::Numbers(numbers.collect())
+            }
+        };
+        let mut experiment = Experiment::parse("words", file).unwrap();
+        experiment.set_table((0..=features).map(|k| (String::new(), column(k))).collect());
+        experiment.plan().unwrap().run(&Control::default()).unwrap()
+    });
+    assert_eq!(sparse.origin, dense.origin);
+    let is_near =
+        |a: &[f64], b: &[f64], most: f64| a.iter().zip(b).all(|(a, b)| (a - b).abs() < most);
+    for (sparse, dense) in sparse.cases.iter().zip(&dense.cases) {
+        assert!(is_near(&sparse.runs[0].theta, &dense.runs[0].theta, 1e-13));
+        let [own, other] = [sparse, dense].map(|case| case.analysis.stable_point.as_ref().unwrap());
+        assert!(is_near(own, other, 1e-9));
+        assert_eq!(sparse.analysis.suggested_step, dense.analysis.suggested_step);
+    }
+}
+
+#[test]
 fn a_network_gives_the_results_of_its_file() {
     let mut experiment = Experiment::preset("gaussian").unwrap();
     experiment.set("iterations=100").unwrap();

@@ -8,6 +8,8 @@ use pfd_core::{Analyzable, Operator};
 
 /// The most numbers kept of the agents' dense Jacobians. Beyond it they are formed anew at each use.
 pub(crate) const MOST_KEPT: usize = 8_000_000;
+/// The most agents times coordinates whose errors are tested together, where θ is too long for matrices.
+pub(crate) const MOST_TESTED: usize = 4_000_000;
 
 /// Every agent's Jᵢ = Hᵢ + Bᵢ at a stable point, over the coordinates that no bound pins. Errors
 /// there evolve under W⊗I − γ·blockdiag(Jᵢ).
@@ -36,10 +38,15 @@ impl<'a> Linearization<'a> {
         }
         let (agents, of) = (problem.agents(), |agents| jacobian(problem, point, agents));
         let mean = of(0..agents);
+        let order = mean.order();
+        let are_kept = match mean.is_small() {
+            true => agents * order.pow(2) <= MOST_KEPT,
+            false => order <= Operator::MOST_VECTORS || agents * order <= MOST_TESTED,
+        };
         let jacobians = if let Some(affine) = problem.affine() {
             let scalars = affine.feedbacks.iter().map(|b| affine.hessian + point.strength * b);
             Jacobians::Scalars(scalars.collect())
-        } else if !mean.is_small() || agents * mean.order().pow(2) <= MOST_KEPT {
+        } else if are_kept {
             Jacobians::Kept((0..agents).map(|agent| of(agent..agent + 1)).collect())
         } else {
             Jacobians::Recomputed

@@ -17,6 +17,6 @@ pub use auto_step::auto_step;
 pub(crate) use auto_step::decaying;
 pub use game::Game;
 pub use linearization::Linearization;
-pub(crate) use linearization::{MOST_KEPT, spectral_norm};
+pub(crate) use linearization::{MOST_KEPT, MOST_TESTED, spectral_norm};
 pub use moments::{ExpectedMetrics, Moments};
 pub use transient::Transient;

@@ -15,7 +15,7 @@ use pfd_graph::Spectrum;
 use rayon::prelude::*;
 
 use super::bisect::bisect;
-use super::linearization::{Jacobians, Linearization};
+use super::linearization::{Jacobians, Linearization, MOST_TESTED};
 
 /// The agents are summed in fixed groups, so that the number of threads changes no bit.
 const GROUPS: usize = 8;
@@ -23,11 +23,13 @@ const GROUPS: usize = 8;
 /// The products after which the test of a large matrix is given up, at a first look and in earnest.
 const FEW_PRODUCTS: usize = 30;
 const MOST_PRODUCTS: usize = 3000;
+/// The most products times their length in one test, which is some ten seconds.
+const MOST_WORK: usize = 600_000_000;
 
 impl Linearization<'_> {
     /// A lower bound on the critical step. `None` if this test can vouch for no step, which takes
     /// a network that never mixes, a mean Jacobian whose symmetric part is not positive definite, or a
-    /// large one on which the test does not converge.
+    /// large one on which the test does not converge or would take too long.
     pub fn safe_step(&self, spectrum: &Spectrum) -> Option<f64> {
         let agents = self.problem.agents();
         let (floor, c) = if agents == 1 { (1.0, 1.0) } else { floor_and_factor(spectrum) };
@@ -37,6 +39,10 @@ impl Linearization<'_> {
         }
         if self.block() <= Operator::MOST_DENSE {
             return greatest_step(too_large, |step| Some(self.contracts(floor / step, c * step)));
+        }
+        let is_affordable = self.block() <= Operator::MOST_VECTORS;
+        if !is_affordable && self.size() > MOST_TESTED {
+            return None;
         }
         let mean = &self.mean;
         let transposed = Operator::new(mean.order(), |v| mean.apply_transposed(v));
@@ -53,9 +59,12 @@ impl Linearization<'_> {
         };
         let hoped = greatest_step(too_large, |step| test(step, FEW_PRODUCTS).or(Some(true)))?;
         // Where products give no answer, matrices still may.
-        let is_affordable = self.block() <= Operator::MOST_VECTORS;
+        let products = match is_affordable {
+            true => MOST_PRODUCTS,
+            false => MOST_PRODUCTS.min(MOST_WORK / self.size()),
+        };
         let dense = |step: f64| is_affordable.then(|| self.contracts(floor / step, c * step));
-        let is_safe = |step: f64| test(step, MOST_PRODUCTS).or_else(|| dense(step));
+        let is_safe = |step: f64| test(step, products).or_else(|| dense(step));
         if is_safe(hoped)? {
             return Some(hoped);
         }

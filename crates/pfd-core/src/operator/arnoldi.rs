@@ -115,7 +115,7 @@ impl<'a> Arnoldi<'a> {
     /// Adds up to `count` vectors, and says whether it could add any.
     fn extend(&mut self, count: usize) -> bool {
         let before = self.columns.len();
-        for j in before..(before + count).min(Operator::MOST_VECTORS) {
+        for j in before..(before + count).min(Operator::most_basis_vectors(self.operator.order)) {
             let Some(last) = self.basis.get(j) else { break };
             let mut next = self.operator.apply(last);
             let (length, mut column) = (norm(&next), vec![0.0; j + 2]);

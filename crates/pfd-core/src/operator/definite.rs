@@ -41,10 +41,11 @@ impl<'a> Definite<'a> {
 
     /// A⁻¹b, with a residual of at most `tolerance`·‖b‖.
     pub fn solve(&mut self, b: &[f64], tolerance: f64) -> Result<Vec<f64>, Failure> {
-        const MOST: usize = Operator::MOST_VECTORS;
+        let (products, kept) =
+            (2 * Operator::MOST_VECTORS, Operator::most_kept_directions(b.len()));
         let x: Vec<f64> = match self {
             Self::Dense(factor) => factor.solve(ColRef::from_slice(b)).iter().copied().collect(),
-            Self::Iterative(solver) => solver.solve(b, tolerance, 2 * MOST, MOST)?,
+            Self::Iterative(solver) => solver.solve(b, tolerance, products, kept)?,
         };
         if x.iter().all(|x| x.is_finite()) { Ok(x) } else { Err(Failure::NotDefinite) }
     }

@@ -34,6 +34,18 @@ impl<'a> Operator<'a> {
     /// The most vectors that a Krylov method builds up before it gives up.
     pub const MOST_VECTORS: usize = 1500;
 
+    /// The vectors that Arnoldi's method holds at this `order` before it gives up: at most 160 MB
+    /// of them, but no fewer than 50.
+    pub fn most_basis_vectors(order: usize) -> usize {
+        (20_000_000 / order.max(1)).clamp(50, Self::MOST_VECTORS)
+    }
+
+    /// The directions that conjugate gradients keep at this `order`, each with its image: at most 48 MB.
+    /// They go on without keeping more, which on a long θ costs less than reading them all.
+    pub fn most_kept_directions(order: usize) -> usize {
+        (3_000_000 / order.max(1)).clamp(1, Self::MOST_VECTORS)
+    }
+
     /// Any matrix. Without [`Self::with_transpose`], the first product with Aᵀ forms all of A.
     pub fn new(order: usize, product: impl Fn(&[f64]) -> Vec<f64> + Send + Sync + 'a) -> Self {
         let this = Self::symmetric(order, product);

@@ -3,7 +3,7 @@
 use pfd_core::random::Key;
 use pfd_core::{Error, Model, Rows, ScoreLoss};
 
-use crate::{Examples, Reaction, TableProblem, Users};
+use crate::{Reaction, TableProblem, Users};
 
 /// The most moves that are kept for their medians. Of a larger table, evenly spaced rows are taken.
 const MOST_MOVES: usize = 2_000_000;
@@ -68,7 +68,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         let train = &self.data().train;
         let examples = train.examples();
         let stride = (examples.labels().len() * examples.width()).div_ceil(MOST_MOVES);
-        let ranges = observed_ranges(examples);
+        let ranges = examples.ranges();
         let mut features = vec![Moves::default(); examples.width()];
         let (mut total, mut moved, mut outside) = (0.0, 0.0, 0.0);
         for (agent, theta) in decisions.iter().enumerate() {
@@ -159,16 +159,4 @@ impl Moves {
 fn is_outside(value: f64, [least, most]: [f64; 2]) -> bool {
     let slack = ROUNDING * least.abs().max(most.abs());
     value < least - slack || value > most + slack
-}
-
-fn observed_ranges(examples: &Examples) -> Vec<[f64; 2]> {
-    let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; examples.width()];
-    for users in Users::in_batches(examples, 0..examples.labels().len()) {
-        for x in users.x.iter() {
-            for ([least, most], &value) in ranges.iter_mut().zip(x) {
-                (*least, *most) = (least.min(value), most.max(value));
-            }
-        }
-    }
-    ranges
 }

@@ -3,6 +3,7 @@
 mod columns;
 mod formats;
 mod labels;
+mod sparse;
 
 use pfd_datasets::read::{Cells, Decimal, Delimiter, Encoding, Error, Format, Reading, Skip};
 use pfd_datasets::{LeftOut, Preparation, PreprocessingReport, Role, Split, Table, Target};
@@ -344,10 +345,6 @@ fn three_text_labels_need_a_positive() {
 #[test]
 fn limits_are_refused_before_the_memory_is_taken() {
     refused("1 1:1\n0 4000000000:1\n", &["line 2", "100000 columns"]);
-    refused(
-        &generated("1 1:1", 10_001, |k| if k < 10_000 { "0 1:1" } else { "0 99999:1" }.into()),
-        &["cells"],
-    );
     refused(
         &generated("zip,y", 4000, |k| format!("z{},{}", k % 1001, k % 2)),
         &["`zip`", "1000 categories"],
