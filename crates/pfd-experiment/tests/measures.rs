@@ -173,7 +173,7 @@ fn weights_give_the_weighted_mean_and_balanced_classes_even_odds() {
     let baseline = |it: &Assessment| it.overall().map(|all: &Subset| all.baseline.clone());
     assert_eq!(baseline(&balanced), baseline(&intercept(&[]).1));
 
-    let (theta, weighted) = intercept(&["problem.row_weights=w", "problem.loss=squared"]);
+    let (theta, weighted) = intercept(&["problem.row_weights=w", "problem.loss=squared", "response.reacting=everyone"]);
     let mean = |test, of: &dyn Fn(usize) -> f64| {
         rows(test).map(|row| weight(row) * of(row)).sum::<f64>()
             / rows(test).map(weight).sum::<f64>()
