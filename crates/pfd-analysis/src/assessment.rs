@@ -64,6 +64,8 @@ pub struct Subset {
     pub metrics: Figures,
     /// Of the same decisions, if nobody reacted.
     pub without_reaction: Figures,
+    /// Of the static point, which is trained as if nobody reacted, if nobody did. Empty if it is unknown.
+    pub static_model: Figures,
     /// Of the trivial model, if nobody reacted.
     pub baseline: Figures,
 }

@@ -66,7 +66,8 @@ impl Recorder<'_> {
     /// Holds a run's last `decisions` against its table, and gives its last record the test metrics in
     /// full. No checkpoint has those, so a run that is continued equals one long run.
     pub fn assess(self, records: &mut [Record], decisions: &Rows) -> Option<Assessment> {
-        let assessment = self.case.assess(decisions, self.metrics)?;
+        let static_point = self.analysis.static_point.as_deref();
+        let assessment = self.case.assess(decisions, static_point, self.metrics)?;
         if let Some((last, overall)) = records.last_mut().zip(assessment.overall()) {
             let figures = overall.metrics.iter();
             last.metrics.extend(figures.map(|(name, &value)| (name.clone().into(), value)));

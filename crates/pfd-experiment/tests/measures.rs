@@ -132,6 +132,9 @@ fn every_agent_and_group_has_the_metrics_of_their_definitions() {
         assert_eq!(subset.rows, rows.len());
         assert_same(&subset.metrics, &expected(1.0));
         assert_same(&subset.without_reaction, &expected(0.0));
+        let theta = results.cases[0].analysis.static_point.as_ref().unwrap();
+        let score = |row| (x(row) - centre) / deviation * theta[0] + theta[1];
+        assert_same(&subset.static_model, &counted(&rows, &score, 0.3));
         let logit = (base_rate / (1.0 - base_rate)).ln();
         assert_same(&subset.baseline, &counted(&rows, &|_| logit, 0.5));
     }
@@ -173,7 +176,8 @@ fn weights_give_the_weighted_mean_and_balanced_classes_even_odds() {
     let baseline = |it: &Assessment| it.overall().map(|all: &Subset| all.baseline.clone());
     assert_eq!(baseline(&balanced), baseline(&intercept(&[]).1));
 
-    let (theta, weighted) = intercept(&["problem.row_weights=w", "problem.loss=squared", "response.reacting=everyone"]);
+    let (theta, weighted) =
+        intercept(&["problem.row_weights=w", "problem.loss=squared", "response.reacting=everyone"]);
     let mean = |test, of: &dyn Fn(usize) -> f64| {
         rows(test).map(|row| weight(row) * of(row)).sum::<f64>()
             / rows(test).map(weight).sum::<f64>()

@@ -10,6 +10,8 @@ const WIDTH: u16 = 100;
 const GUTTER: u16 = 2;
 /// Cells up to this width, such as numbers and names, never wrap: the table grows instead.
 const SHORT_CELL: usize = 24;
+/// Nor does a single word up to this width, such as the name of a column.
+const LONG_WORD: usize = 40;
 
 /// Rows of text under a header. It displays aligned, with long cells wrapped and no final newline.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,8 +27,11 @@ impl Table {
     fn least_width(&self, column: usize) -> u16 {
         let words = self.header.get(column).into_iter().flat_map(|name| name.split(' '));
         let cells = self.rows.iter().filter_map(|row| row.get(column)).map(String::as_str);
-        let widest = words.chain(cells).map(textwrap::core::display_width).max();
-        widest.unwrap_or(0).min(SHORT_CELL) as u16 + GUTTER
+        let kept = |cell: &str| {
+            let most = if cell.contains(' ') { SHORT_CELL } else { LONG_WORD };
+            textwrap::core::display_width(cell).min(most)
+        };
+        words.chain(cells).map(kept).max().unwrap_or(0) as u16 + GUTTER
     }
 }
 

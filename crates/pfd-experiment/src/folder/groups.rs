@@ -6,6 +6,8 @@ use super::tables::{csv_text, header, labels, runs};
 use crate::{Results, Subset};
 
 pub(super) const GROUPS: &str = "groups.csv";
+/// Those of each metric's columns.
+const ENDINGS: [&str; 4] = ["", "_without_reaction", "_static_model", "_baseline"];
 
 fn subsets(results: &Results) -> impl Iterator<Item = &Subset> {
     runs(results).flat_map(|(_, run)| &run.assessment).flat_map(|assessment| &assessment.subsets)
@@ -19,9 +21,7 @@ pub(super) fn write(results: &Results, file: &mut dyn Write) -> io::Result<()> {
     let is_measured = |name: &&str| subsets(results).any(|it| it.metrics.contains_key(*name));
     let names = Vec::from_iter(results.metrics.iter().map(|it| it.name()).filter(is_measured));
     let fixed = ["column", "value", "rows", "share", "share_without_reaction"].map(String::from);
-    let of_metrics = names
-        .iter()
-        .flat_map(|name| ["", "_without_reaction", "_baseline"].map(|end| format!("{name}{end}")));
+    let of_metrics = names.iter().flat_map(|name| ENDINGS.map(|end| format!("{name}{end}")));
     let mut csv = header(results, file, "by", fixed.into_iter().chain(of_metrics))?;
     for (case, run) in runs(results) {
         let labels = labels(case, run);
@@ -33,7 +33,8 @@ pub(super) fn write(results: &Results, file: &mut dyn Write) -> io::Result<()> {
                 _ => csv_text(text),
             };
             let texts = [column, value].map(|text| text.as_ref().map(cell));
-            let all = [&subset.metrics, &subset.without_reaction, &subset.baseline];
+            let all =
+                [&subset.metrics, &subset.without_reaction, &subset.static_model, &subset.baseline];
             let figures = Vec::from_iter(names.iter().flat_map(|&name| all.map(|it| it.get(name))));
             csv.serialize((&labels, by, texts, rows, share, share_without_reaction, figures))?;
         }

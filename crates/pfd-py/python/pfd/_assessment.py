@@ -5,7 +5,7 @@ from typing import Any
 
 Row = dict[str, Any]
 
-_ENDINGS = {"metrics": "", "without_reaction": "_without_reaction", "baseline": "_baseline"}
+_ENDINGS = {"metrics": ""} | {part: f"_{part}" for part in ["without_reaction", "static_model", "baseline"]}
 
 
 def _groups(assessment: dict[str, Any]) -> list[Row]:

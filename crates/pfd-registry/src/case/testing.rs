@@ -15,8 +15,13 @@ impl Case {
     }
 
     /// The test metrics among `metrics` in full, for each agent and group, and what the reaction does.
-    pub fn assess(&self, decisions: &Rows, metrics: &[MetricEntry]) -> Option<Assessment> {
+    pub fn assess(
+        &self,
+        decisions: &Rows,
+        static_point: Option<&[f64]>,
+        metrics: &[MetricEntry],
+    ) -> Option<Assessment> {
         let table = self.problem.downcast_ref::<BuiltTable>()?;
-        Some(table.assess(decisions, metrics, self.mixing.agents().names))
+        Some(table.assess(decisions, static_point, metrics, self.mixing.agents().names))
     }
 }

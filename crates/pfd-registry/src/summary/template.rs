@@ -90,6 +90,12 @@ impl File {
         let partitions = "or \"by-label\", { dirichlet = 0.5 }, { column = \"region\" }";
         self.set("partition", "even", partitions);
         self.set("agent_weights", "equal", "or \"rows\": an agent counts by its training rows");
+        if let (Target::Classes { .. }, "logistic" | "brier") = (target, summary.loss) {
+            self.set("# threshold", 0.5, "a row is predicted positive above this probability");
+        }
+        let grouping = columns.iter().filter(|column| column.role == Role::Categorical).take(1);
+        let grouping = Vec::from_iter(grouping.map(|column| column.name.as_str()));
+        self.set("# groups", grouping, "columns whose values each get their own test metrics");
     }
 
     fn layout(&mut self, layout: &Layout) {

@@ -6,6 +6,8 @@ use super::percent;
 use crate::verdict::amount;
 use crate::{Table, number};
 
+const REMEDY: &str = "If such values are impossible, set `response.limits = \"observed\"`, or shorten \
+    `response.movable`.";
 /// From this share on, users who leave the observed range are worth a warning.
 const MANY: f64 = 0.05;
 
@@ -36,11 +38,16 @@ fn moved(effects: &Effects) -> String {
         some => format!(" The {some} that move most are listed."),
     };
     format!(
-        "{scope} the training rows {} of users move, in {moved_features} {columns}, and {} leave an \
-         observed range.{listed}",
+        "{scope} the training rows {} of users move, in {moved_features} {columns}, and {} report a \
+         value outside its column's observed range.{listed}",
         percent(effects.moved_share),
         percent(effects.outside_share)
     )
+}
+
+/// What follows [`sentences`], if many users report what the table never shows.
+pub(super) fn remedy(effects: &Effects) -> Option<String> {
+    (effects.outside_share >= MANY).then(|| REMEDY.to_owned())
 }
 
 /// If many users report what the table never shows.
@@ -48,8 +55,7 @@ pub(super) fn advice(effects: &Effects) -> Option<String> {
     let worst = effects.moves.iter().max_by(|a, b| a.outside_share.total_cmp(&b.outside_share))?;
     (effects.outside_share >= MANY).then(|| {
         format!(
-            "{} of users report a value outside all that the table shows, most often in `{}`. If such \
-             values are impossible, set `response.limits = \"observed\"`, or shorten `response.movable`.",
+            "{} of users report a value outside all that the table shows, most often in `{}`. {REMEDY}",
             percent(effects.outside_share).replace("over", "Over"),
             worst.feature
         )

@@ -2,7 +2,7 @@
 
 use pfd_experiment::{Assessment, By, Metric, Subset};
 
-use super::{percent, tables, trivial};
+use super::{Reference, percent, tables, trivial};
 use crate::number;
 
 /// A smaller group is singled out only if there is no larger, since its figures are mostly noise.
@@ -21,14 +21,17 @@ pub(super) fn sentences(assessment: &Assessment) -> Option<String> {
     };
     let said = [loss, Metric::PredictedPositiveShare].map(|metric| sentence(assessment, metric));
     let said = Vec::from_iter(said.into_iter().flatten());
-    (!said.is_empty()).then(|| said.join(" "))
+    let reference = Reference::fairest(assessment).phrase();
+    (!said.is_empty()).then(|| format!("Against {reference}, the {}", said.join(" The ")))
 }
 
+/// Without its first "the".
 fn sentence(assessment: &Assessment, metric: &Metric) -> Option<String> {
     let (is_share, is_accuracy) =
         (metric == Metric::PredictedPositiveShare, metric == Metric::TestAccuracy);
+    let reference = Reference::fairest(assessment);
     let ends = |subset: &Subset| {
-        Some((*subset.without_reaction.get(metric.name())?, *subset.metrics.get(metric.name())?))
+        Some((*reference.of(subset).get(metric.name())?, *subset.metrics.get(metric.name())?))
     };
     let shown = |value| if is_share || is_accuracy { percent(value) } else { number(value) };
     let change = |subset: &Subset| {
@@ -57,11 +60,8 @@ fn sentence(assessment: &Assessment, metric: &Metric) -> Option<String> {
     let subject = if is_share { "share predicted positive" } else { metric.label() };
     let worst = Vec::from_iter([By::Group, By::Agent].into_iter().filter_map(worst));
     let overall = match change(assessment.overall()?) {
-        Some(change) => format!("The reaction takes the {subject} {change}."),
-        None => format!(
-            "The reaction leaves the {subject} at {}.",
-            shown(ends(assessment.overall()?)?.1)
-        ),
+        Some(change) => format!("{subject} goes {change}."),
+        None => format!("{subject} stays at {}.", shown(ends(assessment.overall()?)?.1)),
     };
     let verb = if is_share { "changes" } else { "worsens" };
     Some(match worst.is_empty() {

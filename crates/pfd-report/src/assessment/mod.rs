@@ -3,14 +3,16 @@
 mod effects;
 mod losses;
 mod mean;
+mod reference;
 mod tables;
 pub(crate) mod trivial;
 
 use pfd_experiment::{Analysis, Assessment, By, Results};
 
+use self::reference::Reference;
 use crate::page::Block;
 use crate::repeats::Repeats;
-use crate::verdict::filled;
+use crate::verdict::{filled, foresees_trivial};
 use crate::{Table, cases};
 
 /// The rows of a table that a terminal shows.
@@ -19,6 +21,7 @@ const MOST_PRINTED: usize = 16;
 const MOST_SHOWN: usize = 24;
 
 const COLUMNS: &str = "“Nobody reacts” is the same model on the test rows as they are in the table. The \
+    static model is trained and tested with nobody reacting, so the way from it is what the reaction costs. The \
     trivial model ignores the features: it gives everybody the training rows' commonest class and the \
     classes' shares, or their mean.";
 const OF_RUNS: &str = "Values are means over agents and finished repeats at the last iteration, and \
@@ -35,10 +38,12 @@ struct Entry {
 fn of_runs(results: &Results) -> Vec<Entry> {
     let each = results.cases.iter().flat_map(|case| Repeats::of(case).map(move |it| (case, it)));
     let each = Vec::from_iter(each);
+    let has_one_algorithm = each.windows(2).all(|it| it[0].1.algorithm() == it[1].1.algorithm());
     let entry = |&(case, repeats): &(&pfd_experiment::CaseResults, Repeats)| {
         let label = match (each.len(), case.case.is_empty()) {
             (1, _) => String::new(),
             (_, true) => repeats.algorithm().to_owned(),
+            _ if has_one_algorithm => cases::label(&case.case),
             _ => format!("{} at {}", repeats.algorithm(), cases::label(&case.case)),
         };
         Some(Entry { label, assessment: mean::of(&Vec::from_iter(repeats.assessments()))? })
@@ -62,7 +67,10 @@ pub fn results_text(results: &Results) -> String {
         [only] if only.label.is_empty() => only.paragraphs("groups.csv"),
         _ => {
             let overview = tables::overview(&entries).map(|table| table.to_string());
-            overview.into_iter().chain(remarks(&entries).iter().map(|it| filled(it, ""))).collect()
+            overview
+                .into_iter()
+                .chain(remarks(&entries, true).iter().map(|it| filled(it, "")))
+                .collect()
         }
     };
     [vec![Table::of_results(results).to_string()], rest].concat().join("\n\n")
@@ -75,9 +83,10 @@ pub(crate) fn analysis_text(analysis: &Analysis) -> String {
     text.map(|text| format!("-- At the stable point --\n{text}")).unwrap_or_default()
 }
 
-/// What the opening of a run's report must not leave out.
+/// What the opening of a run's report must not leave out, and its forecast has not said.
 pub(crate) fn measured(results: &Results) -> Vec<String> {
-    remarks(&of_runs(results))
+    let analyses = Vec::from_iter(results.cases.iter().map(|case| &case.analysis));
+    remarks(&of_runs(results), !foresees_trivial(&analyses))
 }
 
 /// The warning of the opening of an analysis, if many users report values that the table never shows.
@@ -113,7 +122,7 @@ fn blocks(heading: &'static str, entries: &[Entry], explanation: String) -> Vec<
 }
 
 /// Each kind of warning once: that of the first entry which has it, and how many more have it.
-fn remarks(entries: &[Entry]) -> Vec<String> {
+fn remarks(entries: &[Entry], with_trivial: bool) -> Vec<String> {
     let kinds: [fn(&Assessment) -> Option<String>; 2] =
         [trivial::sentence, |it| effects::advice(it.effects.as_ref()?)];
     let remark = |say: fn(&Assessment) -> Option<String>| {
@@ -125,7 +134,7 @@ fn remarks(entries: &[Entry]) -> Vec<String> {
             more => format!("For {label}, and likewise {more} more: {sentence}"),
         })
     };
-    kinds.into_iter().filter_map(remark).collect()
+    kinds.into_iter().skip(usize::from(!with_trivial)).filter_map(remark).collect()
 }
 
 impl Entry {
@@ -152,8 +161,9 @@ impl Entry {
         let paragraphs = [
             tables::overall(assessment).map(|table| table.to_string()),
             text(vec![trivial::sentence(assessment), losses::sentences(assessment)]),
-            tables::subsets(assessment, By::Group, true).map(|table| printed(table, whole)),
-            text(vec![effects.map(effects::sentences), effects.and_then(effects::advice)]),
+            tables::subsets(assessment, By::Group, Reference::fairest(assessment), true)
+                .map(|table| printed(table, whole)),
+            text(vec![effects.map(effects::sentences), effects.and_then(effects::remedy)]),
             effects.and_then(effects::table).map(|table| printed(table, "--json")),
         ];
         paragraphs.into_iter().flatten().collect()
@@ -167,12 +177,18 @@ impl Entry {
             if label.is_empty() { Block::Numbers(table) } else { folded(title, table) }
         };
         let effects = assessment.effects.as_ref();
+        let fairest = Reference::fairest(assessment);
+        let each = |kind, reference| tables::subsets(assessment, kind, reference, false);
+        let again =
+            |kind| each(kind, Reference::SameModel).filter(|_| fairest != Reference::SameModel);
         let blocks = [
             (!label.is_empty()).then(|| Block::Subheading(label.clone())),
             tables::overall(assessment).map(|table| shown("All test metrics", table)),
             losses::sentences(assessment).map(Block::Sentences),
-            tables::subsets(assessment, By::Group, false).map(|table| shown("Each group", table)),
-            tables::subsets(assessment, By::Agent, false).map(|table| folded("Each agent", table)),
+            each(By::Group, fairest).map(|table| shown("Each group", table)),
+            again(By::Group).map(|table| folded("Each group, against the same model", table)),
+            each(By::Agent, fairest).map(|table| folded("Each agent", table)),
+            again(By::Agent).map(|table| folded("Each agent, against the same model", table)),
             effects.map(effects::sentences).map(Block::Sentences),
             effects.and_then(effects::table).map(|table| shown("Each column's move", table)),
         ];

@@ -2,7 +2,7 @@
 
 use pfd_experiment::{Assessment, By, Figures, Metric, Subset};
 
-use super::{Entry, percent};
+use super::{Entry, Reference, percent};
 use crate::Table;
 use crate::number::{MISSING, number};
 
@@ -45,18 +45,28 @@ pub(super) fn overall(assessment: &Assessment) -> Option<Table> {
         [name.to_owned()].into_iter().chain(cells).collect()
     };
     let first = format!("on {} test rows", all.rows);
-    Some(Table {
+    let mut table = Table {
         header: [&first, "users react", "nobody reacts", "trivial model"].map(String::from).into(),
         rows: present(&[all]).into_iter().map(row).collect(),
-    })
+    };
+    if !all.static_model.is_empty() {
+        let cells = present(&[all]).into_iter().map(|(metric, _)| cell(&all.static_model, metric));
+        insert(&mut table, 3, Reference::StaticModel.name(), cells);
+    }
+    Some(table)
 }
 
 /// A row for each group or agent. A `narrow` one leaves out the log-loss and the baseline.
-pub(super) fn subsets(assessment: &Assessment, kind: By, narrow: bool) -> Option<Table> {
+pub(super) fn subsets(
+    assessment: &Assessment,
+    kind: By,
+    reference: Reference,
+    narrow: bool,
+) -> Option<Table> {
     let subsets = Vec::from_iter(assessment.by(kind));
     let first = if kind == By::Group { "group" } else { "agent" };
     let named = Vec::from_iter(subsets.iter().map(|&subset| (name(subset), subset)));
-    let mut table = compared(first, &named, !narrow, kind == By::Group && !narrow)?;
+    let mut table = compared(first, &named, reference, !narrow, kind == By::Group && !narrow)?;
     if kind == By::Group {
         insert(&mut table, 1, "rows", subsets.iter().map(|subset| subset.rows.to_string()));
     }
@@ -71,7 +81,10 @@ pub(super) fn subsets(assessment: &Assessment, kind: By, narrow: bool) -> Option
 pub(super) fn overview(entries: &[Entry]) -> Option<Table> {
     let tested = Vec::from_iter(entries.iter().filter(|it| it.assessment.overall().is_some()));
     let named = tested.iter().filter_map(|it| Some((it.label.clone(), it.assessment.overall()?)));
-    let mut table = compared("", &Vec::from_iter(named), false, true)?;
+    let is_known = |it: &&Entry| it.assessment.subsets.iter().all(|it| !it.static_model.is_empty());
+    let reference =
+        if tested.iter().all(is_known) { Reference::StaticModel } else { Reference::SameModel };
+    let mut table = compared("", &Vec::from_iter(named), reference, false, true)?;
     let outside =
         |entry: &&Entry| entry.assessment.effects.as_ref().map_or(0.0, |it| it.outside_share);
     if tested.iter().any(|entry| outside(entry) > 0.0) {
@@ -81,10 +94,11 @@ pub(super) fn overview(entries: &[Entry]) -> Option<Table> {
     Some(table)
 }
 
-/// Each metric as it goes from nobody reacting to all reacting, and the first perhaps with its baseline.
+/// Each metric as it goes from the `reference` to users who react, and the first perhaps with its baseline.
 fn compared(
-    first: &str,
+    kind: &str,
     named: &[(String, &Subset)],
+    reference: Reference,
     with_log_loss: bool,
     with_baseline: bool,
 ) -> Option<Table> {
@@ -92,16 +106,16 @@ fn compared(
     metrics.retain(|&(metric, _)| with_log_loss || metric != Metric::TestLogLoss);
     let &(main, main_name) = metrics.first()?;
     let row = |(name, subset): &(String, &Subset)| {
-        let change =
-            |&(metric, _): &(&Metric, &str)| match [&subset.without_reaction, &subset.metrics]
-                .map(|it| cell(it, metric))
-            {
-                [from, to] if from == to => to,
-                [from, to] => format!("{from} → {to}"),
-            };
+        let change = |&(metric, _): &(&Metric, &str)| match [reference.of(subset), &subset.metrics]
+            .map(|it| cell(it, metric))
+        {
+            [from, to] if from == to => to,
+            [from, to] => format!("{from} → {to}"),
+        };
         [name.clone()].into_iter().chain(metrics.iter().map(change)).collect()
     };
-    let first = format!("{first} (nobody reacts → users react)").trim_start().to_owned();
+    let first = format!("{} → users react", reference.name());
+    let first = if kind.is_empty() { first } else { format!("{kind}: {first}") };
     let mut table = Table {
         header: [first].into_iter().chain(metrics.iter().map(|&(_, name)| name.into())).collect(),
         rows: named.iter().map(row).collect(),

@@ -11,7 +11,7 @@ use pfd_experiment::Analysis;
 
 pub use self::notices::Notices;
 pub use self::opening::opening;
-pub(crate) use self::opening::{amount, measured};
+pub(crate) use self::opening::{amount, foresees_trivial, measured};
 use crate::{assessment, cases};
 
 /// The heading of [`theory`].

@@ -2,7 +2,7 @@
 
 use pfd_analysis::{Assessment, By, Effects, Figures, Move, Subset};
 use pfd_core::Rows;
-use pfd_datasets::{Baseline, FeatureMove, Performance, Prediction};
+use pfd_datasets::{Baseline, FeatureMove, Performance, Prediction, Target};
 
 use super::{BuiltTable, keys};
 use crate::metric::{Measure, MetricEntry};
@@ -15,25 +15,33 @@ impl BuiltTable {
     pub(crate) fn assess(
         &self,
         decisions: &Rows,
+        static_point: Option<&[f64]>,
         metrics: &[MetricEntry],
         names: &[String],
     ) -> Assessment {
         let baseline = Baseline::fit(&self.prepared.data, self.prediction);
         Assessment {
-            subsets: self.subsets(decisions, &baseline, metrics, names).unwrap_or_default(),
+            subsets: self
+                .subsets(decisions, static_point, &baseline, metrics, names)
+                .unwrap_or_default(),
             baseline_label: self.label_of(baseline.predicted),
             effects: self.effects(decisions),
         }
     }
 
     fn label_of(&self, class: f64) -> Option<String> {
-        let classes = keys::classes(&self.prepared.report.target)?;
+        let target = &self.prepared.report.target;
+        if let Target::ManyClasses { names, .. } = target {
+            return names.get(class as usize).cloned();
+        }
+        let classes = keys::classes(target)?;
         (self.prediction != Prediction::Number).then(|| classes[class as usize].join(" or "))
     }
 
     fn subsets(
         &self,
         decisions: &Rows,
+        static_point: Option<&[f64]>,
         baseline: &Baseline,
         metrics: &[MetricEntry],
         names: &[String],
@@ -41,6 +49,7 @@ impl BuiltTable {
         let groupings = &self.prepared.report.groupings;
         let evaluation = self.evaluation(groupings);
         let trivial = evaluation.of_baseline(&self.prepared.data.test, baseline);
+        let fitted = static_point.and_then(|theta| self.performance(evaluation, theta, None));
         let subset = |by, at: usize, [reacting, unreacting]: [&[Performance]; 2]| Subset {
             by,
             rows: self.test_rows(),
@@ -48,6 +57,7 @@ impl BuiltTable {
             share_without_reaction: unreacting[at].share_of_users().unwrap_or_default(),
             metrics: figures(&reacting[at], metrics),
             without_reaction: figures(&unreacting[at], metrics),
+            static_model: fitted.as_ref().map(|it| figures(&it[at], metrics)).unwrap_or_default(),
             baseline: figures(&trivial[at], metrics),
             ..Subset::default()
         };

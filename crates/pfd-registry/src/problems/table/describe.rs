@@ -37,7 +37,8 @@ impl BuiltTable {
         analysis.baseline_accuracy = evaluation.of_baseline(&data.test, &baseline)[0].accuracy();
         if let Some(theta) = analysis.stable_point.as_ref().filter(|_| analysis.complete) {
             let decisions = Rows::repeat(theta, self.general.agents());
-            analysis.assessment = Some(self.assess(&decisions, ALL, &analysis.agent_names));
+            let (static_point, names) = (analysis.static_point.as_deref(), &analysis.agent_names);
+            analysis.assessment = Some(self.assess(&decisions, static_point, ALL, names));
         }
     }
 

@@ -34,6 +34,11 @@ pub fn opening(cases: &[&Analysis]) -> String {
     Vec::from_iter(sentences.into_iter().chain(advice).flatten()).join(" ")
 }
 
+/// Whether the [`opening`] says that a model is hardly better than the trivial one.
+pub(crate) fn foresees_trivial(cases: &[&Analysis]) -> bool {
+    trivial::of(cases).is_some()
+}
+
 fn settling(analysis: &Analysis) -> Option<String> {
     let outlooks = analysis.algorithms.iter().map(|it| (it, Outlook::of(analysis, it).phrase()));
     let groups = words::grouped(outlooks);
