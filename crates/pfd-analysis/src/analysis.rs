@@ -61,6 +61,9 @@ pub struct Analysis {
 
     /// θ_PS, if one attracts. Of several, it is the one that the start leads to.
     pub stable_point: Option<Vec<f64>>,
+    /// ‖g‖ there, where g jumps and so need have no exact root. Coordinates that a bound pins are left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stable_point_residual: Option<f64>,
     /// Every attracting point that was found, with [`Self::stable_point`] first. Without that, the
     /// start leads to none of them.
     pub stable_points: Vec<Vec<f64>>,
@@ -246,4 +249,13 @@ pub struct Movement {
     pub reacting: Vec<String>,
     /// How many features they can change.
     pub movable_features: usize,
+    /// `response.kind`, unless it is "shift".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    /// Whether some react even at a sensitivity of 0.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_base: bool,
+    /// The figures that pair each row with a fixed sample of partners, rather than with all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub from_sampled_partners: Vec<String>,
 }

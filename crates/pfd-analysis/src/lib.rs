@@ -28,6 +28,7 @@ mod flow;
 mod forecast;
 mod interval;
 mod judge;
+mod jumps;
 mod memo;
 mod memory;
 mod method;

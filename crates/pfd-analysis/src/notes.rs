@@ -19,18 +19,53 @@ impl Movement {
             let rest = labels.len().saturating_sub(MOST_LABELS);
             Vec::from_iter(shown.chain((rest > 0).then(|| format!("{rest} more")))).join(" or ")
         };
-        if self.movable_features == 0 {
+        let users = match reacting.is_empty() {
+            true => "Users".to_owned(),
+            false => format!("Users with {}", any_of(reacting)),
+        };
+        let kind = self.kind.as_deref().unwrap_or("shift");
+        let without_moves = match kind {
+            "self-fulfilling" => Some(format!(
+                "{users} keep their features, and their `{label}` follows the prediction."
+            )),
+            "self-negating" => Some(format!(
+                "{users} keep their features, and their `{label}` goes against the prediction."
+            )),
+            "retention" => Some(format!("{users} leave the more often, the greater their loss.")),
+            _ => None,
+        };
+        if let Some(sentence) = without_moves {
+            if sensitivity > 0.0 {
+                sentence
+            } else {
+                "Nobody reacts, since every agent's sensitivity is 0.".into()
+            }
+        } else if self.movable_features == 0 {
             "Nothing can move, since no column is movable; name some in `response.movable`.".into()
-        } else if sensitivity == 0.0 {
+        } else if sensitivity == 0.0 && !self.has_base {
             "Nothing moves, since every agent's sensitivity is 0.".into()
         } else if wanted.is_empty() {
             let verb = if self.raises_score { "raise" } else { "lower" };
             format!("Users move so as to {verb} the predicted `{label}`.")
-        } else if reacting.is_empty() {
-            format!("Users move so as to be given {}.", any_of(wanted))
         } else {
-            format!("Users with {} move so as to be given {}.", any_of(reacting), any_of(wanted))
+            let how = match kind {
+                "threshold" => "move just far enough, if they can, to be given",
+                "resample" => {
+                    "take another user's movable features, the more often the less likely they are to be given"
+                }
+                _ => "move so as to be given",
+            };
+            format!("{users} {how} {}.", any_of(wanted))
         }
+    }
+
+    fn estimates(&self) -> Option<String> {
+        let figures = self.from_sampled_partners.join(" and ");
+        (!figures.is_empty()).then(|| {
+            format!(
+                "Each row is paired with a fixed sample of other users, so {figures} are estimates."
+            )
+        })
     }
 }
 
@@ -57,6 +92,13 @@ impl Analysis {
     pub fn notes(&self) -> Vec<String> {
         let notes = [
             self.movement.as_ref().map(|movement| movement.sentence(self.sensitivity)),
+            self.movement.as_ref().and_then(Movement::estimates),
+            self.stable_point_residual.map(|residual| {
+                format!(
+                    "A user either moves or stays, so g jumps and need have no exact root: at the stable \
+                     point ‖g‖ is {residual:.1e}. Margins, radii and steps take the jumps as spread out."
+                )
+            }),
             self.unequal_shards.map(|[fewest, most]| {
                 format!(
                     "The shards are unequal, from {fewest} to {most} rows, and every agent weighs \

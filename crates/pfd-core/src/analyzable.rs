@@ -1,6 +1,6 @@
 //! What theory needs to know of a problem beyond its expectations.
 
-use crate::expectations::slope;
+use crate::differences::slope;
 use crate::{At, Constants, Expectations, Operator};
 
 /// A problem whose optimum can be found, and whose methods' behaviour can be predicted. Every
@@ -30,6 +30,12 @@ pub trait Analyzable: Expectations {
         Operator::symmetric(theta.len(), move |v| {
             slope(&theta, v, |moved| self.performative_gradient(moved))
         })
+    }
+
+    /// Where that Hessian is costly or the risk has kinks: from how many starts at most the optimum is
+    /// sought by gradients alone. By default it is sought by Newton's method.
+    fn starts_without_hessian(&self) -> Option<usize> {
+        None
     }
 
     /// The covariance of one sample's gradient, averaged over the agents, if it is known.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use crate::vector::{add_scaled, scaled};
-use crate::{Operator, Problem};
+use crate::vector::scaled;
+use crate::{Operator, Problem, differences};
 
 /// A problem that knows fᵢ(θ; θ′) = E ℓ(θ; Z) over Z ∼ Dᵢ(θ′) exactly.
 ///
@@ -37,16 +37,10 @@ pub trait Expectations: Problem {
     /// The derivatives of [`Self::gradient_at`], as products with vectors. By default they are central
     /// differences, which look about 10⁻⁵ of θ's size past any bound.
     fn products<'a>(&'a self, at: &At) -> Products<'a> {
-        let (order, strength) = (at.theta.len(), at.strength);
-        let [h, b, h_dense, b_dense] =
-            [(); 4].map(|()| (at.agents.clone(), at.theta.to_vec(), at.deployed.to_vec()));
-        let gradient = move |agents: &Range<usize>, theta: &[f64], deployed: &[f64]| {
-            self.gradient_at(&At { agents: agents.clone(), theta, deployed, strength })
-        };
-        let hessian =
-            Operator::symmetric(order, move |v| slope(&h.1, v, |to| gradient(&h.0, to, &h.2)));
-        let feedback = Operator::new(order, move |v| slope(&b.2, v, |to| gradient(&b.0, &b.1, to)));
-        if strength != 1.0 {
+        let Products { hessian, feedback } = differences::products(self, at);
+        let [h_dense, b_dense] =
+            [(); 2].map(|()| (at.agents.clone(), at.theta.to_vec(), at.deployed.to_vec()));
+        if at.strength != 1.0 {
             return Products { hessian, feedback };
         }
         let dense = move |at: &(Range<usize>, Vec<f64>, Vec<f64>)| {
@@ -134,18 +128,4 @@ impl Derivatives {
     pub fn jacobian(&self) -> Mat<f64> {
         &self.hessian + &self.feedback
     }
-}
-
-/// The derivative of `function` at `point` along `v`, by a central difference.
-pub(crate) fn slope(point: &[f64], v: &[f64], function: impl Fn(&[f64]) -> Vec<f64>) -> Vec<f64> {
-    let largest = |values: &[f64]| values.iter().fold(1e-200, |most, value| value.abs().max(most));
-    // Near the cube root of the machine's precision, rounding and curvature cost about the same.
-    let step = 6e-6 * (1.0 + largest(point)) / largest(v);
-    let [mut ahead, behind] = [step, -step].map(|step| {
-        let mut moved = point.to_vec();
-        add_scaled(&mut moved, step, v);
-        function(&moved)
-    });
-    add_scaled(&mut ahead, -1.0, &behind);
-    scaled(0.5 / step, &ahead)
 }

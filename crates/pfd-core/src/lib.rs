@@ -24,6 +24,7 @@ mod analyzable;
 mod bounds;
 mod coin;
 mod debug;
+pub mod differences;
 mod error;
 mod expectations;
 mod gaussian;

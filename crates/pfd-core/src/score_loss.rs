@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::expectations::slope;
+use crate::differences::slope;
 use crate::vector::dot;
 use crate::{Error, Link};
 
@@ -27,6 +27,11 @@ pub trait ScoreLoss: Sync {
             self.gradient(moved, label, &mut slopes);
             slopes
         }));
+    }
+
+    /// A bound on the eigenvalues of that Hessian, if one is known.
+    fn curvature_bound(&self) -> Option<f64> {
+        None
     }
 
     /// Whether the gradient in the scores has a bound.
@@ -73,6 +78,10 @@ impl<L: ScoreLoss + Send + ?Sized> ScoreLoss for Arc<L> {
         (**self).hessian_product(scores, label, along, out);
     }
 
+    fn curvature_bound(&self) -> Option<f64> {
+        (**self).curvature_bound()
+    }
+
     fn has_bounded_slopes(&self) -> bool {
         (**self).has_bounded_slopes()
     }
@@ -113,6 +122,10 @@ impl ScoreLoss for Link {
 
     fn hessian_product(&self, scores: &[f64], label: f64, along: &[f64], out: &mut [f64]) {
         out[0] = self.curvature(scores[0], label) * along[0];
+    }
+
+    fn curvature_bound(&self) -> Option<f64> {
+        Some(self.greatest_curvature())
     }
 
     fn has_bounded_slopes(&self) -> bool {
@@ -233,6 +246,12 @@ impl ScoreLoss for TableLoss {
                 out.iter_mut().zip(along).for_each(|(p, along)| *p *= along - mean);
             }
         }
+    }
+
+    fn curvature_bound(&self) -> Option<f64> {
+        // Brier's is the greatest p²(1 − p)(2 − 3p), rounded up.
+        let own = if *self == Self::Brier { 0.0771 } else { 0.5 };
+        Some(self.link().map_or(own, Link::greatest_curvature))
     }
 
     fn has_bounded_slopes(&self) -> bool {

@@ -23,6 +23,7 @@
 pub mod limits;
 pub mod log;
 pub mod read;
+pub mod responses;
 
 mod collinear;
 mod column;
@@ -44,7 +45,10 @@ mod trained;
 pub use dataset::{Dataset, Examples, Shards};
 pub use error::{CellLocation, Error};
 pub use evaluate::{Baseline, Effects, Evaluation, FeatureMove, Grouping, Performance, Prediction};
-pub use general::{AnyTableProblem, Deployed, Reaction, TableProblem, Users, Visitor};
+pub use general::{
+    AnyTableProblem, Deployed, MoveRates, Rate, Rates, Reaction, Resampled, Smooth, TableProblem,
+    Users, Visitor,
+};
 pub use prepare::RowWeights;
 pub use prepare::{
     Class, ColumnEncoding, ColumnReport, EncodedColumn, Encoder, Feature, LabelType, Mismatch,

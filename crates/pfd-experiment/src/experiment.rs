@@ -27,6 +27,7 @@ const PRESETS: &[(&str, &str)] = &[
     ("unreliable", include_str!("../presets/unreliable.toml")),
     ("optimum", include_str!("../presets/optimum.toml")),
     ("game", include_str!("../presets/game.toml")),
+    ("retention", include_str!("../presets/retention.toml")),
 ];
 
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {

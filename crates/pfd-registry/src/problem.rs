@@ -117,6 +117,21 @@ pub trait BuiltProblem: Any + Send + Sync {
         None
     }
 
+    /// Expectations for the metrics: the exact ones, or else an estimate that is the same each time.
+    fn measured(&self) -> Option<&dyn Analyzable> {
+        self.exact()
+    }
+
+    /// Where the exact gradient jumps: a continuous stand-in, for verdicts and automatic steps.
+    fn smoothed(&self) -> Option<&dyn Analyzable> {
+        None
+    }
+
+    /// The same problem with users who do not react, unless showing them θ = 0 comes to that.
+    fn unreactive(&self) -> Option<&dyn BuiltProblem> {
+        None
+    }
+
     /// Samples under any deployment, for methods that probe.
     fn population(&self) -> Option<&dyn Population> {
         None
@@ -140,6 +155,11 @@ pub trait BuiltProblem: Any + Send + Sync {
     /// Gradients of the performative risk.
     fn known_response(&self) -> Option<&dyn KnownResponse> {
         None
+    }
+
+    /// Why it has no [known response](Self::known_response), as the end of a sentence about a method that needs one.
+    fn why_response_is_unknown(&self) -> &'static str {
+        "it must be told how users respond, which this problem does not say"
     }
 
     /// The factor on each agent's loss, unless they are all 1.
@@ -255,12 +275,24 @@ pub struct Identity {
 /// Estimates that pace the progress bar and guard the memory limit. None changes a result.
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
-    /// The terms that an exact expectation sums.
+    /// The terms that an exact expectation sums. One that takes longer than a row of a linear model counts as several.
     pub terms: u64,
     /// Roughly the nanoseconds of one sample's gradient.
     pub per_sample: u64,
     /// The address of its data, which cases may share, and their bytes.
     pub data: (usize, usize),
+}
+
+impl Cost {
+    /// Roughly the nanoseconds of one term, for a θ of this `dimension`.
+    pub(crate) fn per_term(dimension: usize) -> u64 {
+        15 + dimension as u64 / 2
+    }
+
+    /// The terms that take so many `nanoseconds`.
+    pub(crate) fn terms_of(nanoseconds: f64, dimension: usize) -> u64 {
+        (nanoseconds as u64).div_ceil(Self::per_term(dimension))
+    }
 }
 
 impl<L: Loss + Send + 'static, P: Population + Send + 'static> BuiltProblem for Composed<L, P> {

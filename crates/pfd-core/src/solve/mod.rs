@@ -3,6 +3,7 @@
 mod critical;
 mod minimize;
 mod optimum;
+mod quasi_newton;
 mod retrain;
 mod root;
 mod stable;

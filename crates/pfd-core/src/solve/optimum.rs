@@ -1,9 +1,10 @@
 //! The performative optimum.
 
 use super::minimize::minimize;
+use super::quasi_newton::descend;
 use crate::random::{Key, normal, uniform};
 use crate::vector::norm;
-use crate::{Analyzable, Bounds, Error};
+use crate::{Analyzable, At, Bounds, Error};
 
 const RANDOM_STARTS: usize = 4;
 
@@ -23,9 +24,17 @@ pub fn optimum(
     let risk = |theta: &[f64]| problem.risk(theta);
     let derivatives =
         |theta: &[f64]| (problem.performative_gradient(theta), problem.performative_hessian(theta));
-    let minima = starts(dimension, bounds, hints)
-        .into_iter()
-        .filter_map(|start| minimize(risk, derivatives, &start, bounds).ok())
+    let (starts, most) = (starts(dimension, bounds, hints), problem.starts_without_hessian());
+    let first = At::new(0..problem.agents(), &starts[0], &starts[0], 1.0);
+    let metric = most.map(|_| problem.products(&first).hessian.formed());
+    let gradient = |theta: &[f64]| problem.performative_gradient(theta);
+    let minima = starts
+        .iter()
+        .take(most.unwrap_or(usize::MAX))
+        .filter_map(|start| match &metric {
+            Some(metric) => descend(risk, gradient, metric, start, bounds).ok(),
+            None => minimize(risk, derivatives, start, bounds).ok(),
+        })
         .map(|theta| (risk(&theta), theta));
     let (_, lowest) = minima.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(Error::NoMinimum)?;
     Ok(lowest)

@@ -1,13 +1,21 @@
 //! Learning from a table whose rows react: any model, loss and reaction, composed.
 
+mod analyzable;
 mod expectations;
+mod matrices;
+mod moment;
+mod pairs;
+mod rates;
 mod reaction;
+mod risk;
 
 use std::sync::Arc;
 
+pub use pairs::Resampled;
 use pfd_core::random::Stream;
 use pfd_core::vector::{add_scaled, dot};
-use pfd_core::{Error, Loss, Model, Population, Problem, Rows, ScoreLoss};
+use pfd_core::{Error, Loss, Model, Operator, Population, Problem, Rows, ScoreLoss};
+pub use rates::{MoveRates, Rate, Rates, Smooth};
 pub use reaction::{Deployed, Reaction, Users, Visitor};
 
 use crate::Dataset;
@@ -24,6 +32,8 @@ pub type AnyTableProblem =
 pub struct TableProblem<M, L, R> {
     data: Arc<Dataset>,
     model: M,
+    /// Whether the model is s = ⟨x, θ⟩.
+    is_inner_product: bool,
     loss: L,
     l2: f64,
     /// Each coordinate's β.
@@ -54,7 +64,33 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         }
         let penalties =
             (0..model.dimension()).map(|k| l2 * f64::from(model.is_penalised(k))).collect();
-        Ok(Self { data, model, loss, l2, penalties, reaction, agent_weights: None })
+        let is_inner_product = is_inner_product(&model)?;
+        Ok(Self {
+            data,
+            model,
+            is_inner_product,
+            loss,
+            l2,
+            penalties,
+            reaction,
+            agent_weights: None,
+        })
+    }
+
+    /// The same rows, model, loss and weights under another reaction.
+    pub fn with_reaction<S: Reaction>(&self, reaction: S) -> Result<TableProblem<M, L, S>, Error>
+    where
+        M: Clone,
+        L: Clone,
+    {
+        let problem = TableProblem::new(
+            self.data.clone(),
+            self.model.clone(),
+            self.loss.clone(),
+            self.l2,
+            reaction,
+        )?;
+        Ok(TableProblem { agent_weights: self.agent_weights.clone(), ..problem })
     }
 
     /// Lets the agents count in proportion to `weights`, such as their numbers of rows. Each fᵢ gets
@@ -168,6 +204,16 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         let (x, y) = (Rows::repeat(x, 1), y.to_vec());
         Users { rows: vec![0], x, y, shares: vec![1.0], accepted: Vec::new() }
     }
+}
+
+/// A linear model that is so at one random θ and x is so at all.
+fn is_inner_product(model: &dyn Model) -> Result<bool, Error> {
+    if !(model.is_linear() && model.outputs() == 1 && model.dimension() == model.inputs()) {
+        return Ok(false);
+    }
+    let [theta, x] = [0, 1].map(|index| Operator::probe(model.inputs(), index));
+    let scores = model.scores(&theta, &Rows::repeat(&x, 1))?;
+    Ok(scores.values().all(|score| (score - dot(&theta, &x)).abs() < 1e-9))
 }
 
 impl<M: Model, L: ScoreLoss, R: Reaction> Problem for TableProblem<M, L, R> {

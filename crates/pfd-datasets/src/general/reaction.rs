@@ -6,6 +6,7 @@ use std::sync::Arc;
 use pfd_core::random::{Key, Stream};
 use pfd_core::{Error, Model, Rows, ScoreLoss};
 
+use super::Smooth;
 use crate::{Dataset, Examples};
 
 /// The most numbers in a batch of [`Users::in_batches`], which keeps it in the cache.
@@ -14,7 +15,7 @@ const BATCH_NUMBERS: usize = 16_384;
 /// What is told each batch of [`Reaction::outcomes`].
 pub type Visitor<'a> = &'a mut dyn FnMut(&Users) -> Result<(), Error>;
 
-/// A map from a deployed model to the users whom it meets. [`crate::Response`] is the shift.
+/// A map from a deployed model to the users whom it meets. [`crate::responses`] has the built-in ones.
 pub trait Reaction: Sync {
     /// Refuses data or a model that it cannot work with.
     fn check(&self, data: &Dataset, model: &dyn Model) -> Result<(), Error>;
@@ -53,6 +54,11 @@ pub trait Reaction: Sync {
             visit(&users)
         })
     }
+
+    /// Its derivatives, if it knows them.
+    fn smooth(&self) -> Option<&dyn Smooth> {
+        None
+    }
 }
 
 pfd_core::debug_by_name!(dyn Reaction + '_, dyn Reaction + Send + '_);
@@ -89,6 +95,10 @@ impl<R: Reaction + Send + ?Sized> Reaction for Arc<R> {
     ) -> Result<(), Error> {
         (**self).outcomes(deployed, examples, rows, visit)
     }
+
+    fn smooth(&self) -> Option<&dyn Smooth> {
+        (**self).smooth()
+    }
 }
 
 /// What one agent's users react to.
@@ -107,6 +117,14 @@ pub struct Deployed<'a> {
     pub theta: &'a [f64],
     /// The factor on the reaction: at 0 nobody reacts, and at 1 all react as configured.
     pub strength: f64,
+}
+
+impl Deployed<'_> {
+    /// The deployed model's scores of each row.
+    pub fn scores(&self, x: &Rows) -> Result<Rows, Error> {
+        let scores = self.model.scores(self.theta, x)?;
+        Error::check_length("the model's batch of scores", scores.len(), x.len()).map(|()| scores)
+    }
 }
 
 /// A batch of users, before or after they react.

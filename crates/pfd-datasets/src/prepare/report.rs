@@ -114,6 +114,12 @@ impl PreprocessingReport {
         self.spans.get(column).cloned().unwrap_or_default()
     }
 
+    /// The positions of the columns that the entries of the setting `key` pick, by name or number.
+    pub fn select(&self, key: &'static str, entries: &[String]) -> Result<Vec<usize>, Error> {
+        let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
+        select::columns(key, entries, &names)
+    }
+
     /// For each feature, whether it comes from one of `columns`, or by default from a numeric one.
     pub fn movable(&self, columns: Option<&[String]>) -> Result<Vec<bool>, Error> {
         let mut moves: Vec<bool> = self

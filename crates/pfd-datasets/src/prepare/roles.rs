@@ -56,7 +56,11 @@ impl Roles {
         }
         features.retain(|&column| !matches!(each[column], Role::LeftOut(_)));
         features.iter().try_for_each(|&column| check_na(&table.columns[column], column))?;
-        if features.is_empty() { Err(Error::NoFeatures) } else { Ok(Self { each, features }) }
+        let is_intercept_alone = listed.is_some_and(<[_]>::is_empty) && preparation.intercept;
+        if features.is_empty() && !is_intercept_alone {
+            return Err(Error::NoFeatures);
+        }
+        Ok(Self { each, features })
     }
 }
 

@@ -44,7 +44,7 @@ pub enum Reacting {
 impl Reacting {
     /// 1 if a user with label `y` moves, and otherwise 0.
     #[inline(always)]
-    pub(super) fn share(self, y: f64) -> f64 {
+    pub(crate) fn share(self, y: f64) -> f64 {
         match self {
             Self::Everyone => 1.0,
             Self::Positives => y,

@@ -105,7 +105,7 @@ fn replays(path: &Path, held: &Manifest, plan: &Plan) -> bool {
         let mut simulation = case.simulation(algorithm, saved.step, 0, None).ok()?;
         for record in saved.records.iter().take_while(|record| record.iteration <= REPLAYED) {
             simulation.advance_to(record.iteration).ok()?;
-            let risk = case.problem.exact()?.risk(&simulation.decisions().mean());
+            let risk = case.problem.measured()?.risk(&simulation.decisions().mean());
             record.get(Metric::Risk).filter(|then| (then - risk).abs() <= 1e-8 * risk.abs())?;
         }
         Some(())

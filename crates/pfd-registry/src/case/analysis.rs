@@ -15,13 +15,18 @@ use crate::method::{Batch, Need};
 /// The analysis of each of some cases, which must have the same [`Case::problem_key`].
 pub fn analyze(cases: &[&Case], depth: Depth) -> Vec<Analysis> {
     let settings = Vec::from_iter(cases.iter().map(|case| case.setting()));
-    let analyses = match cases.first().and_then(|first| first.subject()) {
+    let mut analyses = match cases.first().and_then(|first| first.subject()) {
         Some(subject) => pfd_analysis::analyze(&subject, &settings, depth),
         None => settings
             .iter()
             .map(|setting| Analysis::without_verdicts(setting, cases[0].bounds))
             .collect(),
     };
+    for (analysis, case) in analyses.iter_mut().zip(cases) {
+        if let Some((exact, smoothed)) = case.problem.exact().zip(case.problem.smoothed()) {
+            analysis.allow_for_jumps(exact, smoothed, case.bounds);
+        }
+    }
     described(analyses, cases)
 }
 
@@ -31,9 +36,20 @@ pub fn analyze_world(
     world: &dyn World,
     depth: Depth,
 ) -> Result<Vec<Analysis>, Error> {
+    analyze_worlds(cases, world, None, depth)
+}
+
+/// The same, given the world in which nobody reacts. Without one, users are shown θ = 0 for that.
+pub(super) fn analyze_worlds(
+    cases: &[&Case],
+    world: &dyn World,
+    unreactive: Option<&dyn World>,
+    depth: Depth,
+) -> Result<Vec<Analysis>, Error> {
     let Some(first) = cases.first() else { return Ok(Vec::new()) };
     let settings = Vec::from_iter(cases.iter().map(|case| case.setting()));
     let mut subject = sampled::Subject::new(world);
+    subject.unreactive = unreactive;
     (subject.bounds, subject.start) = (first.bounds, first.start.clone());
     subject.agent_weights = first.problem.agent_weights();
     (subject.seed, subject.effort) = (first.settings.seed, first.probe_effort());
@@ -100,12 +116,14 @@ impl Case {
     }
 
     fn subject(&self) -> Option<Subject<'_>> {
-        let mut subject = Subject::new(self.problem.exact()?, self.sensitivities.as_ref()?);
+        let mut subject = Subject::new(
+            self.problem.smoothed().or(self.problem.exact())?,
+            self.sensitivities.as_ref()?,
+        );
         (subject.bounds, subject.start) = (self.bounds, self.start.clone());
-        subject.reacting = self
-            .reacting
-            .as_ref()
-            .and_then(|(problem, unit)| Some((problem.exact()?, unit.average())));
+        subject.reacting = self.reacting.as_ref().and_then(|(problem, unit)| {
+            Some((problem.smoothed().or(problem.exact())?, unit.average()))
+        });
         subject.agent_weights = self.problem.agent_weights();
         subject.pass_work = self.usual_work(Batch::Full) as f64;
         Some(subject)

@@ -12,7 +12,7 @@ use super::settings::Settings;
 use crate::error::Error;
 use crate::method::{Batch, MethodContext, Recipe};
 use crate::network::Mixing;
-use crate::problem::{BuiltProblem, ProblemContext};
+use crate::problem::{BuiltProblem, Cost, ProblemContext};
 use crate::shared::Shared;
 
 /// One combination of swept values, checked and ready to be analysed and run.
@@ -201,7 +201,7 @@ impl Case {
     pub(super) fn usual_work(&self, batch: Batch) -> u64 {
         let cost = self.problem.cost_for(self.agents());
         match batch {
-            Batch::Full => cost.terms * (15 + self.start.len() as u64 / 2),
+            Batch::Full => cost.terms * Cost::per_term(self.start.len()),
             Batch::Of(batch) => (self.agents() as u64 * (batch as u64 + 1))
                 .saturating_mul(cost.per_sample)
                 .saturating_add(20),

@@ -79,9 +79,9 @@ fn unmet(
         Need::Expectations | Need::Fits => lacks(problem.exact().is_none())
             .zip(Some("it needs exact expectations, which this problem does not give")),
         Need::KnownResponse => lacks(problem.known_response().is_none())
-            .zip(Some("it must be told how users respond, which this problem does not say")),
+            .zip(Some(problem.why_response_is_unknown())),
         Need::Shift => lacks(problem.shift_loss().is_none()).zip(Some(
-            "it assumes that all samples shift by Aθ, which they do not if probabilities change or \
+            "it assumes that all samples shift by Aθ, which they do not if probabilities change, if moves differ from row to row, or \
              `response.reacting` leaves some users out; \"derivative-free\" assumes nothing",
         )),
         Need::Probes if !is_own && (problem.population().is_none() || problem.loss().is_none()) => Some((

@@ -75,8 +75,9 @@ impl Pilot for CasePilot<'_> {
         let (case, (mut recipe, lazy)) = (self.case, self.parts(true)?);
         let position = self.algorithm.unwrap_or(0);
         let has_need = |need| case.settings.algorithms[position].needs(need);
+        let problem = case.problem_under(&recipe);
         recipe.gradient = Some(match recipe.gradient {
-            None => Box::new(Exact(case.problem.exact()?)),
+            None => Box::new(Exact(problem.smoothed().or(problem.exact())?)),
             Some(_) if has_need(Need::Probes) || has_need(Need::KnownResponse) => {
                 Box::new(Performative::new(case.problem.known_response()?, None).ok()?)
             }

@@ -15,6 +15,7 @@ use super::built::Case;
 use crate::error::Error;
 use crate::method::{Batch, Recipe};
 use crate::metric::Snapshot;
+use crate::problem::BuiltProblem;
 
 /// Beyond this many agents an iteration is long enough alone, and batching repeats gains nothing.
 const MOST_BATCHED_AGENTS: usize = 200;
@@ -147,12 +148,18 @@ impl Case {
         })
     }
 
+    /// The problem that a method meets: where it hides its decisions, nobody reacts.
+    pub(super) fn problem_under(&self, recipe: &Recipe) -> &dyn BuiltProblem {
+        self.problem.unreactive().filter(|_| recipe.is_hidden).unwrap_or(&*self.problem)
+    }
+
     pub(super) fn gradient<'a>(
         &'a self,
         algorithm: usize,
         recipe: &mut Recipe<'a>,
     ) -> Result<Box<dyn Estimator + 'a>, Error> {
-        let (problem, batch) = (&*self.problem, self.settings.algorithms[algorithm].batch);
+        let (problem, batch) =
+            (self.problem_under(recipe), self.settings.algorithms[algorithm].batch);
         let gradient: Box<dyn Estimator> =
             match (recipe.gradient.take(), batch, problem.sampled(), problem.exact()) {
                 (Some(own), ..) => own,

@@ -2,9 +2,11 @@
 
 use pfd_analysis::sampled::{self, Answer, Probe, Simulated, World};
 use pfd_analysis::{Analysis, Depth};
+use pfd_core::Problem;
 
 use super::built::Case;
 use crate::error::Error;
+use crate::problem::BuiltProblem;
 
 impl Case {
     /// Whether an analysis of this `depth` probes its simulated users, for want of exact
@@ -37,12 +39,12 @@ pub fn analyze_samples(
         return super::analyze_own_world(cases, depth);
     };
     first.check_size_for_probes().map_err(|error| Error::Input(error.to_string()))?;
-    let mut world = Simulated::new(problem);
-    world.parts = first.problem.loss().zip(first.problem.population());
-    world.agent_weights = first.problem.agent_weights();
-    let stated = first.problem.cost_for(first.agents()).per_sample as f64;
-    world.nanoseconds_per_sample = world.nanoseconds_per_sample.max(stated);
-    let mut analyses = super::analyze_world(cases, &Stoppable { world, is_stopped }, depth)?;
+    let world = Stoppable::new(problem, &*first.problem, is_stopped);
+    let unreactive = first.problem.unreactive();
+    let unreactive =
+        unreactive.and_then(|own| Some(Stoppable::new(own.sampled()?, own, is_stopped)));
+    let unreactive = unreactive.as_ref().map(|world| world as &dyn World);
+    let mut analyses = super::analysis::analyze_worlds(cases, &world, unreactive, depth)?;
     for analysis in &mut analyses {
         analysis.sensitivity = first.sensitivities.as_ref().map_or(0.0, |each| each.average());
     }
@@ -52,6 +54,21 @@ pub fn analyze_samples(
 struct Stoppable<'a> {
     world: Simulated<'a>,
     is_stopped: &'a dyn Fn() -> bool,
+}
+
+impl<'a> Stoppable<'a> {
+    fn new(
+        sampled: &'a dyn Problem,
+        problem: &'a dyn BuiltProblem,
+        is_stopped: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let mut world = Simulated::new(sampled);
+        world.parts = problem.loss().zip(problem.population());
+        world.agent_weights = problem.agent_weights();
+        let stated = problem.cost_for(sampled.agents()).per_sample as f64;
+        world.nanoseconds_per_sample = world.nanoseconds_per_sample.max(stated);
+        Self { world, is_stopped }
+    }
 }
 
 impl World for Stoppable<'_> {

@@ -7,8 +7,8 @@ pub mod rule;
 mod section;
 
 pub use compare::{algorithms, canonical, dotted, first_difference};
-pub(crate) use per_agent::by_name;
 pub use per_agent::{ByName, PerAgent, one_each, per_agent};
+pub(crate) use per_agent::{by_name, named_entries};
 pub use section::Section;
 use toml::Table;
 

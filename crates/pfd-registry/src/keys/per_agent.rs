@@ -31,18 +31,20 @@ pub fn per_agent(number: fn() -> Rule<f64>) -> Rule<PerAgent> {
 
 pub(crate) fn by_name(number: Rule<f64>) -> Rule<ByName> {
     Rule::new("a table of them by name, such as { north = 0.1, south = 0.3 }", move |value| {
-        let entries = entries(value.as_table()?).into_iter();
+        let entries = named_entries(value.as_table()?).into_iter();
         entries.map(|(name, value)| Some((name, number.read(value)?))).collect()
     })
 }
 
 /// TOML nests a name with a dot unless it is in quotes, so nested keys are joined again.
-fn entries(table: &Table) -> Vec<(String, &Value)> {
+pub(crate) fn named_entries(table: &Table) -> Vec<(String, &Value)> {
     let mut flat = Vec::new();
     for (name, value) in table {
         match value.as_table().filter(|nested| !nested.is_empty()) {
             Some(nested) => flat.extend(
-                entries(nested).into_iter().map(|(rest, value)| (format!("{name}.{rest}"), value)),
+                named_entries(nested)
+                    .into_iter()
+                    .map(|(rest, value)| (format!("{name}.{rest}"), value)),
             ),
             None => flat.push((name.clone(), value)),
         }

@@ -13,7 +13,7 @@ impl Metric {
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::Risk,
-    measure: Measure::OfRun(|run| match run.problem.exact() {
+    measure: Measure::OfRun(|run| match run.problem.measured() {
         Some(exact) => Some(exact.risk(run.mean)),
         None => run.case.estimated_risk(run.mean),
     }),

@@ -16,5 +16,5 @@ impl Metric {
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::SquaredGradientNorm,
-    measure: Measure::OfRun(|run| Some(squared_gradient_norm(run.problem.exact()?, run.mean))),
+    measure: Measure::OfRun(|run| Some(squared_gradient_norm(run.problem.measured()?, run.mean))),
 };

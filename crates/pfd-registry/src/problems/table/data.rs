@@ -54,6 +54,10 @@ impl TableSpec {
         };
         shared.get(self.source.clone(), |source| match source {
             Source::BuiltIn => Ok(Table::spambase()),
+            Source::TwoHalves => {
+                let text = format!("half,y\n{}", "first,1\nsecond,-1\n".repeat(100));
+                Table::read(text.as_bytes(), &Reading::default()).map_err(refusal)
+            }
             Source::Memory(reading) => {
                 let columns = shared
                     .inputs

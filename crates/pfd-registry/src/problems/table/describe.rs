@@ -2,9 +2,9 @@
 
 use pfd_analysis::{Analysis, Movement};
 use pfd_core::{Problem, Rows};
-use pfd_datasets::{Baseline, Direction, Reacting, Strategic};
+use pfd_datasets::{Baseline, Direction, Reacting, Strategic, Target};
 
-use super::{BuiltTable, keys};
+use super::{BuiltTable, Exactness, Kind, keys};
 use crate::metrics::ALL;
 
 impl BuiltTable {
@@ -45,10 +45,20 @@ impl BuiltTable {
     fn movement(&self) -> Movement {
         let [negative, positive] = keys::classes(&self.prepared.report.target).unwrap_or_default();
         let raises_score = self.response.direction == Direction::RaiseScore;
+        let kind = self.responder.kind;
         Movement {
             label: self.prepared.report.label.clone(),
             raises_score,
-            wanted: if raises_score { positive } else { negative }.to_vec(),
+            wanted: match &self.prepared.report.target {
+                _ if !kind.moves_features() => Vec::new(),
+                Target::ManyClasses { names, .. } => {
+                    Vec::from_iter(self.responder.wanted.map(|class| names[class].clone()))
+                }
+                _ => if raises_score { positive } else { negative }.to_vec(),
+            },
+            kind: (kind != Kind::Shift).then(|| kind.name().into()),
+            has_base: self.responder.base > 0.0,
+            from_sampled_partners: self.figures_from_sampled_partners(),
             reacting: match self.response.reacting {
                 Reacting::Positives => positive.to_vec(),
                 Reacting::Negatives => negative.to_vec(),
@@ -56,6 +66,19 @@ impl BuiltTable {
             },
             movable_features: self.movable().iter().filter(|&&moves| moves > 0.0).count(),
         }
+    }
+
+    fn figures_from_sampled_partners(&self) -> Vec<String> {
+        let (data, model) = (&self.prepared.data, self.general.model());
+        let of_risk = !matches!(self.exactness, Exactness::Pairs(_))
+            && self.responder.samples_partners(data, model, |agent| data.train.of(agent).len());
+        let of_test = self.responder.samples_partners(data, model, |_| self.test_rows());
+        let figures = [(of_risk, "a run's risk and gradient norm"), (of_test, "the test metrics")];
+        figures
+            .into_iter()
+            .filter(|&(is_sampled, _)| is_sampled)
+            .map(|(_, name)| name.into())
+            .collect()
     }
 
     fn unequal_shards(&self) -> Option<[usize; 2]> {

@@ -11,6 +11,7 @@ use pfd_datasets::{
 use toml::Value;
 
 use super::model::ModelKeys;
+use super::response::ResponseKeys;
 use crate::error::Error;
 use crate::keys::Section;
 use crate::keys::rule::{self, Rule, choice, flag, non_negative};
@@ -50,14 +51,23 @@ pub(super) const KEYS: &[&str] = &[
     "problem.threshold",
     "model.hidden",
     "model.activation",
+    "response.kind",
     "response.wanted",
     "response.direction",
     "response.movable",
     "response.reacting",
+    "response.along",
+    "response.cost",
+    "response.limits",
+    "response.only_up",
+    "response.only_down",
+    "response.base",
 ];
 
 /// The `source` that needs no file.
 pub(crate) const BUILT_IN: &str = "spambase";
+/// Another: the labels 1 and −1 in equal numbers.
+pub(super) const TWO_HALVES: &str = "two-halves";
 pub(crate) const LINKS: [(&str, Link); 3] =
     [("logistic", Link::Logistic), ("smooth-hinge", Link::SmoothHinge), ("squared", Link::Squared)];
 const MOST_LINES: u64 = u32::MAX as u64;
@@ -82,6 +92,7 @@ pub(crate) struct TableSpec {
     /// The columns that users can change; `None` is all numeric features.
     pub movable: Option<Vec<String>>,
     pub reacting: Reacting,
+    pub response: ResponseKeys,
     /// The label that users want to be given.
     wanted: Option<String>,
     /// `None` leaves it to `wanted`.
@@ -91,6 +102,7 @@ pub(crate) struct TableSpec {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Source {
     BuiltIn,
+    TwoHalves,
     File(PathBuf, Reading),
     Memory(Reading),
 }
@@ -124,10 +136,11 @@ impl TableSpec {
             ("positives", Reacting::Positives),
             ("negatives", Reacting::Negatives),
         ];
+        let response_keys = ResponseKeys::read(response)?;
         let reacting = response.or("reacting", "everyone", choice(&classes))?;
         let wanted =
             response.incidental(|keys| keys.optional("wanted", rule::text("one of the labels")))?;
-        Ok(Self {
+        let spec = Self {
             source,
             test_source,
             is_observed,
@@ -145,7 +158,47 @@ impl TableSpec {
             direction: response.incidental(|keys| direction(keys, reacting, wanted.is_some()))?,
             reacting,
             wanted,
-        })
+            response: response_keys,
+        };
+        let kind = spec.response.kind;
+        kind.check_moving("wanted", spec.wanted.is_some())?;
+        kind.check_moving("movable", spec.movable.is_some())?;
+        kind.check_moving(
+            "direction",
+            spec.direction.is_some_and(|way| way != usual_direction(reacting)),
+        )?;
+        Ok(spec)
+    }
+
+    /// The position of the wanted one among many classes. It must be stated if anybody `reacts`.
+    pub(super) fn wanted_among(
+        &self,
+        names: &[String],
+        label: &str,
+        reacts: bool,
+    ) -> Result<Option<usize>, Error> {
+        if self.direction == Some(Direction::LowerScore) {
+            let complaint = "needs two classes or a number; with many, `response.wanted` names the class that users want";
+            return Err(Error::key("response.direction", complaint));
+        }
+        let among = |same: &dyn Fn(&String) -> bool| {
+            let mut fitting = (0..names.len()).filter(|&class| same(&names[class]));
+            fitting.next().filter(|_| fitting.next().is_none())
+        };
+        let complaint = match &self.wanted {
+            None if !reacts => return Ok(None),
+            None => format!(
+                "is missing; users who react must want one of the classes in `{label}`: {}",
+                listed(names)
+            ),
+            Some(wanted) => match among(&|name| name == wanted)
+                .or_else(|| among(&|name| comparable(name) == comparable(wanted)))
+            {
+                None => format!("is `{wanted}`, but the labels in `{label}` are {}", listed(names)),
+                found => return Ok(found),
+            },
+        };
+        Err(Error::key("response.wanted", complaint))
     }
 
     /// Which way users move: as stated, or towards the label that they want.
@@ -200,6 +253,7 @@ pub(super) fn classes(target: &Target) -> Option<[&[String]; 2]> {
 fn source(section: &mut Section) -> Result<Source, Error> {
     Ok(match section.or("source", BUILT_IN, rule::text("\"spambase\" or a path"))?.as_str() {
         BUILT_IN => Source::BuiltIn,
+        TWO_HALVES => Source::TwoHalves,
         IN_MEMORY => Source::Memory(reading(section)?),
         path => Source::File(path.into(), reading(section)?),
     })
@@ -215,10 +269,12 @@ fn direction(
     if is_wanted_given {
         return section.optional("direction", directions);
     }
-    // A class that reacts alone moves away from its own label.
-    let default =
-        if reacting == Reacting::Positives { Direction::LowerScore } else { Direction::RaiseScore };
-    section.or("direction", default.name(), directions).map(Some)
+    section.or("direction", usual_direction(reacting).name(), directions).map(Some)
+}
+
+/// A class that reacts alone moves away from its own label.
+fn usual_direction(reacting: Reacting) -> Direction {
+    if reacting == Reacting::Positives { Direction::LowerScore } else { Direction::RaiseScore }
 }
 
 pub(super) fn reading(section: &mut Section) -> Result<Reading, Error> {
@@ -296,7 +352,7 @@ fn column() -> Rule<String> {
     rule::text("a column's name, or its number from 1")
 }
 
-fn columns() -> Rule<Vec<String>> {
+pub(super) fn columns() -> Rule<Vec<String>> {
     texts("a column's name, its number from 1 or a range such as \"1-48\"")
 }
 

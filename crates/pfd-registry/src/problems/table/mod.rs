@@ -1,4 +1,4 @@
-//! A table whose users move their features along the deployed model.
+//! A table whose users react to the deployed model.
 
 mod assess;
 mod data;
@@ -9,6 +9,7 @@ mod model;
 mod notes;
 mod observed;
 mod other;
+mod response;
 mod testing;
 
 use std::ops::Range;
@@ -16,16 +17,19 @@ use std::ptr;
 use std::sync::Arc;
 
 pub(crate) use data::Prepared;
-use keys::KEYS;
 pub(crate) use keys::{BUILT_IN, LINKS, TableSpec};
+use keys::{KEYS, TWO_HALVES};
 use model::ModelKeys;
 pub(crate) use notes::notes;
 pub use other::read_other_table;
 use pfd_analysis::Analysis;
 use pfd_core::random::Stream;
-use pfd_core::{Analyzable, KnownResponse, Loss, Model, Population, Problem, SampleGradient};
-use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reacting, Response, Strategic, Target};
+use pfd_core::{
+    Analyzable, Bounds, KnownResponse, Loss, Model, Population, Problem, SampleGradient,
+};
+use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reaction, Response, Strategic};
 use pfd_datasets::{ModelDesign, Prediction};
+use response::{Exactness, Kind, Responder};
 
 use crate::error::Error;
 use crate::keys::Section;
@@ -34,7 +38,7 @@ use crate::shared::{Inputs, Shared};
 
 pub(super) const ENTRY: ProblemEntry = ProblemEntry {
     called: Some("tables"),
-    paths: &[("problem.source", &[BUILT_IN]), ("problem.test_source", &[])],
+    paths: &[("problem.source", &[BUILT_IN, TWO_HALVES]), ("problem.test_source", &[])],
     alternatives: &[
         ["response.wanted", "response.direction"],
         ["problem.test_source", "problem.test_share"],
@@ -50,7 +54,12 @@ pub(crate) struct BuiltTable {
     pub strategic: Option<Strategic>,
     spec: TableSpec,
     prepared: Prepared,
+    /// Who reacts, which way and by which features, as far as the kind has those.
     response: Response,
+    responder: Responder,
+    exactness: Exactness,
+    /// The same with nobody reacting, unless θ = 0 comes to that.
+    unreactive: Option<Box<Self>>,
     prediction: Prediction,
 }
 
@@ -61,19 +70,8 @@ impl ProblemSpec for TableSpec {
         }
         let prepared =
             self.prepare(context.shared, context.agents.count, context.nodes, context.seed)?;
-        if self.reacting != Reacting::Everyone
-            && matches!(prepared.report.target, Target::Number { .. })
-        {
-            let complaint = "must be \"everyone\" in a regression, which has no classes";
-            return Err(Error::key("response.reacting", complaint));
-        }
-        let response = Response {
-            sensitivities: context.sensitivities.clone(),
-            direction: self.direction(&prepared.report)?,
-            reacting: self.reacting,
-            movable: Some(prepared.report.movable(self.movable.as_deref())?),
-        };
-        Ok(Box::new(BuiltTable::new(self.clone(), Prepared::clone(&prepared), response)?))
+        let responses = self.responses(&prepared, context.sensitivities)?;
+        Ok(Box::new(BuiltTable::new(self.clone(), Prepared::clone(&prepared), responses)?))
     }
 
     fn read_model(&mut self, model: &mut Section) -> Result<(), Error> {
@@ -90,29 +88,40 @@ impl ProblemSpec for TableSpec {
 }
 
 impl BuiltTable {
-    fn new(spec: TableSpec, prepared: Prepared, response: Response) -> Result<Self, Error> {
+    fn new(
+        spec: TableSpec,
+        prepared: Prepared,
+        (response, responder): (Response, Responder),
+    ) -> Result<Self, Error> {
         let prediction = spec.prediction(&prepared.report.target)?;
         let loss = spec.loss(&prepared.report.target);
         let data = &prepared.data;
         let model = spec.model.build(&prepared)?;
-        let link = loss.link().filter(|_| model.is_linear());
+        let link = loss.link().filter(|_| model.is_linear() && responder.is_plain_shift());
+        let weights = prepared.agent_weights(spec.weighs_rows);
         let general = AnyTableProblem::new(
             data.clone(),
             model,
             Arc::new(loss),
             spec.l2,
-            Arc::new(response.clone()),
-        );
+            responder.reaction(),
+        )?
+        .weighted(&weights)?;
         let strategic =
             link.map(|link| Strategic::new(data.clone(), link, spec.l2, &response)).transpose()?;
-        let weights = prepared.agent_weights(spec.weighs_rows);
         let strategic = strategic.map(|strategic| strategic.weighted(&weights)).transpose()?;
+        let idle =
+            || Self::new(spec.clone(), prepared.clone(), responder.idle(&response)?).map(Box::new);
         Ok(Self {
-            general: general?.weighted(&weights)?,
+            exactness: responder
+                .exactness(&general, prepared.shard_sizes.iter().sum::<f64>() as usize)?,
+            unreactive: (strategic.is_none() && !responder.is_idle()).then(idle).transpose()?,
+            general,
             strategic,
             spec,
             prepared,
             response,
+            responder,
             prediction,
         })
     }
@@ -142,7 +151,23 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn exact(&self) -> Option<&dyn Analyzable> {
-        Some(self.strategic.as_ref().map_or(&self.general, |fast| fast))
+        self.measured().filter(|_| !matches!(self.exactness, Exactness::Estimated))
+    }
+
+    fn measured(&self) -> Option<&dyn Analyzable> {
+        Some(match (&self.strategic, &self.exactness) {
+            (Some(fast), _) => fast,
+            (_, Exactness::Pairs(pairs)) => &**pairs,
+            _ => &self.general,
+        })
+    }
+
+    fn smoothed(&self) -> Option<&dyn Analyzable> {
+        if let Exactness::Jumps(smoothed) = &self.exactness { Some(smoothed) } else { None }
+    }
+
+    fn unreactive(&self) -> Option<&dyn BuiltProblem> {
+        Some(self.unreactive.as_deref()?)
     }
 
     fn population(&self) -> Option<&dyn Population> {
@@ -158,7 +183,29 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn known_response(&self) -> Option<&dyn KnownResponse> {
-        Some(self.strategic.as_ref()?)
+        let is_known = self.general.reaction().smooth().is_some();
+        is_known.then(|| {
+            self.strategic.as_ref().map_or(&self.general as &dyn KnownResponse, |fast| fast)
+        })
+    }
+
+    fn why_response_is_unknown(&self) -> &'static str {
+        match self.responder.kind {
+            Kind::Threshold => {
+                "under \"threshold\" the risk jumps, so samples have no gradient of it; \"derivative-free\" needs none"
+            }
+            _ => {
+                "under \"resample\" a sample does not show whether its user stayed; \"derivative-free\" assumes nothing"
+            }
+        }
+    }
+
+    fn bounds(&self, stated: Bounds) -> Result<Bounds, Error> {
+        self.responder.check_chances().map(|()| stated)
+    }
+
+    fn most_strength(&self, _: Bounds) -> f64 {
+        self.responder.most_strength()
     }
 
     fn agent_weights(&self) -> Option<&[f64]> {
@@ -177,7 +224,12 @@ impl BuiltProblem for BuiltTable {
         let raises_score = u8::from(self.response.direction == Direction::RaiseScore);
         Identity {
             data: [self.prepared.digest(), bytemuck::cast_slice(&self.movable())].concat(),
-            choices: [&[raises_score], self.loss_name().as_bytes()].concat(),
+            choices: [
+                &[raises_score],
+                self.loss_name().as_bytes(),
+                &self.responder.identity(self.general.model()),
+            ]
+            .concat(),
             // The seed also draws the start of a model with hidden layers.
             covers_seed: !self.has_hidden_layers(),
         }
@@ -210,15 +262,24 @@ impl BuiltProblem for BuiltTable {
 
     fn cost(&self) -> Option<Cost> {
         let data: &Dataset = &self.prepared.data;
-        Some(Cost {
-            terms: self.prepared.shard_sizes.iter().sum::<f64>() as u64,
-            per_sample: 2 + self.dimension() as u64 / 8,
-            data: (ptr::from_ref(data).addr(), data.train.examples().bytes() + data.test.bytes()),
-        })
+        let (sizes, dimension) = (&self.prepared.shard_sizes, self.dimension() as u64);
+        let [per_sample, terms] = match self.strategic {
+            Some(_) => [2 + dimension / 8, sizes.iter().sum::<f64>() as u64],
+            None => {
+                let [sample, exact] = self.responder.work(&self.general, &self.exactness, sizes);
+                [sample as u64, Cost::terms_of(exact, self.dimension())]
+            }
+        };
+        let bytes = data.train.examples().bytes() + data.test.bytes();
+        Some(Cost { terms, per_sample, data: (ptr::from_ref(data).addr(), bytes) })
     }
 
     fn for_agents(&self, agents: Range<usize>) -> Result<Option<Box<dyn BuiltProblem>>, Error> {
         let prepared = self.prepared.for_agents(agents);
-        Ok(Some(Box::new(Self::new(self.spec.clone(), prepared, self.response.clone())?)))
+        Ok(Some(Box::new(Self::new(
+            self.spec.clone(),
+            prepared,
+            (self.response.clone(), self.responder.clone()),
+        )?)))
     }
 }

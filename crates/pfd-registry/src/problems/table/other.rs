@@ -38,7 +38,7 @@ pub(super) fn test_source(
 impl Source {
     pub(super) fn reading(&self) -> Reading {
         match self {
-            Self::BuiltIn => Reading::default(),
+            Self::BuiltIn | Self::TwoHalves => Reading::default(),
             Self::File(_, reading) | Self::Memory(reading) => reading.clone(),
         }
     }

@@ -1,0 +1,102 @@
+//! Minimisation from gradients alone, by limited-memory BFGS within bounds. It bears kinks.
+
+use std::collections::VecDeque;
+
+use super::step::{halvings, stepped};
+use crate::operator::Definite;
+use crate::vector::{add_scaled, dot, scaled};
+use crate::{Bounds, Error, Operator};
+
+const MOST_STEPS: usize = 400;
+const MEMORY: usize = 30;
+const MOST_HALVINGS: usize = 30;
+/// The share of the decrease that the gradient promises which a step must deliver (Armijo).
+const SUFFICIENT: f64 = 1e-4;
+/// The search ends after this many steps in a row that gain less than this share of the height.
+const STILL: (usize, f64) = (3, 1e-11);
+
+/// A step, and the change of the gradient over it.
+type Pair = (Vec<f64>, Vec<f64>);
+
+/// Descends from `start` to a local minimum of `value`. The `metric` is a guess at the Hessian.
+pub(super) fn descend(
+    value: impl Fn(&[f64]) -> f64,
+    gradient: impl Fn(&[f64]) -> Vec<f64>,
+    metric: &Operator,
+    start: &[f64],
+    bounds: Bounds,
+) -> Result<Vec<f64>, Error> {
+    let mut theta = start.to_vec();
+    bounds.project(&mut theta);
+    let (mut height, mut slope) = (value(&theta), gradient(&theta));
+    let (mut pairs, mut still_steps, mut stretch) = (VecDeque::<Pair>::new(), 0, 1.0);
+    let (mut solver, scales) =
+        (metric.is_small().then(|| Definite::new(metric.clone())).flatten(), metric.scales());
+    let mut divide = |v: &[f64]| {
+        let solved = solver.as_mut().and_then(|solver| solver.solve(v, 0.0).ok());
+        solved.unwrap_or_else(|| v.iter().zip(&scales).map(|(v, scale)| v / scale).collect())
+    };
+    for _ in 0..MOST_STEPS {
+        if !(height.is_finite() && dot(&slope, &slope).is_finite()) {
+            break;
+        }
+        let free = |v: &[f64]| {
+            Vec::from_iter(
+                (0..v.len()).map(|k| if bounds.pins(theta[k], slope[k]) { 0.0 } else { v[k] }),
+            )
+        };
+        let known = pairs.iter().map(|(step, change)| (free(step), free(change)));
+        let known = Vec::from_iter(known.filter(|(step, change)| dot(step, change) > 0.0));
+        let direction = direction(&known, free(&slope), |v| free(&divide(v)));
+        let descent = halvings().take(MOST_HALVINGS).find_map(|length| {
+            let next = stepped(&theta, stretch * length, &direction, bounds);
+            let (lower, promised) = (value(&next), dot(&slope, &difference(&theta, &next)));
+            (lower <= height - SUFFICIENT * promised.max(0.0)).then_some((next, lower))
+        });
+        let Some((next, lower)) = descent else {
+            if pairs.is_empty() {
+                return Ok(theta);
+            }
+            (pairs, stretch) = (VecDeque::new(), 1.0);
+            continue;
+        };
+        still_steps = if height - lower <= STILL.1 * height.abs() { still_steps + 1 } else { 0 };
+        if still_steps == STILL.0 {
+            return Ok(next);
+        }
+        let after = gradient(&next);
+        let pair = (difference(&next, &theta), difference(&after, &slope));
+        // Where the value curves down there is nothing to learn but that steps can be longer.
+        stretch = if dot(&pair.0, &pair.1) > 0.0 { 1.0 } else { 4.0 * stretch };
+        pairs.push_front(pair);
+        pairs.truncate(MEMORY);
+        (theta, height, slope) = (next, lower, after);
+    }
+    Err(Error::NoMinimum)
+}
+
+/// The inverse Hessian that the `pairs` suggest, the latest first, times the gradient `v`.
+fn direction(
+    pairs: &[Pair],
+    mut v: Vec<f64>,
+    mut divide: impl FnMut(&[f64]) -> Vec<f64>,
+) -> Vec<f64> {
+    let mut parts = Vec::new();
+    for (step, change) in pairs {
+        parts.push(dot(step, &v) / dot(step, change));
+        add_scaled(&mut v, -parts[parts.len() - 1], change);
+    }
+    let scale = pairs
+        .first()
+        .map_or(1.0, |(step, change)| dot(step, change) / dot(change, &divide(change)));
+    let mut v = scaled(scale, &divide(&v));
+    for ((step, change), part) in pairs.iter().zip(parts).rev() {
+        let back = dot(change, &v) / dot(step, change);
+        add_scaled(&mut v, part - back, step);
+    }
+    v
+}
+
+fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
