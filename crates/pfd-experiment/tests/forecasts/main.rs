@@ -1,6 +1,7 @@
 //! Verdicts and automatic steps, held against closed forms and against their own runs.
 
 mod limits;
+mod responses;
 mod steps;
 
 use std::path::Path;

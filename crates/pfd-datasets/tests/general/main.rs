@@ -1,5 +1,7 @@
 //! The general table problem with a model and a reaction of a user's own, against closed forms.
 
+mod responses;
+
 use pfd_core::random::{Key, Stream};
 use pfd_core::{
     At, Error, Expectations, Linear, Link, Model, Population, Problem, Rows, Sensitivities,
