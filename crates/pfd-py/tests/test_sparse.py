@@ -6,6 +6,8 @@ from scipy import sparse
 
 import pfd
 
+pytestmark = pytest.mark.filterwarnings("ignore::pfd.errors.ExperimentWarning")  # the runs are short
+
 RNG = np.random.default_rng(0)
 FULL = RNG.normal(size=(90, 160)) * (RNG.random((90, 160)) < 0.05)
 Y = (FULL @ RNG.normal(size=160) > 0).astype(int)
