@@ -75,11 +75,20 @@ fn a_sweep_has_one_opening_for_all_its_cases() {
 
 #[test]
 fn a_table_of_two_classes_speaks_of_accuracy() {
-    let small = "problem.features=1-5 network.agents=4 response.sensitivity=0";
+    let small = "problem.features=1-10 network.agents=4 response.sensitivity=0";
     let cases = analyses("spam", small);
     let accuracy = cases[0].accuracy_without_reaction.unwrap();
     assert!(accuracy > 0.6 && cases[0].accuracy_at_stable_point == Some(accuracy));
     assert_says(&cases, &[&format!("{:.1}% if nobody reacted", 100.0 * accuracy), "costs nothing"]);
+}
+
+#[test]
+fn an_accuracy_near_the_trivial_one_gives_way_to_the_auc() {
+    let cases = analyses("spam", "problem.features=1-5 network.agents=4 response.sensitivity=0");
+    // Of Spambase's 4601 rows, 2788 are no spam.
+    assert!((cases[0].baseline_accuracy.unwrap() - 2788.0 / 4601.0).abs() < 1e-3);
+    let auc = format!("{:.3} if nobody reacted", cases[0].auc_without_reaction.unwrap());
+    assert_says(&cases, &["barely better than always predicting", "AUC on test cases", &auc]);
 }
 
 fn made_up(verdict: Verdict) -> [Analysis; 1] {
