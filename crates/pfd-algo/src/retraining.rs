@@ -12,6 +12,7 @@ pub struct Retraining<'a> {
     bounds: Bounds,
     damping: f64,
     inertia: Inertia,
+    is_local: bool,
     theta: Rows,
     /// What the users react to.
     seen: Rows,
@@ -30,6 +31,7 @@ impl<'a> Retraining<'a> {
             problem,
             bounds,
             damping: 0.0,
+            is_local: false,
             inertia: Inertia::new(0.0)?,
             seen: Rows::repeat(&theta[0], 1),
             theta,
@@ -42,6 +44,11 @@ impl<'a> Retraining<'a> {
         Ok(Self { damping, ..self })
     }
 
+    /// Fits by [`solve::refit_locally`], for a model that has no single minimum to solve for.
+    pub fn local(self) -> Self {
+        Self { is_local: true, ..self }
+    }
+
     /// Lets users adjust only part of the way in each round.
     pub fn inertia(self, inertia: Inertia) -> Self {
         Self { inertia, ..self }
@@ -51,8 +58,8 @@ impl<'a> Retraining<'a> {
 impl Method for Retraining<'_> {
     fn step(&mut self, _: u64) -> Result<Costs, Error> {
         self.inertia.follow(&self.theta[0], &mut self.seen[0]);
-        let next =
-            solve::refit(self.problem, &self.seen[0], &self.theta[0], self.damping, self.bounds)?;
+        let refit = if self.is_local { solve::refit_locally } else { solve::refit };
+        let next = refit(self.problem, &self.seen[0], &self.theta[0], self.damping, self.bounds)?;
         self.theta.iter_mut().for_each(|theta| theta.copy_from_slice(&next));
         Ok(Costs { deployments: self.theta.len() as u64, ..Costs::default() })
     }

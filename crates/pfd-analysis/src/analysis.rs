@@ -22,6 +22,9 @@ pub struct Analysis {
     /// stable point if the user gave it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub own_world: bool,
+    /// Whether the model has hidden layers. It then has many stable points, of which none is solved for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hidden_layers: bool,
     /// Whether everything was worked out. The analysis before a run leaves out the costly parts.
     pub complete: bool,
     /// Whether the verdicts on convergence hold only near the stable point.

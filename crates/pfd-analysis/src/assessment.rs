@@ -17,6 +17,12 @@ pub struct Assessment {
     pub baseline_label: Option<String>,
     /// What the reaction does; `None` if it does nothing.
     pub effects: Option<Effects>,
+    /// For a small, smooth model with hidden layers: the flow margin at the agents' mean decision.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub local_flow_margin: Option<f64>,
+    /// Likewise the retraining radius, if H is positive definite there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub local_retraining_radius: Option<f64>,
 }
 
 impl Assessment {

@@ -38,6 +38,8 @@ pub struct Subject<'a> {
     pub agent_weights: Option<&'a [f64]>,
     /// Roughly the nanoseconds of all agents' exact gradients, which decide how much is worked out.
     pub pass_work: f64,
+    /// Whether its model has hidden layers. No point is then solved for, and no run is promised to settle.
+    pub has_hidden_layers: bool,
     /// Whether the problem's `batch_curvature` was measured on the way from the start too.
     pub(crate) knows_curvature_on_the_way: bool,
 }
@@ -53,6 +55,7 @@ impl<'a> Subject<'a> {
             bounds: Bounds::NONE,
             start,
             agent_weights: None,
+            has_hidden_layers: false,
             knows_curvature_on_the_way: false,
             pass_work: (problem.agents() * (15 + problem.dimension() / 2)) as f64,
         }

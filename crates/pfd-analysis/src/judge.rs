@@ -21,6 +21,9 @@ use crate::{
 /// The analysis of each setting. What depends on the problem alone is worked out once, and no
 /// setting's analysis depends on which others there are.
 pub fn analyze(subject: &Subject, settings: &[Setting], depth: Depth) -> Vec<Analysis> {
+    if subject.has_hidden_layers {
+        return crate::hidden_layers::analyze(subject, settings, depth);
+    }
     let points = Points::of(subject, depth);
     let (root, unreactive) = (points.root.as_ref(), points.unreactive.as_ref());
     let around_root = Neighborhood::new(subject, root, unreactive);

@@ -26,6 +26,7 @@ mod descent;
 mod dynamics;
 mod flow;
 mod forecast;
+mod hidden_layers;
 mod interval;
 mod judge;
 mod jumps;

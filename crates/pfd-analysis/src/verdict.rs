@@ -127,4 +127,6 @@ pub enum Caveat {
     UnknownBias,
     /// The noise of probes has no bound, since θ has none.
     UnboundedProbes,
+    /// It takes the response for one shift Aθ of all users, which here is only an approximation.
+    ApproximateShift,
 }

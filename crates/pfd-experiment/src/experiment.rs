@@ -21,6 +21,7 @@ const SECTIONS: [&str; 6] = ["problem", "model", "response", "network", "algorit
 const PRESETS: &[(&str, &str)] = &[
     ("gaussian", include_str!("../presets/gaussian.toml")),
     ("spam", include_str!("../presets/spam.toml")),
+    ("neural", include_str!("../presets/neural.toml")),
     ("coin", include_str!("../presets/coin.toml")),
     ("pricing", include_str!("../presets/pricing.toml")),
     ("heterogeneous", include_str!("../presets/heterogeneous.toml")),

@@ -50,7 +50,11 @@ impl Memory {
             self.kept += (BYTES_PER_WEIGHT * case.mixing.weights.stored()) as f64;
         }
         if let Some(exact) = case.problem.exact() {
-            self.analyses.push(peak_bytes(dimension, agents, exact.affine().is_some()));
+            self.analyses.push(match case.problem.has_hidden_layers() {
+                // A pilot with its path, which is all that such an analysis holds.
+                true => 8.0 * dimension as f64 * (WORKING_COPIES * agents as f64 + 100.0),
+                false => peak_bytes(dimension, agents, exact.affine().is_some()),
+            });
             self.analyses.sort_by(|a, b| b.total_cmp(a));
             self.analyses.truncate(rayon::current_num_threads());
             self.working = self.working.max(self.analyses.iter().sum());

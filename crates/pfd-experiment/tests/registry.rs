@@ -130,7 +130,18 @@ fn it_ends_where_its_verdict_says() {
 
 #[test]
 fn it_gives_the_same_results_after_a_pause_and_on_any_number_of_threads() {
-    for (file, experiment) in accepted() {
+    let mut pairs = accepted();
+    let of_network = |(file, experiment): &(String, Experiment)| {
+        let mut experiment = experiment.clone();
+        let length = if file.contains("'retraining'") { "rounds=2" } else { "step=0.01" };
+        for change in ["model.hidden=[3]", &format!("algorithm.{length}")] {
+            experiment.set(change).unwrap();
+        }
+        (format!("a network on {file}"), experiment)
+    };
+    let weighted = pairs.iter().filter(|(file, _)| file.contains("dirichlet"));
+    pairs.extend(Vec::from_iter(weighted.map(of_network)));
+    for (file, experiment) in pairs {
         let folder = TempDir::new().unwrap();
         let on = |threads, iterations, folder| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

@@ -149,7 +149,7 @@ impl<'a> MethodContext<'a> {
 
     fn first_radius(&self, perturbation: Option<f64>) -> Result<f64, Error> {
         let first_move = || {
-            let exact = self.problem.exact()?;
+            let exact = self.problem.exact().filter(|_| !self.problem.has_hidden_layers())?;
             let at = At::new(0..exact.agents(), self.start, self.start, 1.0);
             Some(norm(&exact.field(self.start)) / exact.batch_curvature(&at, f64::INFINITY))
         };

@@ -152,6 +152,11 @@ pub trait BuiltProblem: Any + Send + Sync {
         None
     }
 
+    /// Whether they do so only on average and nearly, although it has a [`Self::shift_loss`].
+    fn shift_is_approximate(&self) -> bool {
+        false
+    }
+
     /// Gradients of the performative risk.
     fn known_response(&self) -> Option<&dyn KnownResponse> {
         None

@@ -67,7 +67,7 @@ pub(crate) fn theory(cases: &[&Analysis]) -> Vec<Block<'static>> {
         _ if cases.iter().all(|case| case.is_unknown()) => return Vec::new(),
         _ => {
             blocks.push(Block::Numbers(table(cases)));
-            if cases.iter().any(|analysis| analysis.local) {
+            if cases.iter().any(|analysis| analysis.local && !analysis.hidden_layers) {
                 blocks.push(Block::Paragraph(LOCAL.to_owned()));
             }
         }

@@ -11,6 +11,7 @@ use crate::repeats::LINES_AND_BANDS;
 use crate::{Error, Report, analysis, assessment, costs, exact, failures, metrics, model, network};
 
 const NO_GAP: &str = "The gap is not defined in cases where no stable point attracts.";
+const NO_SINGLE_POINT: &str = "With hidden layers there is no one stable point, and so no gap; see the squared gradient norm.";
 const NO_OWN_GAP: &str =
     "The gap is measured in a world of your own if you give `problem.stable_point`.";
 
@@ -45,7 +46,11 @@ pub(crate) fn measurements(results: &Results, finals: &Finals) -> Vec<Block<'sta
     ];
     blocks.extend(Some(failures(results)).filter(|all| !all.is_empty()).map(Block::Warnings));
     if let Some(case) = results.cases.iter().find(|case| case.analysis.stable_point.is_none()) {
-        let why = if case.analysis.own_world { NO_OWN_GAP } else { NO_GAP };
+        let why = match &case.analysis {
+            analysis if analysis.own_world => NO_OWN_GAP,
+            analysis if analysis.hidden_layers => NO_SINGLE_POINT,
+            _ => NO_GAP,
+        };
         blocks.push(Block::Paragraph(why.to_owned()));
     }
     blocks.extend(finals.figure().map(Block::Figure));

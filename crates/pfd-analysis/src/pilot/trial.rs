@@ -51,6 +51,8 @@ pub(crate) struct Trial {
     step: Option<Step>,
     /// θ̄ at rising iterations: evenly spaced in their logarithm, or without a step at each.
     pub path: Vec<(u64, Vec<f64>)>,
+    /// The first agent's θ at the end.
+    pub first_decision: Vec<f64>,
     /// Whether it blew up, or the method failed. A decaying step may have brought it back.
     pub blew_up: bool,
     /// Whether it ended so.
@@ -67,7 +69,8 @@ impl Trial {
         target: &Target,
     ) -> Option<Self> {
         let mut run = pilot.run(step, attempt)?;
-        let mut trial = Self { step, path: Vec::new(), blew_up: false, is_lost: false };
+        let (path, first_decision) = Default::default();
+        let mut trial = Self { step, path, first_decision, blew_up: false, is_lost: false };
         let ratio = if step.is_some() { RECORDS_PER_OCTAVE.recip().exp2() } else { 1.0 };
         // Noise can be far larger than the limit, and the first move shows it.
         let mut size = target.size;
@@ -85,6 +88,7 @@ impl Trial {
                 break;
             }
         }
+        trial.first_decision = run.decisions()[0].to_vec();
         Some(trial)
     }
 

@@ -43,6 +43,12 @@ fn a_table_of_which_ranks_keep_only_their_rows() {
 }
 
 #[test]
+fn a_neural_network_from_the_same_random_start() {
+    let line = "run spam --set iterations=30 --set model.hidden=[5,3] --set algorithm.step=0.1";
+    assert_eq!(compare(&Sandbox::new(), line, &[3]), json!([8, 8, 9]));
+}
+
+#[test]
 fn ranks_with_unequal_rows_pause_at_the_same_iterations() {
     let line = "run spam --set iterations=3000 --set algorithm.batch=full";
     assert_eq!(compare(&Sandbox::new(), line, &[2]), json!([12, 13]));

@@ -11,7 +11,7 @@ mod step;
 
 pub use critical::critical_share;
 pub use optimum::optimum;
-pub use retrain::{refit, retrain, static_point};
+pub use retrain::{LOCAL_STEPS, refit, refit_locally, retrain, static_point};
 pub use stable::{
     StablePoint, stable_point, stable_point_from, stable_point_near, unreactive_point,
 };

@@ -26,6 +26,19 @@ pub(super) fn descend(
     start: &[f64],
     bounds: Bounds,
 ) -> Result<Vec<f64>, Error> {
+    let (theta, is_minimum) = descend_for(MOST_STEPS, value, gradient, metric, start, bounds)?;
+    if is_minimum { Ok(theta) } else { Err(Error::NoMinimum) }
+}
+
+/// The same for at most so many `steps`, and whether those were enough.
+pub(super) fn descend_for(
+    steps: usize,
+    value: impl Fn(&[f64]) -> f64,
+    gradient: impl Fn(&[f64]) -> Vec<f64>,
+    metric: &Operator,
+    start: &[f64],
+    bounds: Bounds,
+) -> Result<(Vec<f64>, bool), Error> {
     let mut theta = start.to_vec();
     bounds.project(&mut theta);
     let (mut height, mut slope) = (value(&theta), gradient(&theta));
@@ -36,9 +49,9 @@ pub(super) fn descend(
         let solved = solver.as_mut().and_then(|solver| solver.solve(v, 0.0).ok());
         solved.unwrap_or_else(|| v.iter().zip(&scales).map(|(v, scale)| v / scale).collect())
     };
-    for _ in 0..MOST_STEPS {
+    for _ in 0..steps {
         if !(height.is_finite() && dot(&slope, &slope).is_finite()) {
-            break;
+            return Err(Error::NoMinimum);
         }
         let free = |v: &[f64]| {
             Vec::from_iter(
@@ -55,14 +68,14 @@ pub(super) fn descend(
         });
         let Some((next, lower)) = descent else {
             if pairs.is_empty() {
-                return Ok(theta);
+                return Ok((theta, true));
             }
             (pairs, stretch) = (VecDeque::new(), 1.0);
             continue;
         };
         still_steps = if height - lower <= STILL.1 * height.abs() { still_steps + 1 } else { 0 };
         if still_steps == STILL.0 {
-            return Ok(next);
+            return Ok((next, true));
         }
         let after = gradient(&next);
         let pair = (difference(&next, &theta), difference(&after, &slope));
@@ -72,7 +85,7 @@ pub(super) fn descend(
         pairs.truncate(MEMORY);
         (theta, height, slope) = (next, lower, after);
     }
-    Err(Error::NoMinimum)
+    Ok((theta, false))
 }
 
 /// The inverse Hessian that the `pairs` suggest, the latest first, times the gradient `v`.

@@ -57,6 +57,12 @@ impl StablePoint {
         Self::examine(unbounded, self.theta.clone())
     }
 
+    /// The tests at any θ, such as the end of a run, as if it were stable and had no bounds.
+    pub fn at_decision(problem: &dyn Expectations, theta: Vec<f64>) -> Result<Self, Error> {
+        Error::check_length("θ", theta.len(), problem.dimension())?;
+        Self::examine(Field { problem, bounds: Bounds::NONE, strength: 1.0 }, theta)
+    }
+
     pub(super) fn examine(field: Field, theta: Vec<f64>) -> Result<Self, Error> {
         let free = field.free(&theta);
         let products = field.products(&theta, &free);

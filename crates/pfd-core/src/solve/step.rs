@@ -1,4 +1,4 @@
-//! What the two Newton methods share.
+//! What the Newton and quasi-Newton methods share.
 
 use crate::Bounds;
 use crate::vector::{norm, squared_distance};

@@ -14,7 +14,9 @@ use std::sync::Arc;
 pub use pairs::Resampled;
 use pfd_core::random::Stream;
 use pfd_core::vector::{add_scaled, dot};
-use pfd_core::{Error, Loss, Model, Operator, Population, Problem, Rows, ScoreLoss};
+use pfd_core::{
+    Error, Loss, Model, Operator, Population, Problem, Rows, SampleGradient, ScoreLoss,
+};
 pub use rates::{MoveRates, Rate, Rates, Smooth};
 pub use reaction::{Deployed, Reaction, Users, Visitor};
 
@@ -282,5 +284,16 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Loss for TableProblem<M, L, R> {
     fn check_sample(&self, _dimension: usize, z: &[f64]) -> Result<(), Error> {
         Error::check_length("a sample with its label", z.len(), self.model.inputs() + 1)?;
         self.loss.check(self.model.outputs(), z[z.len() - 1])
+    }
+}
+
+impl<M: Model, L: ScoreLoss, R: Reaction> SampleGradient for TableProblem<M, L, R> {
+    fn add_sample_gradient(&self, theta: &[f64], z: &[f64], sum: &mut [f64]) {
+        let user = Self::user_of(z);
+        let slopes = |scores: &Rows| self.misfit_slopes(scores, &user);
+        match self.model.input_gradients_of(theta, &user.x, &slopes) {
+            Ok(gradients) => add_scaled(sum, 1.0, &gradients[0]),
+            Err(_) => sum.fill(f64::NAN),
+        }
     }
 }

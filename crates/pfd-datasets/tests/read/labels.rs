@@ -113,3 +113,21 @@ fn several_labels_can_be_positive() {
     let every = positive(&["high", "high.", "low", "low."]);
     assert!(report(text, every).unwrap_err().contains("every value"));
 }
+
+#[test]
+fn three_text_labels_are_classes_in_sorted_order_unless_two_are_alike() {
+    let text =
+        generated("x,y", 60, |k| format!("{k}.5,{}", ["pear", "Fig", "apple", "pear"][k % 4]));
+    let names = strings(&["apple", "Fig", "pear"]);
+    assert_eq!(read(&text).1.target, Target::ManyClasses { names, rows: vec![15, 15, 30] });
+
+    let many = || Preparation { task: Some(Task::ManyClasses), ..plain() };
+    let digits = generated("x,y", 48, |k| format!("{k}.5,{}", k % 12));
+    let names = Vec::from_iter((0..12).map(|digit| digit.to_string()));
+    let target = report(&digits, many()).unwrap().target;
+    assert_eq!(target, Target::ManyClasses { names, rows: vec![4; 12] });
+
+    let alike = include_str!("files/two_spellings.csv");
+    refused(alike, &["`high`, `high.`", "problem.positive", "softmax"]);
+    assert_eq!(report(alike, many()).unwrap().target.outputs(), 4);
+}

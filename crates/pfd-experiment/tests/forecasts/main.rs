@@ -1,6 +1,7 @@
 //! Verdicts and automatic steps, held against closed forms and against their own runs.
 
 mod limits;
+mod models;
 mod responses;
 mod steps;
 

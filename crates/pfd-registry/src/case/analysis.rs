@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pfd_algo::Step;
 use pfd_analysis::sampled::{self, World};
-use pfd_analysis::{Analysis, Depth, Setting, Subject, Verdict};
+use pfd_analysis::{Analysis, Caveat, Depth, Setting, Subject, Verdict};
 use sha2::{Digest, Sha256};
 
 use super::built::Case;
@@ -65,6 +65,14 @@ fn described(mut analyses: Vec<Analysis>, cases: &[&Case]) -> Vec<Analysis> {
         analysis.name_agents(case.mixing.agents().names);
         analysis.stable_point = case.stable_point.clone().or(analysis.stable_point.take());
         analysis.critical_sensitivity.take_if(|critical| *critical > case.most_sensitivity());
+        let is_approximate = case.problem.shift_is_approximate() && analysis.sensitivity > 0.0;
+        for (verdict, algorithm) in analysis.algorithms.iter_mut().zip(&case.settings.algorithms) {
+            if is_approximate && algorithm.needs(Need::Shift) {
+                verdict.expected_to_settle.take_if(|settles| *settles);
+                verdict.limit_theta = None;
+                verdict.caveats.push(Caveat::ApproximateShift);
+            }
+        }
         case.problem.describe(analysis);
     }
     analyses
@@ -125,6 +133,7 @@ impl Case {
             Some((problem.smoothed().or(problem.exact())?, unit.average()))
         });
         subject.agent_weights = self.problem.agent_weights();
+        subject.has_hidden_layers = self.problem.has_hidden_layers();
         subject.pass_work = self.usual_work(Batch::Full) as f64;
         Some(subject)
     }

@@ -38,9 +38,12 @@ impl MethodSpec for Learned {
         let loss = context.needed(BuiltProblem::shift_loss)?;
         let gradient = LearnedResponse::new(loss, context.probe(self.perturbation)?);
         let (batch, d) = (context.batch.size() as u64, context.start.len() as u64);
+        // A has a row for each number of a sample, which are far fewer than a network's parameters.
+        let vectors = vectors.min(context.needed(BuiltProblem::population)?.sample_len());
+        let work = batch * (40 + 4 * d) + vectors as u64 * d / 3;
         Ok(Recipe {
             gradient: Some(context.weighted(gradient)?),
-            work: Some((context.agents as u64).saturating_mul(batch * (40 + 4 * d) + d * d / 3)),
+            work: Some((context.agents as u64).saturating_mul(work)),
             vectors,
             ..Recipe::separable(Dsgd)
         })

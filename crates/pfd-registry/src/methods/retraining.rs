@@ -1,15 +1,16 @@
 //! Repeated retraining: θ ← argmin_φ f(φ; θ) + (r/2)‖φ − θ‖², solved in each round: exactly, or on
-//! fresh samples of a world of the user's own.
+//! fresh samples of a world of the user's own. With hidden layers each round descends from θ.
 
 use pfd_algo::deployment::Inertia;
 use pfd_algo::world::RetrainingInWorld;
 use pfd_algo::{Retraining, Simulation};
 use pfd_analysis::{Local, Theory};
+use pfd_core::solve::LOCAL_STEPS;
 
 use crate::error::Error;
 use crate::keys::rule;
 use crate::method::{MethodContext, MethodEntry, MethodSpec, Need, Recipe};
-use crate::problem::BuiltProblem;
+use crate::problem::{BuiltProblem, Cost};
 
 /// The answers of single agents that a round is fitted to, and the most calls of the world for them.
 const ANSWERS: usize = 2500;
@@ -53,11 +54,16 @@ impl MethodSpec for Refitting {
         let retraining =
             Retraining::new(context.needed(BuiltProblem::exact)?, context.start, context.bounds)?;
         let retraining = retraining.damping(self.damping)?.inertia(Inertia::new(context.inertia)?);
-        let (terms, d) =
-            (context.problem.cost_for(context.agents).terms, context.start.len() as u64);
+        let (cost, d) = (context.problem.cost_for(context.agents), context.start.len() as u64);
+        let (retraining, work_per_term) = match context.problem.has_hidden_layers() {
+            true => {
+                (retraining.local(), 2 * LOCAL_STEPS as u64 * Cost::per_term(context.start.len()))
+            }
+            false => (retraining, 300 + d * d / 2),
+        };
         Ok(Recipe {
             whole: Some(Simulation::new(retraining)),
-            work: Some(terms.saturating_mul(300 + d * d / 2)),
+            work: Some(cost.terms.saturating_mul(work_per_term)),
             ..Recipe::default()
         })
     }

@@ -61,6 +61,10 @@ impl Schedule {
 
     /// Roughly the nanoseconds on one core. It is a formula, so that every machine writes the same file.
     fn iteration_cost(&self, summary: &TableSummary) -> f64 {
+        if let Some(parameters) = summary.parameters {
+            let per_sample = 200.0 + parameters as f64 / 2.0;
+            return (summary.shards.len() * (self.batch + 1)) as f64 * per_sample;
+        }
         let features = summary.report.features.len().max(24) as f64;
         // A batch of sparse rows costs a few passes over θ, whatever its size.
         let passes = if summary.sparse { 4 } else { self.batch };

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use pfd_core::Model;
 use pfd_datasets::{PreprocessingReport, Table};
 use pfd_graph::Rule;
 
@@ -29,6 +30,8 @@ pub struct TableSummary {
     pub(super) sparse: bool,
     /// The name of the loss.
     pub loss: &'static str,
+    /// The length of θ, unless the model is linear with one score.
+    pub(super) parameters: Option<usize>,
     /// For each feature, whether users can move it.
     pub movable: Vec<bool>,
     /// The training rows of each agent. Unless the overrides set a network, the agents are as
@@ -74,7 +77,9 @@ impl TableSummary {
             // A feature that occurs once has two values too, but is no yes or no.
             *two_valued &= range.is_some_and(|[_, _, greatest]| greatest == 1.0);
         }
+        let model = table.model.network(&prepared);
         Ok(Self {
+            parameters: (!model.is_linear() || model.outputs > 1).then(|| model.dimension()),
             ranges,
             two_valued,
             sparse,

@@ -36,6 +36,7 @@ impl TableSummary {
         file.set("repeats", 1, "independent runs, for intervals");
         file.set("seed", 0, "");
         file.problem(self, stated, layout);
+        file.model();
         file.response(self, stated, schedule, cases);
         file.network(self, stated);
         file.algorithm(schedule);
@@ -81,7 +82,11 @@ impl File {
             left_out.collect::<Vec<_>>(),
             "columns not to use: names, numbers, \"3-7\"",
         );
-        self.set("loss", summary.loss, "\"logistic\", \"smooth-hinge\" or \"squared\"");
+        self.set(
+            "loss",
+            summary.loss,
+            "\"logistic\", \"smooth-hinge\", \"brier\", \"softmax\" or \"squared\"",
+        );
         self.set("l2", 1e-4, "the penalty is l2/2 times the squared norm of θ");
         self.set("standardize", true, "numbers get mean 0 and deviation 1; text is one-hot");
         self.set("intercept", true, "");
@@ -96,6 +101,12 @@ impl File {
         let grouping = columns.iter().filter(|column| column.role == Role::Categorical).take(1);
         let grouping = Vec::from_iter(grouping.map(|column| column.name.as_str()));
         self.set("# groups", grouping, "columns whose values each get their own test metrics");
+    }
+
+    fn model(&mut self) {
+        self.line("\n[model]");
+        self.set("hidden", Vec::<i64>::new(), "the widths of the hidden layers, such as [50, 10]");
+        self.set("activation", "tanh", "or \"relu\", \"leaky-relu\", \"softplus\"");
     }
 
     fn layout(&mut self, layout: &Layout) {
@@ -124,19 +135,30 @@ impl File {
         cases: &[Analysis],
     ) {
         self.line("\n[response]");
-        self.comment("Users move by sensitivity times θ. No table tells how far: sweep it.");
-        self.set("sensitivity", schedule.sensitivity, "the average over agents");
+        self.comment(match summary.parameters {
+            None => "Users move by sensitivity times θ. No table tells how far: sweep it.",
+            Some(_) => "Users move by sensitivity times their score's gradient. No table tells how far: sweep it.",
+        });
+        let given = stated.get("response").and_then(|keys| keys.get("wanted")).cloned();
+        if summary.report.target.outputs() > 1 && given.is_none() {
+            self.set("sensitivity", 0.0, "the average over agents; above 0 it needs `wanted`");
+        } else {
+            self.set("sensitivity", schedule.sensitivity, "the average over agents");
+        }
         self.set("spread", 0.6, "the agents' own are within this share of it; 0.6 in the paper");
         if let Target::Classes { .. } = summary.report.target {
             self.set("reacting", "everyone", "or \"positives\", \"negatives\"");
             // Unless the user gave it, it stays a comment, so that it follows a change of `reacting`.
-            let given = stated.get("response").and_then(|keys| keys.get("wanted")).cloned();
             let key = if given.is_some() { "wanted" } else { "# wanted" };
             let found = || Some(cases.first()?.movement.as_ref()?.wanted.first()?.as_str().into());
             if let Some(wanted) = given.or_else(found) {
                 let meaning = "default: the positive label, or the other if only positives react";
                 self.set(key, wanted, &format!("the label that users want; {meaning}"));
             }
+        } else if let Target::ManyClasses { names, .. } = &summary.report.target {
+            let key = if given.is_some() { "wanted" } else { "# wanted" };
+            let wanted = given.unwrap_or_else(|| names[0].as_str().into());
+            self.set(key, wanted, "the label that users want");
         } else {
             self.set("direction", "raise-score", "or \"lower-score\", to lower the prediction");
         }

@@ -95,6 +95,9 @@ fn describe(caveat: Caveat) -> &'static str {
         Caveat::FlatDirection => {
             "The step does not wait for a direction of θ that changes no prediction, so the gap levels off above 0."
         }
+        Caveat::ApproximateShift => {
+            "It fits one linear shift to all users, which under this model is only an approximation, so it need not end at the optimum."
+        }
         Caveat::UnknownBias => {
             "How far its constant step keeps it off was not found, so its limit is that of small steps."
         }

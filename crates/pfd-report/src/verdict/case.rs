@@ -17,6 +17,10 @@ pub(super) const ABSORBED: &str = "The intercept absorbs the whole response: eve
 pub(super) const OWN_WORLD: &str = "Your own program gave the samples and was not probed, so nothing was \
     predicted. For a forecast, and for what the reaction costs, analyse the experiment with its world.";
 
+const HIDDEN_LAYERS: &str = "With hidden layers the loss is not convex and stable points are many. None is \
+    solved for, so there is no gap, and no margin, radius or critical step beforehand; Proposition 1 does not apply. \
+    A run is judged by its squared gradient norm, and by whether it comes to rest.";
+
 pub(super) fn setting(analysis: &Analysis) -> Vec<Answer> {
     let scored = "The test metrics are estimated from 100 evenly spaced agents.";
     let scored = analysis.test_metrics_are_estimates.then(|| scored.to_owned());
@@ -30,6 +34,10 @@ pub(super) fn setting(analysis: &Analysis) -> Vec<Answer> {
 pub(super) fn theory(analysis: &Analysis) -> Vec<Answer> {
     if analysis.is_unknown() {
         return joined([("Network", vec![Some(network(analysis))])]);
+    }
+    if analysis.hidden_layers {
+        let network = vec![Some(network(analysis))];
+        return joined([("Scope", vec![Some(HIDDEN_LAYERS.to_owned())]), ("Network", network)]);
     }
     let scope = match analysis.local || analysis.estimated {
         true => {

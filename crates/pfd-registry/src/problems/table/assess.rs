@@ -20,10 +20,14 @@ impl BuiltTable {
         names: &[String],
     ) -> Assessment {
         let baseline = Baseline::fit(&self.prepared.data, self.prediction);
+        let tests = self.local_tests(decisions.mean());
+        let local = |k: usize| tests.map(|tests| tests[k]).filter(|value| value.is_finite());
         Assessment {
             subsets: self
                 .subsets(decisions, static_point, &baseline, metrics, names)
                 .unwrap_or_default(),
+            local_flow_margin: local(0),
+            local_retraining_radius: local(1),
             baseline_label: self.label_of(baseline.predicted),
             effects: self.effects(decisions),
         }

@@ -9,6 +9,7 @@ mod model;
 mod notes;
 mod observed;
 mod other;
+mod reached;
 mod response;
 mod testing;
 
@@ -27,7 +28,7 @@ use pfd_core::random::Stream;
 use pfd_core::{
     Analyzable, Bounds, KnownResponse, Loss, Model, Population, Problem, SampleGradient,
 };
-use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reaction, Response, Strategic};
+use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reacting, Reaction, Response, Strategic};
 use pfd_datasets::{ModelDesign, Prediction};
 use response::{Exactness, Kind, Responder};
 
@@ -179,7 +180,16 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn shift_loss(&self) -> Option<&dyn SampleGradient> {
-        Some(self.strategic.as_ref().filter(|fast| fast.is_shift())?.sample_loss())
+        match &self.strategic {
+            Some(fast) => fast.is_shift().then(|| fast.sample_loss() as &dyn SampleGradient),
+            None => (self.responder.is_plain_shift()
+                && self.response.reacting == Reacting::Everyone)
+                .then_some(&self.general),
+        }
+    }
+
+    fn shift_is_approximate(&self) -> bool {
+        self.has_hidden_layers() || self.general.model().outputs() > 1
     }
 
     fn known_response(&self) -> Option<&dyn KnownResponse> {

@@ -35,7 +35,7 @@ enum Advice {
 
 impl Advice {
     fn of(analysis: &Analysis, verdict: &Verdict) -> Option<Self> {
-        let is_table = analysis.movement.is_some();
+        let is_linear_table = analysis.movement.is_some() && !analysis.hidden_layers;
         let is_given = verdict.step.is_some() && !verdict.step_is_automatic;
         let smaller = if is_given { Self::AutomaticStep } else { Self::SmallerStep };
         let is_biased = matches!(verdict.step, Some(Step::Constant(_)))
@@ -45,7 +45,7 @@ impl Advice {
         Some(match Outlook::of(analysis, verdict) {
             Outlook::StepTooLarge => smaller,
             _ if is_in_doubt && !analysis.collinear_features.is_empty() => Self::FixCollinear,
-            _ if is_in_doubt && is_table && analysis.static_point.is_none() => Self::Penalty,
+            _ if is_in_doubt && is_linear_table && analysis.static_point.is_none() => Self::Penalty,
             _ if verdict.caveats.contains(&Caveat::LastingOutage) => Self::Reconnect,
             Outlook::ReactionTooStrong if !analysis.bounded => Self::Bounds,
             Outlook::ReactionTooStrong => Self::WeakerReaction,

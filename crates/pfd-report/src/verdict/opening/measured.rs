@@ -17,8 +17,13 @@ fn fate(run: &Run) -> &'static str {
     }]
 }
 
-/// One sentence, to follow the forecast.
+/// A sentence or two, to follow the forecast.
 pub(crate) fn measured(results: &Results) -> Option<String> {
+    let reached = super::hidden_layers::reached(results);
+    Some(Vec::from_iter([fates(results)?].into_iter().chain(reached)).join(" "))
+}
+
+fn fates(results: &Results) -> Option<String> {
     let runs = Vec::from_iter(results.cases.iter().flat_map(|case| &case.runs));
     let first = *runs.first()?;
     if runs.iter().all(|run| fate(run) == fate(first)) {

@@ -3,6 +3,7 @@
 
 mod advice;
 mod cost;
+mod hidden_layers;
 mod measured;
 mod outlook;
 mod place;
@@ -22,6 +23,7 @@ use crate::assessment;
 pub fn opening(cases: &[&Analysis]) -> String {
     let sentences = match cases {
         _ if cases.iter().all(|case| case.is_unknown()) => return OWN_WORLD.to_owned(),
+        _ if cases.iter().all(|case| case.hidden_layers) => hidden_layers::opening(cases),
         [only] => [settling(only), place::of(only), trivial::of(cases), cost::of(only)],
         _ => [
             Some(sweep::settling(cases)),

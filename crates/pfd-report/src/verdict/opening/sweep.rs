@@ -92,7 +92,7 @@ pub(super) fn cost(cases: &[&Analysis]) -> Option<String> {
 }
 
 /// Whether the values differ as written, and their range or their one value.
-fn span(values: Vec<f64>, write: impl Fn(f64) -> String) -> Option<(bool, String)> {
+pub(super) fn span(values: Vec<f64>, write: impl Fn(f64) -> String) -> Option<(bool, String)> {
     let [least, most] = [f64::min, f64::max].map(|pick| values.iter().copied().reduce(pick));
     let (least, most) = (write(least?), write(most?));
     Some(if least == most { (false, least) } else { (true, format!("between {least} and {most}")) })

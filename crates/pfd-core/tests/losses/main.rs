@@ -1,5 +1,7 @@
 //! Losses against finite differences and at extreme scores.
 
+mod networks;
+
 use pfd_core::{LinearLoss, Link, Loss, SquaredDistance};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
