@@ -14,6 +14,8 @@ from sklearn.preprocessing import StandardScaler
 
 import pfd
 
+pytestmark = pytest.mark.filterwarnings("ignore::pfd.ExperimentWarning")
+
 ROWS, L2 = 160, 0.05
 RNG = np.random.default_rng(1)
 LOANS = pd.DataFrame(
@@ -133,7 +135,6 @@ def test_labels_come_back_with_their_type(pair):
         assert predicted == list(pair) and [type(label) for label in predicted] == [type(label) for label in pair]
 
 
-@pytest.mark.filterwarnings("ignore::pfd.ExperimentWarning")
 def test_nothing_is_guessed():
     keys = QUICK | {"iterations": 200, "sweep": {"algorithm.step": [1, 1000]}}
     sweep = pfd.run(keys, data=LOANS, out="out")
@@ -189,3 +190,16 @@ def test_a_stepwise_learns_from_frames_what_a_run_learns_from_the_table():
     assert outcomes == outcomes[:1] * 4
     learner.observe([None, LOANS[:0]])
     assert learner.iteration == 7
+
+
+def test_a_stepwise_takes_many_classes_and_hidden_layers():
+    data = LOANS.drop(columns="repaid")
+    keys = {"network.agents": 2, "algorithm.step": 0.5, "problem.label": "region", "model.hidden": [3]}
+    whole = {"iterations": 3, "response.sensitivity": 0, "algorithm.batch": "full", "problem.test_share": 0}
+    expected = pfd.run(keys | whole | {"problem.split": "interleaved"}, data=data)
+    learner = pfd.Stepwise(keys, data=data)
+    for _ in range(3):
+        learner.observe([data[::2], data[1::2]])
+    np.testing.assert_allclose(learner.model.predict_proba(NEW), expected.model.predict_proba(NEW))
+    with pytest.raises(pfd.InputError, match="`south`"):
+        learner.observe([data, NEW])

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use pfd_core::random::Stream;
-use pfd_core::{Loss, Model, Problem, Sensitivities};
-use pfd_datasets::{AnyTableProblem, ModelDesign, Partition, Preparation, Response, RowWeights};
+use pfd_core::{Loss, Model, Problem};
+use pfd_datasets::{
+    AnyTableProblem, Dataset, Deployed, ModelDesign, Partition, Preparation, Reaction, RowWeights,
+    Users,
+};
 
 use super::{Prepared, TableSpec, model, notes};
 use crate::error::Error;
@@ -16,6 +19,19 @@ pub(super) struct ObservedTable {
     problem: AnyTableProblem,
     spec: TableSpec,
     prepared: Arc<Prepared>,
+}
+
+/// The rows that are observed have already reacted.
+struct Unsimulated;
+
+impl Reaction for Unsimulated {
+    fn check(&self, _: &Dataset, _: &dyn Model) -> Result<(), pfd_core::Error> {
+        Ok(())
+    }
+
+    fn react(&self, _: &Deployed, _: &mut Users, _: &mut Stream) -> Result<(), pfd_core::Error> {
+        Ok(())
+    }
 }
 
 impl ObservedTable {
@@ -46,7 +62,7 @@ impl ObservedTable {
             spec.model.build(&prepared)?,
             Arc::new(spec.loss(&prepared.report.target)),
             spec.l2,
-            Arc::new(Response::new(Sensitivities::new(vec![0.0])?)),
+            Arc::new(Unsimulated),
         )?;
         Ok(Self { problem, spec, prepared })
     }
