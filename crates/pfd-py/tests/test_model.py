@@ -129,7 +129,8 @@ def test_a_model_survives_saving_and_pickling(result):
 @pytest.mark.parametrize("pair", [(0, 1), (-1.0, 1.0), (False, True), ("01", "02"), ("False", "True"), ("a", "b")])
 def test_labels_come_back_with_their_type(pair):
     x, y = np.arange(20.0)[:, None], np.repeat(pair, 10)
-    for data in [(x, y), pl.DataFrame({"x": x[:, 0], "y": y})]:
+    columns = {"x": x[:, 0], "y": y}
+    for data in [(x, y), pl.LazyFrame(columns), pa.table(columns).to_reader()]:
         model = pickle.loads(pickle.dumps(pfd.run(QUICK, data=data))).model
         predicted = model.predict(x[[0, -1]]).tolist()
         assert predicted == list(pair) and [type(label) for label in predicted] == [type(label) for label in pair]

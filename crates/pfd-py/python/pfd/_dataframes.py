@@ -32,6 +32,18 @@ def named_columns(value: Any, keep_stored_index: bool = False) -> list[tuple[str
     return [(name, column) for name, column in named if name not in index and not name.startswith("__index_level_")]
 
 
+def collected(value: Any) -> Any:
+    """A stream or a lazy frame, also in a pair, as a table that can be read again. Anything else stays as it is."""
+    if isinstance(value, tuple) and len(value) == 2:
+        return tuple(map(collected, value))
+    if (arrow := get_pyarrow()) and isinstance(value, arrow.RecordBatchReader):
+        return arrow.table(value)
+    if is_pandas_like_dataframe(value) or (arrow and isinstance(value, arrow.Table)):
+        return value  # narwhals refuses names that repeat
+    frame = nw.from_native(value, pass_through=True)
+    return frame.collect().to_native() if isinstance(frame, nw.LazyFrame) else value
+
+
 def series(value: Any) -> nw.Series[Any] | None:
     """One column of any library, or None if this is something else."""
     arrow = get_pyarrow()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from pfd import _keys, _labels, _metrics, _native, _network, _sparse, _table
+from pfd import _dataframes, _keys, _labels, _metrics, _native, _network, _sparse, _table
 from pfd._keys import Keys
 from pfd._metrics import Metrics
 from pfd._probes import Probes, World
@@ -30,9 +30,10 @@ def assemble(
     experiment = _native.Experiment(None if isinstance(source, Mapping) else source)
     experiment.update(own_keys)
     if data is not None:
+        data = _dataframes.collected(data)
         _set_data(experiment, data, stated)
     if (test := own_test if test is None else test) is not None:
-        experiment.set_test_table(_table.test_columns(test, data))
+        experiment.set_test_table(_table.test_columns(_dataframes.collected(test), data))
     if network is not None:
         _refuse(stated, "`network`", _network.keys_replaced_by(network))
         _network.hand_over(experiment, network)

@@ -29,8 +29,15 @@ def _type(column: Any) -> str:
     """That of its first value."""
     column = column.toarray() if _sparse.is_sparse(column) else column
     series = _dataframes.series(column)
-    cells = np.ravel(column) if series is None else series.drop_nulls().head(1).to_list()
-    first = next((cell for cell in cells if cell is not None and cell is not np.ma.masked), "")
+    if series is None:
+        values = (cell for cell in np.ravel(column) if cell is not None and cell is not np.ma.masked)
+    elif series.dtype.is_integer() or series.dtype.is_float():
+        return "whole" if series.dtype.is_integer() else "real"
+    else:
+        values = (
+            cell for cell, missing in zip(series.to_list(), series.is_null().to_list(), strict=True) if not missing
+        )
+    first = next(values, "")
     if isinstance(first, bool | np.bool_):
         return "truth"
     return "whole" if isinstance(first, Integral) else "real" if isinstance(first, Real) else "text"
