@@ -40,6 +40,8 @@ pub struct Subject<'a> {
     pub pass_work: f64,
     /// Whether its model has hidden layers. No point is then solved for, and no run is promised to settle.
     pub has_hidden_layers: bool,
+    /// The products with H after which the search for the static or the stable point is given up.
+    pub most_products: Option<usize>,
     /// Whether the problem's `batch_curvature` was measured on the way from the start too.
     pub(crate) knows_curvature_on_the_way: bool,
 }
@@ -56,6 +58,7 @@ impl<'a> Subject<'a> {
             start,
             agent_weights: None,
             has_hidden_layers: false,
+            most_products: None,
             knows_curvature_on_the_way: false,
             pass_work: (problem.agents() * (15 + problem.dimension() / 2)) as f64,
         }

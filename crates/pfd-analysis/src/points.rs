@@ -31,8 +31,8 @@ impl<'a> Points<'a> {
     pub fn of(subject: &'a Subject<'a>, depth: Depth) -> Self {
         let Subject { problem, bounds, .. } = *subject;
         // Where a table's loss is flat in some direction, no point is singled out, and nothing can be tested.
-        let unreactive = solve::unreactive_point(problem, bounds)
-            .ok()
+        let unreactive = subject
+            .search(|problem| solve::unreactive_point(problem, bounds))
             .filter(|point| point.attracts() || problem.affine().is_some());
         let (root, basins) =
             unreactive.as_ref().map(|point| roots(subject, &point.theta)).unwrap_or_default();
@@ -153,7 +153,8 @@ impl Analysis {
 /// The root of g that concerns this case, and the flow that decides which it is.
 fn roots(subject: &Subject, static_point: &[f64]) -> (Option<StablePoint>, Basins) {
     let (problem, bounds) = (subject.problem, subject.bounds);
-    let followed = solve::stable_point_from(problem, bounds, static_point.to_vec()).ok();
+    let followed =
+        subject.search(|problem| solve::stable_point_from(problem, bounds, static_point.to_vec()));
     let hints = Vec::from_iter(followed.iter().map(|root| &root.theta[..]).chain([static_point]));
     let flow = Flow::new(subject, Limit::StablePoint, None, hints.iter().copied());
     let attracting = followed.clone().filter(StablePoint::attracts);

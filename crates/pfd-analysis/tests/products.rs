@@ -323,3 +323,24 @@ fn the_strength_weakens_a_nonlinear_reaction_itself() {
     assert_near(solve::static_point(&problem, Bounds::NONE).unwrap()[0], 1.0, 1e-9);
     assert_near(solve::critical_share(&problem, Bounds::NONE, 100.0).unwrap().unwrap(), 4.0, 1e-6);
 }
+
+#[test]
+fn a_search_that_runs_out_of_products_leaves_a_safe_step_and_no_verdict() {
+    let (problem, sensitivities) = table(Link::Logistic, [3, 20, LARGE], 0.1, 0.01);
+    let weights = ring(3);
+    let analysis = |most_products| {
+        let mut subject = Subject::new(&problem, &sensitivities);
+        subject.most_products = most_products;
+        analyze(&subject, &[setting(&weights, None)], Depth::BeforeRun).remove(0)
+    };
+    let whole = analysis(None);
+    assert_eq!(analysis(Some(100_000)), whole);
+    for most in [0, 30] {
+        let cut = analysis(Some(most));
+        assert_eq!(
+            (cut.stable_point, cut.retraining_converges, cut.greedy_converges),
+            (None, None, None)
+        );
+        assert!(cut.algorithms[0].step.unwrap().at(1) < whole.critical_step.unwrap());
+    }
+}

@@ -221,6 +221,11 @@ pub trait BuiltProblem: Any + Send + Sync {
         None
     }
 
+    /// The products with H that the analysis may spend on the search for a point, if they need a bound.
+    fn most_products(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether its gradients never fail. Only then can ranks that wait for each other share a run.
     fn is_infallible(&self) -> bool {
         false

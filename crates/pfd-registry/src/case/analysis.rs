@@ -134,6 +134,7 @@ impl Case {
         });
         subject.agent_weights = self.problem.agent_weights();
         subject.has_hidden_layers = self.problem.has_hidden_layers();
+        subject.most_products = self.problem.most_products();
         subject.pass_work = self.usual_work(Batch::Full) as f64;
         Some(subject)
     }

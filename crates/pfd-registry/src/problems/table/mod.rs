@@ -284,6 +284,18 @@ impl BuiltProblem for BuiltTable {
         Some(Cost { terms, per_sample, data: (ptr::from_ref(data).addr(), bytes) })
     }
 
+    /// A wide sparse table is quick to run, so its analysis must not take hours either.
+    fn most_products(&self) -> Option<usize> {
+        const PRODUCTS: u64 = 5000;
+        const NANOSECONDS: u64 = 20_000_000_000;
+        let rows = self.prepared.data.train.examples();
+        // Without the fast form, a product is two passes over rows that are written out in full.
+        let product = self.cost()?.terms.saturating_mul(self.dimension() as u64).max(1);
+        let most =
+            if self.strategic.is_some() { PRODUCTS } else { PRODUCTS.min(NANOSECONDS / product) };
+        (rows.is_sparse() && rows.width() > 2000).then_some(most as usize)
+    }
+
     fn for_agents(&self, agents: Range<usize>) -> Result<Option<Box<dyn BuiltProblem>>, Error> {
         let prepared = self.prepared.for_agents(agents);
         Ok(Some(Box::new(Self::new(
