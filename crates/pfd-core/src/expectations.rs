@@ -58,6 +58,11 @@ pub trait Expectations: Problem {
         Derivatives { hessian: hessian.columns(), feedback: feedback.columns() }
     }
 
+    /// Whether a gradient takes so long that solvers should prefer few of them to the last digit of a search.
+    fn is_costly(&self) -> bool {
+        false
+    }
+
     /// The performative risk f(θ; θ) of all agents.
     fn risk(&self, theta: &[f64]) -> f64 {
         self.loss(0..self.agents(), theta, theta)

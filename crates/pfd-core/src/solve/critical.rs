@@ -4,7 +4,7 @@ use super::root::Field;
 use super::stable::{CONVERGENT, retraining_radius};
 use super::static_point;
 use super::step::stepped;
-use crate::{Bounds, Error, Expectations, Operator};
+use crate::{Bounds, Error, Expectations};
 
 /// A strength so small that the radius is still proportional to it.
 const PROBE: f64 = 1e-9;
@@ -26,8 +26,8 @@ pub fn critical_share(
     if low_radius >= CONVERGENT {
         return Ok(Some(0.0));
     }
-    let is_small = theta.len() <= Operator::MOST_DENSE;
-    let precision = if is_small { 1e-8 } else { 1e-3 };
+    let is_cheap = field(0.0).is_cheap();
+    let precision = if is_cheap { 1e-8 } else { 1e-3 };
     let mut strength = (0.25 * PROBE / radius_at(PROBE, &theta)?).min(1.0).min(most);
     // The strength grows until it is too large, with a radius or without a root. Then the bracket shrinks.
     let (mut too_large, mut width) = (None, f64::INFINITY);
@@ -35,7 +35,7 @@ pub fn critical_share(
     loop {
         // Where an intercept absorbs the reaction, the root moves fast but along a straight line.
         let guess = stepped(&theta, low - strength, &velocity, bounds);
-        let reached = match is_small {
+        let reached = match is_cheap {
             true => (low > 0.0).then(|| field(strength).root(&guess)).flatten(),
             false => field(strength).flow(&guess),
         };

@@ -1,7 +1,7 @@
 //! The performative optimum.
 
 use super::minimize::minimize;
-use super::quasi_newton::descend;
+use super::quasi_newton::{TOLERANCE, descend};
 use crate::random::{Key, normal, uniform};
 use crate::vector::norm;
 use crate::{Analyzable, At, Bounds, Error};
@@ -28,11 +28,12 @@ pub fn optimum(
     let first = At::new(0..problem.agents(), &starts[0], &starts[0], 1.0);
     let metric = most.map(|_| problem.products(&first).hessian.formed());
     let gradient = |theta: &[f64]| problem.performative_gradient(theta);
+    let tolerance = if problem.is_costly() { 1e-7 } else { TOLERANCE };
     let minima = starts
         .iter()
         .take(most.unwrap_or(usize::MAX))
         .filter_map(|start| match &metric {
-            Some(metric) => descend(risk, gradient, metric, start, bounds).ok(),
+            Some(metric) => descend(risk, gradient, metric, start, bounds, tolerance).ok(),
             None => minimize(risk, derivatives, start, bounds).ok(),
         })
         .map(|theta| (risk(&theta), theta));

@@ -12,21 +12,26 @@ const MEMORY: usize = 30;
 const MOST_HALVINGS: usize = 30;
 /// The share of the decrease that the gradient promises which a step must deliver (Armijo).
 const SUFFICIENT: f64 = 1e-4;
-/// The search ends after this many steps in a row that gain less than this share of the height.
-const STILL: (usize, f64) = (3, 1e-11);
+/// The search ends after this many steps in a row that gain next to nothing.
+const STILL_STEPS: usize = 3;
+/// The share of the height that counts as next to nothing, unless steps are costly.
+pub(super) const TOLERANCE: f64 = 1e-11;
 
 /// A step, and the change of the gradient over it.
 type Pair = (Vec<f64>, Vec<f64>);
 
 /// Descends from `start` to a local minimum of `value`. The `metric` is a guess at the Hessian.
+/// A gain of less than `tolerance` times the height counts as none.
 pub(super) fn descend(
     value: impl Fn(&[f64]) -> f64,
     gradient: impl Fn(&[f64]) -> Vec<f64>,
     metric: &Operator,
     start: &[f64],
     bounds: Bounds,
+    tolerance: f64,
 ) -> Result<Vec<f64>, Error> {
-    let (theta, is_minimum) = descend_for(MOST_STEPS, value, gradient, metric, start, bounds)?;
+    let (theta, is_minimum) =
+        descend_for(MOST_STEPS, value, gradient, metric, start, bounds, tolerance)?;
     if is_minimum { Ok(theta) } else { Err(Error::NoMinimum) }
 }
 
@@ -38,6 +43,7 @@ pub(super) fn descend_for(
     metric: &Operator,
     start: &[f64],
     bounds: Bounds,
+    tolerance: f64,
 ) -> Result<(Vec<f64>, bool), Error> {
     let mut theta = start.to_vec();
     bounds.project(&mut theta);
@@ -73,8 +79,8 @@ pub(super) fn descend_for(
             (pairs, stretch) = (VecDeque::new(), 1.0);
             continue;
         };
-        still_steps = if height - lower <= STILL.1 * height.abs() { still_steps + 1 } else { 0 };
-        if still_steps == STILL.0 {
+        still_steps = if height - lower <= tolerance * height.abs() { still_steps + 1 } else { 0 };
+        if still_steps == STILL_STEPS {
             return Ok((next, true));
         }
         let after = gradient(&next);

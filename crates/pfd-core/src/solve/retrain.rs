@@ -1,7 +1,7 @@
 //! The retraining map.
 
 use super::minimize::minimize;
-use super::quasi_newton::descend_for;
+use super::quasi_newton::{TOLERANCE, descend_for};
 use crate::vector::squared_distance;
 use crate::{At, Bounds, Error, Expectations, Operator};
 
@@ -45,7 +45,7 @@ pub fn refit_locally(
     let (value, gradient) =
         (damped_loss(problem, &at, damping), damped_gradient(problem, &at, damping));
     let metric = Operator::scalar(theta.len(), 1.0 + damping);
-    Ok(descend_for(LOCAL_STEPS, value, gradient, &metric, theta, bounds)?.0)
+    Ok(descend_for(LOCAL_STEPS, value, gradient, &metric, theta, bounds, TOLERANCE)?.0)
 }
 
 /// φ ↦ f(φ; θ′) + (damping/2)‖φ − θ‖².

@@ -28,6 +28,11 @@ impl<'a> Field<'a> {
         At::new(0..self.problem.agents(), theta, theta, self.strength)
     }
 
+    /// Whether Newton's method can afford to fail: θ is short, and gradients are quick.
+    pub fn is_cheap(&self) -> bool {
+        self.problem.dimension() <= Operator::MOST_DENSE && !self.problem.is_costly()
+    }
+
     pub fn gradient(&self, theta: &[f64]) -> Vec<f64> {
         self.problem.gradient_at(&self.at(theta))
     }
@@ -59,7 +64,7 @@ impl<'a> Field<'a> {
         let mut theta = start.to_vec();
         let mut residual = self.residual(&theta);
         // Very short steps rarely lead anywhere, and with iterative solves each is costly.
-        let most_halvings = if theta.len() <= Operator::MOST_DENSE { 25 } else { 6 };
+        let most_halvings = if self.is_cheap() { 25 } else { 6 };
         for _ in 0..MOST_STEPS {
             let size = norm(&residual.values);
             if size == 0.0 {

@@ -136,7 +136,7 @@ pub fn stable_point_near(
 /// Finds θ_PS, also where retraining does not converge to it.
 ///
 /// The root of g is followed from the static point while the reaction grows from nothing to its
-/// full strength. Where θ is long, the flow of greedy deployment from there is tried first, which takes
+/// full strength. Where θ is long or gradients are costly, the flow of greedy deployment from there is tried first, which takes
 /// far fewer products. The result may repel: ask [`StablePoint::attracts`] before taking it as a limit.
 pub fn stable_point(problem: &dyn Expectations, bounds: Bounds) -> Result<StablePoint, Error> {
     stable_point_from(problem, bounds, static_point(problem, bounds)?)
@@ -150,7 +150,7 @@ pub fn stable_point_from(
 ) -> Result<StablePoint, Error> {
     Error::check_length("the static point", start.len(), problem.dimension())?;
     let field = Field { problem, bounds, strength: 1.0 };
-    if start.len() > Operator::MOST_DENSE {
+    if !field.is_cheap() {
         let reached =
             field.flow(&start).map(|root| StablePoint::examine(field, root)).transpose()?;
         if let Some(point) = reached.filter(StablePoint::attracts) {

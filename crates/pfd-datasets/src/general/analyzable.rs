@@ -39,7 +39,14 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Analyzable for TableProblem<M, L, R> {
 
     fn starts_without_hessian(&self) -> Option<usize> {
         let train = self.data.train.examples();
-        Some(if train.labels().len() * train.width() > MANY_NUMBERS { 3 } else { usize::MAX })
+        let is_large = train.labels().len() * train.width() > MANY_NUMBERS;
+        Some(if self.is_costly() {
+            1
+        } else if is_large {
+            3
+        } else {
+            usize::MAX
+        })
     }
 
     fn gradient_covariance(&self, at: &At) -> Option<Operator<'_>> {

@@ -8,6 +8,9 @@ use pfd_core::{At, Error, Expectations, Model, Operator, Products, ScoreLoss};
 
 use super::{Deployed, Reaction, TableProblem, Users};
 
+/// The rows times the length of θ beyond which a gradient takes milliseconds.
+const COSTLY: usize = 400_000;
+
 impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
     /// The mean factor of some agents.
     pub(crate) fn weight_of(&self, agents: Range<usize>) -> f64 {
@@ -94,6 +97,10 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Expectations for TableProblem<M, L, R>
                 .map(|gradient| add_scaled(&mut sum, share, &gradient))
         });
         summed.map_or_else(|_| vec![f64::NAN; at.theta.len()], |()| sum)
+    }
+
+    fn is_costly(&self) -> bool {
+        self.data.train.examples().labels().len() * self.model.dimension() > COSTLY
     }
 
     fn products(&self, at: &At) -> Products<'_> {

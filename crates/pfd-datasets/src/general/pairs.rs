@@ -19,6 +19,8 @@ use crate::responses::Resample;
 
 /// The most numbers in a shard, which is held densely while its pairs are summed.
 const MOST_NUMBERS: usize = 1 << 22;
+/// The pairs times the scores of each beyond which a gradient takes milliseconds.
+const COSTLY: usize = 200_000;
 
 /// A [`TableProblem`] under [`Resample`], whose expectations pair every row with every other of its shard.
 #[derive(Clone, Debug)]
@@ -207,6 +209,11 @@ impl<M: Model, L: ScoreLoss> Expectations for Resampled<M, L> {
         gradient
     }
 
+    fn is_costly(&self) -> bool {
+        let pairs: usize = self.0.data.train.sizes().iter().map(|size| size * size).sum();
+        pairs * self.0.model.outputs() > COSTLY
+    }
+
     fn products(&self, at: &At) -> Products<'_> {
         if at.strength == 0.0 {
             return self.0.products(at);
@@ -237,7 +244,7 @@ impl<M: Model, L: ScoreLoss> Analyzable for Resampled<M, L> {
     }
 
     fn starts_without_hessian(&self) -> Option<usize> {
-        Some(3)
+        Some(if self.is_costly() { 1 } else { 3 })
     }
 
     fn gradient_covariance(&self, at: &At) -> Option<Operator<'_>> {

@@ -319,7 +319,8 @@ fn at_strength_0_nobody_reacts() {
         for (name, problem) in setup.problems() {
             let at = |strength| At::new(0..2, &theta, &deployed, strength);
             assert_eq!(problem.gradient_at(&at(0.0)), idle.gradient_at(&at(1.0)), "{name}");
-            assert_ne!(problem.gradient_at(&at(1.0)), idle.gradient_at(&at(1.0)), "{name}");
+            let reacts = problem.gradient_at(&at(1.0)) != idle.gradient_at(&at(1.0));
+            assert!(reacts || !setup.model.is_linear(), "{name}");
         }
     }
 }

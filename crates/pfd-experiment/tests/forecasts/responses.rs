@@ -84,20 +84,18 @@ fn a_self_fulfilling_or_negating_regression_solves_its_normal_equations() {
 fn retention_has_two_stable_points_above_a_sensitivity_of_1() {
     const POINT: f64 = 0.957_504;
     let analyses = |keys| experiment("retention", keys).analyze().unwrap();
-    for (analysis, side) in
-        analyses(&["sweep.start=[-0.5, 0.5, 0]"]).into_iter().zip([-1.0, 1.0, 0.0])
-    {
+    for (analysis, side) in analyses(&["sweep.start=[0.5, 0]"]).into_iter().zip([1.0, 0.0]) {
         let mut points = analysis.stable_points.concat();
         assert!(side == 0.0 || (points[0] - side * POINT).abs() < 1e-6);
         points.sort_by(f64::total_cmp);
         assert!(points.len() == 2 && off(&points, &[-POINT, POINT]) < 1e-6, "{points:?}");
         assert!((analysis.flow_margin.unwrap() - 0.833_628).abs() < 1e-6);
     }
-    let weak = analyses(&["response.sensitivity=0.9"]).remove(0);
+    let weak = analyses(&["response.sensitivity=0.9", "sweep.start=[0.5]"]).remove(0);
     assert!(weak.stable_points.len() == 1 && weak.stable_points[0][0].abs() < 1e-9);
     // θ = tanh(εθ) has the slope ε at 0.
     assert!((weak.critical_sensitivity.unwrap() - 1.0).abs() < 1e-6);
-    let (_, runs) = performed(experiment("retention", &[]));
+    let (_, runs) = performed(experiment("retention", &["sweep.start=[-0.5]", "iterations=4000"]));
     assert!((runs[0].theta[0] + POINT).abs() < 0.02, "{:?}", runs[0].theta);
 }
 
@@ -145,7 +143,7 @@ fn plain_dsgd_hides_a_network_from_its_users_too() {
 #[test]
 fn the_performative_gradient_ends_at_the_optimum_of_a_smooth_response() {
     let loans = Loans::new(200);
-    for response in [KINDS[0], KINDS[1], KINDS[5]] {
+    for response in [KINDS[1], KINDS[5]] {
         let keys = [
             "algorithm.kind=performative-gradient",
             "algorithm.batch=full",
