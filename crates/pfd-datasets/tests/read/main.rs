@@ -330,9 +330,11 @@ fn the_positive_class_sorts_last_whatever_the_order_and_counts() {
 }
 
 #[test]
-fn three_text_labels_need_a_positive() {
+fn three_text_labels_need_a_positive_to_become_two_classes() {
     let text = "x,y\n1,low\n2,high\n3,mid\n";
-    refused(text, &["`high`, `low`, `mid`", "problem.positive"]);
+    let two = Preparation { task: Some(pfd_datasets::Task::Classification), ..plain() };
+    let message = load(text.as_bytes(), &Reading::default(), &two).unwrap_err();
+    assert!(message.contains("`high`, `low`, `mid`") && message.contains("problem.positive"));
     let picking = |positive: &str| {
         let preparation = Preparation { positive: vec![positive.into()], ..plain() };
         load(text.as_bytes(), &Reading::default(), &preparation)
