@@ -74,7 +74,8 @@ def test_many_classes_have_accuracy_and_log_loss():
 
 
 def test_a_run_says_when_it_is_no_better_than_the_trivial_model_and_who_leaves_the_range():
-    keys = {"iterations": 300, "response.sensitivity": 2, "response.reacting": "positives", "problem.threshold": 0.99}
+    keys = {"iterations": 300, "response.sensitivity": 0.5, "response.reacting": "negatives", "response.wanted": 0}
+    keys |= {"problem.threshold": 0.9999, "algorithm.batch": "full"}
     result = pfd.run(KEYS, keys, data=TABLE)
     trivial = f"{100 * (1 - TEST.default.mean()):.2f}%"
     said = " ".join(str(result).split())
@@ -83,8 +84,8 @@ def test_a_run_says_when_it_is_no_better_than_the_trivial_model_and_who_leaves_t
     assert "the AUC on test cases" in result._repr_html_()
 
     late = result.to_pandas("moves").set_index("feature").loc["late"]
-    assert late.median_distance == pytest.approx(2 * result.theta[1])
-    assert late.outside_share == pytest.approx(((TRAIN.late < late.median_distance) & (TRAIN.default == 1)).mean())
+    assert late.median_distance == pytest.approx(0.5 * result.theta[1])
+    assert late.outside_share == pytest.approx(((TRAIN.late < late.median_distance) & (TRAIN.default == 0)).mean())
 
     result.save("saved")
     stored, groups = pd.read_csv("saved/groups.csv"), pickle.loads(pickle.dumps(result)).to_pandas("groups")
