@@ -72,6 +72,31 @@ impl Predictions {
     }
 }
 
+impl ModelDesign {
+    /// What these `scores` say of each row.
+    pub fn predictions(&self, scores: Rows, notes: Vec<String>) -> Predictions {
+        let Self { loss, threshold, preprocessing, .. } = self;
+        let gives_probabilities = !matches!(loss, TableLoss::Squared | TableLoss::SmoothHinge);
+        let probabilities = gives_probabilities.then(|| {
+            let mut all = Rows::zeros(scores.len(), preprocessing.classes.len());
+            all.iter_mut()
+                .zip(scores.iter())
+                .for_each(|(own, scores)| loss.probabilities(scores, own));
+            all
+        });
+        let least = loss.score_at(*threshold);
+        let class = |scores: &[f64]| match *scores {
+            [only] => usize::from(only > least),
+            _ => {
+                (1..scores.len()).fold(0, |best, k| if scores[k] > scores[best] { k } else { best })
+            }
+        };
+        let classes =
+            scores.iter().filter(|_| !preprocessing.classes.is_empty()).map(class).collect();
+        Predictions { scores, probabilities, classes, notes }
+    }
+}
+
 impl TrainedModel {
     /// Refuses parts that do not fit each other.
     pub fn new(design: Arc<ModelDesign>, theta: Vec<f64>) -> Result<Self, Error> {
@@ -141,29 +166,11 @@ impl TrainedModel {
 
     /// For every row of a table, which should be read as [`Preprocessing::reading`] says.
     pub fn predict(&self, table: &Table) -> Result<Predictions, Error> {
-        let ModelDesign { loss, threshold, network, preprocessing } = &*self.design;
+        let ModelDesign { network, preprocessing, .. } = &*self.design;
         let (mut all, outputs) = (Vec::new(), network.outputs);
         let notes = preprocessing.in_batches(table, |batch| self.add_scores(batch, &mut all))?;
         let scores = Rows::from_fn(table.rows(), outputs, |row, k| all[row * outputs + k]);
-
-        let gives_probabilities = !matches!(loss, TableLoss::Squared | TableLoss::SmoothHinge);
-        let probabilities = gives_probabilities.then(|| {
-            let mut all = Rows::zeros(table.rows(), preprocessing.classes.len());
-            all.iter_mut()
-                .zip(scores.iter())
-                .for_each(|(own, scores)| loss.probabilities(scores, own));
-            all
-        });
-        let least = loss.score_at(*threshold);
-        let class = |scores: &[f64]| match *scores {
-            [only] => usize::from(only > least),
-            _ => {
-                (1..scores.len()).fold(0, |best, k| if scores[k] > scores[best] { k } else { best })
-            }
-        };
-        let classes =
-            scores.iter().filter(|_| !preprocessing.classes.is_empty()).map(class).collect();
-        Ok(Predictions { scores, probabilities, classes, notes })
+        Ok(self.design.predictions(scores, notes))
     }
 
     /// Appends the scores of each row.

@@ -9,7 +9,7 @@ use pfd_datasets::LabelType;
 use pfd_datasets::read::Cells;
 use pfd_graph::Network;
 use pfd_registry::network::NetworkSettings;
-use pfd_registry::{IN_MEMORY, Inputs, OwnMetric, Registry, Shared, keys};
+use pfd_registry::{IN_MEMORY, Inputs, OwnMetric, OwnModel, Registry, Shared, keys};
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
@@ -227,6 +227,13 @@ impl Experiment {
     pub fn set_world(&mut self, world: impl World + 'static) {
         self.inputs.world = Some(Arc::new(world));
         self.set_value("problem.kind", "own".into());
+    }
+
+    /// Takes this model in place of what `[model]` describes.
+    pub fn set_model(&mut self, model: impl OwnModel + 'static) {
+        self.inputs.model = Some(Arc::new(model));
+        self.table.remove("model");
+        self.set_value("model.module", IN_MEMORY.into());
     }
 
     /// Records this metric too, unless its name is taken or is no word such as `worst_loss`.

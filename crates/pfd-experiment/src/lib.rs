@@ -26,6 +26,7 @@ mod experiment;
 pub mod folder;
 mod identity;
 mod init;
+mod log;
 mod measure;
 mod memory;
 pub mod models;

@@ -311,6 +311,12 @@ impl Plan {
         }
     }
 
+    /// For each case, all of a trained model but what [`Experiment::set_model`] gave; none without that.
+    pub fn designs_around_own_model(&self) -> Vec<ModelDesign> {
+        let inputs = &self.experiment.inputs;
+        self.cases.iter().filter_map(|case| case.problem.design_around_own_model(inputs)).collect()
+    }
+
     /// One for each case. Those that are equal are shared.
     pub(crate) fn designs(&self) -> Vec<Option<Arc<ModelDesign>>> {
         let mut distinct = Vec::<Arc<ModelDesign>>::new();

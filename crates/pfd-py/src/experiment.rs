@@ -16,7 +16,9 @@ use pfd_report::verdict::Notices;
 use pyo3::prelude::*;
 use toml::{Table, Value};
 
+use crate::design::Design;
 use crate::error::Result;
+use crate::module;
 use crate::own::OwnWorld;
 use crate::results::{Analyses, Results};
 use crate::worker::Worker;
@@ -81,7 +83,7 @@ impl From<Column<'_>> for Cells {
 
 #[pyclass]
 #[derive(Debug)]
-pub struct Experiment(pfd_experiment::Experiment);
+pub struct Experiment(pub pfd_experiment::Experiment);
 
 #[pymethods]
 impl Experiment {
@@ -139,6 +141,10 @@ impl Experiment {
         self.0.set_world(PythonWorld::new(probes, has_loss, has_gradient));
     }
 
+    fn set_model(&mut self, module: Py<PyAny>) {
+        self.0.set_model(module::Object::new(module));
+    }
+
     fn add_metric(&mut self, name: &str, function: Py<PyAny>) -> Result<()> {
         Ok(self.0.add_metric(world::metric(name, function))?)
     }
@@ -183,6 +189,10 @@ pub struct Plan {
 impl Plan {
     fn notices(&self) -> (Vec<String>, Vec<String>) {
         notices(self.plan.analyses(), self.plan.notes())
+    }
+
+    fn designs(&self) -> Vec<Design> {
+        self.plan.designs_around_own_model().into_iter().map(Design).collect()
     }
 
     fn run(

@@ -3,16 +3,21 @@
 //! It only converts and waits. What users call is the package in `python/pfd`.
 
 mod caller;
+mod design;
 mod error;
 mod experiment;
 mod model;
+mod module;
 mod own;
 mod results;
+mod sensitivity;
 mod worker;
 mod world;
 
 #[pyo3::pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::design::Design;
     #[pymodule_export]
     use crate::experiment::{Experiment, Plan};
     #[pymodule_export]
@@ -21,4 +26,6 @@ mod _native {
     use crate::own::OwnWorld;
     #[pymodule_export]
     use crate::results::{Analyses, Results};
+    #[pymodule_export]
+    use crate::sensitivity::estimate_sensitivity;
 }

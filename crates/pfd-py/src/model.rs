@@ -24,7 +24,7 @@ pub struct Model {
 }
 
 /// For each row its scores, its probabilities if there are any, and the position of its class.
-type Predicted<'py> =
+pub type Predicted<'py> =
     (Bound<'py, PyArray2<f64>>, Option<Bound<'py, PyArray2<f64>>>, Bound<'py, PyArray1<usize>>);
 
 /// Each feature's name and its coefficient in every score, and then the intercepts.
@@ -142,7 +142,7 @@ impl Encoder {
     }
 }
 
-fn table(
+pub fn table(
     columns: &[(String, Cells)],
     preprocessing: &Preprocessing,
 ) -> std::result::Result<Table, Error> {
@@ -150,6 +150,6 @@ fn table(
     Table::read_columns(columns, &preprocessing.reading(reading)).map_err(unfit)
 }
 
-fn unfit(cause: impl std::fmt::Display) -> Error {
+pub fn unfit(cause: impl std::fmt::Display) -> Error {
     Error::Input(format!("cannot use the table: {cause}"))
 }

@@ -8,7 +8,15 @@ import pfd
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/deploying.md", "docs/worlds.md", "crates/pfd-py/README.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/deploying.md",
+        "docs/sensitivity.md",
+        "docs/worlds.md",
+        "crates/pfd-py/README.md",
+    ],
 )
 def test_the_examples_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)

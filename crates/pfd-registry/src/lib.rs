@@ -27,6 +27,7 @@ mod methods;
 mod metric;
 mod metrics;
 pub mod network;
+mod own_model;
 mod problem;
 mod problems;
 mod registry;
@@ -37,6 +38,7 @@ pub use agents::Agents;
 pub use error::Error;
 pub use method::{Batch, MethodContext, MethodEntry, MethodSpec, Need, Recipe};
 pub use metric::{Measure, Metric, MetricEntry, OwnMetric, Scale, Snapshot};
+pub use own_model::{BuiltModel, ModelShape, OwnModel};
 pub use pfd_analysis::{Iteration, Limit, Local, Theory};
 pub use pfd_datasets::Performance;
 pub use problem::{

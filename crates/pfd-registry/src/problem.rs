@@ -213,6 +213,11 @@ pub trait BuiltProblem: Any + Send + Sync {
         None
     }
 
+    /// The same where the model was handed over in memory, with a linear one in its place.
+    fn design_around_own_model(&self, _inputs: &Inputs) -> Option<ModelDesign> {
+        None
+    }
+
     /// Adds to an analysis what only the problem knows.
     fn describe(&self, _analysis: &mut Analysis) {}
 
@@ -228,6 +233,11 @@ pub trait BuiltProblem: Any + Send + Sync {
 
     /// Whether its gradients never fail. Only then can ranks that wait for each other share a run.
     fn is_infallible(&self) -> bool {
+        false
+    }
+
+    /// Whether a failure may have left NaN in its expectations or metrics, so that its runs must not be saved.
+    fn has_failed(&self) -> bool {
         false
     }
 

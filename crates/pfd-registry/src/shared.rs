@@ -10,6 +10,7 @@ use pfd_datasets::read::Cells;
 use pfd_graph::Network;
 
 use crate::error::Error;
+use crate::own_model::OwnModel;
 
 /// What stands for [`Inputs`] in the experiment file, where their paths would.
 pub const IN_MEMORY: &str = "(in memory)";
@@ -22,7 +23,7 @@ pub(crate) const NOT_GIVEN: &str = "was handed over in memory by the program tha
 pub const MEMORY_VARIABLE: &str = "PFD_MEMORY_GIB";
 const DEFAULT_LIMIT_GIB: f64 = 16.0;
 
-/// What a program hands over: a table and a network in place of files, and its own world.
+/// What a program hands over: a table and a network in place of files, and its own world or model.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     /// Named columns.
@@ -35,6 +36,8 @@ pub struct Inputs {
     pub network: Option<Arc<Network>>,
     /// The users of a problem of kind "own", so that they can be probed.
     pub world: Option<Arc<dyn World>>,
+    /// A table's model, in place of `[model]`.
+    pub model: Option<Arc<dyn OwnModel>>,
 }
 
 type Entry = (Box<dyn Any>, Arc<dyn Any + Send + Sync>);

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use pfd_datasets::log::Log;
 
+use super::{ExperimentArguments, Overrides};
 use crate::failure::Failure;
 use crate::progress;
 use crate::terminal::Output;
@@ -14,6 +15,13 @@ use crate::terminal::Output;
 pub struct Arguments {
     /// A CSV with the columns agent,theta,z; for vectors agent,theta_0,theta_1,…,z_0,z_1,…
     log: PathBuf,
+    /// Read the log in the names and units of this experiment's table: agent, and for each movable
+    /// column NAME and coefficient_NAME
+    #[arg(long, value_name = "FILE")]
+    experiment: Option<PathBuf>,
+    /// Change a key of that experiment, such as response.movable=income
+    #[arg(long, value_name = "KEY=VALUE", requires = "experiment")]
+    set: Vec<String>,
     /// Let z shift by any matrix times θ, without first trying a multiple of the identity
     #[arg(long)]
     general: bool,
@@ -22,8 +30,14 @@ pub struct Arguments {
 impl Arguments {
     pub fn execute(self, output: Output) -> Result<(), Failure> {
         let file = File::open(&self.log).map_err(|error| self.refusal(error))?;
+        let shift = self.experiment.clone().map(|experiment| {
+            let arguments =
+                ExperimentArguments { experiment, overrides: Overrides { set: self.set.clone() } };
+            progress::show("Setting up", |_| arguments.open()?.shift())
+        });
+        let shift = shift.transpose()?;
         let findings = progress::show("Estimating", |_| {
-            let log = Log::read(file)?;
+            let log = Log::read_under(file, shift.as_ref())?;
             if self.general { log.estimate_general() } else { log.estimate() }
         });
         let findings = findings.map_err(|error| self.refusal(error))?;

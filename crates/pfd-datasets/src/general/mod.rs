@@ -8,10 +8,12 @@ mod pairs;
 mod rates;
 mod reaction;
 mod risk;
+mod vectorized;
 
 use std::sync::Arc;
 
 pub use pairs::Resampled;
+use pfd_core::kernel::{Query, Scratch};
 use pfd_core::random::Stream;
 use pfd_core::vector::{add_scaled, dot};
 use pfd_core::{
@@ -244,6 +246,24 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Problem for TableProblem<M, L, R> {
             out.iter_mut().for_each(|value| *value *= weights[agent]);
         }
         Ok(())
+    }
+
+    fn fused_gradients(
+        &self,
+        query: &Query,
+        _: &mut Scratch,
+        out: &mut [f64],
+    ) -> Result<(), Error> {
+        if let Some(model) = self.model.vectorized() {
+            return self.vectorized_gradients(model, query, out);
+        }
+        query.try_for_each(self.model.dimension(), out, |agent, theta, deployed, stream, out| {
+            self.sample_gradient(agent, theta, deployed, query.batch, stream, out)
+        })
+    }
+
+    fn is_vectorized(&self) -> bool {
+        self.model.vectorized().is_some()
     }
 }
 

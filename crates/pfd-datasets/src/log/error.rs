@@ -27,6 +27,52 @@ pub enum Error {
         found: Vec<String>,
     },
 
+    /// The header lacks a column that its table calls for.
+    #[error("the log needs a column `{name}` with {holds}; it has {found}")]
+    MissingName {
+        /// The column that is needed.
+        name: String,
+        /// What belongs there, in words.
+        holds: &'static str,
+        /// The first names in the header.
+        found: String,
+    },
+
+    /// Numbered columns are not one for each of the table's features.
+    #[error(
+        "the experiment has {features} features, so numbered columns must be all of `{stem}_0` to \
+         `{stem}_{last}`; or name them as in the table, such as `income` and `coefficient_income`",
+        last = features.saturating_sub(1)
+    )]
+    Coordinates {
+        /// `theta` or `z`.
+        stem: &'static str,
+        /// The table's features, without the intercept.
+        features: usize,
+    },
+
+    /// Numbered features could be standardised or not.
+    #[error(
+        "`z_0`, `z_1`, … could be in the table's units or standardised; name them as in the table and \
+         use its units, or set `problem.standardize = false` if θ and z are as the model saw them"
+    )]
+    UnknownUnits,
+
+    /// No column that varies is movable.
+    #[error("`response.movable` leaves users no column to move, so the log cannot show ε")]
+    NothingMoves,
+
+    /// Every movable column has limits.
+    #[error(
+        "`response.limits` may cut short a move in every movable column, so none shows ε; leave out \
+         the limits that users in the log seldom reach"
+    )]
+    AllLimited,
+
+    /// All of an agent's rows are left out.
+    #[error("agent `{0}` has no row of a user who reacts and lacks no cell; leave its rows out")]
+    NoUsableRows(String),
+
     /// Two columns stand for the same thing.
     #[error("the columns `{0}` and `{1}` clash; keep one, or give each coordinate its own number")]
     ClashingColumns(String, String),

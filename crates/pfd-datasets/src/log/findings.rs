@@ -36,6 +36,7 @@ pub struct Findings {
     pub agents: Vec<AgentSensitivity>,
     pub(super) theta_length: usize,
     pub(super) ignored_columns: Vec<String>,
+    pub(super) reading: Option<Vec<String>>,
 }
 
 /// The estimate for one agent.
@@ -97,6 +98,7 @@ impl Log {
             agents,
             theta_length: self.theta_length,
             ignored_columns: self.ignored_columns.clone(),
+            reading: self.reading.clone(),
         })
     }
 }

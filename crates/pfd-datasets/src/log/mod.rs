@@ -1,6 +1,7 @@
 //! Sensitivities, estimated from a log of deployed θ and observed z.
 //!
 //! Agent i's population is taken to shift as z = z₀ + Aᵢθ + noise, so that εᵢ = ‖Aᵢ‖₂.
+//! Under a [`Shift`] the log is in a table's names and units, and εᵢ is that of its response.
 //!
 //! ```
 //! use pfd_datasets::log::Log;
@@ -19,15 +20,22 @@ mod estimate;
 mod feedback;
 mod findings;
 mod general;
+mod header;
 mod history;
 mod isotropic;
+mod named;
+mod names;
+mod numbered;
 mod read;
 mod resample;
+mod row;
+mod shift;
 mod slope;
 mod summary;
 
 pub use error::Error;
 pub use findings::{AgentSensitivity, Findings, Model};
+pub use shift::{Mobility, Shift};
 
 /// What each agent deployed and then observed, in the order of time.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +45,8 @@ pub struct Log {
     theta_length: usize,
     z_length: usize,
     ignored_columns: Vec<String>,
+    /// Notes on how it was read, if that was under a [`Shift`].
+    reading: Option<Vec<String>>,
 }
 
 /// One agent's rows, laid end to end.

@@ -4,10 +4,17 @@ use serde_json::{Value, json};
 
 use super::findings::{AgentSensitivity, Findings, Model};
 
+const NOT_AS_STATED: &str = "These users do not move as the experiment says: check the log's units, \
+    `movable` and `cost`.";
+
 impl Findings {
     /// What a reader must know before relying on the numbers.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::from_iter(model_note(self.model).map(String::from));
+        let mut notes = self.reading.clone().unwrap_or_default();
+        notes.extend(model_note(self.model).map(String::from));
+        if self.reading.is_some() && self.model == (Model::General { contradicted: true }) {
+            notes.push(NOT_AS_STATED.into());
+        }
         let mut note_if = |applies: &dyn Fn(&AgentSensitivity) -> bool, note: &str| {
             let count = self.agents.iter().filter(|agent| applies(agent)).count();
             if count > 0 {
@@ -28,7 +35,10 @@ impl Findings {
         note_if(&|agent| *agent.interval.start() == 0.0, "the log does not rule out ε = 0");
         note_if(
             &|agent| agent.slope.is_some_and(|slope| slope < 0.0) && *agent.interval.start() > 0.0,
-            "z moves against θ: ε is the size of the slope, without its sign",
+            match self.reading {
+                Some(_) => "users move against the experiment's `direction` or `wanted`",
+                None => "z moves against θ: ε is the size of the slope, without its sign",
+            },
         );
         if !self.ignored_columns.is_empty() {
             notes.push(format!("Ignored columns: `{}`.", self.ignored_columns.join("`, `")));

@@ -32,7 +32,7 @@ pub enum Cells {
 }
 
 impl Cells {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Numbers(cells) => cells.len(),
             Self::Text(cells) | Self::Categories(cells) => cells.len(),

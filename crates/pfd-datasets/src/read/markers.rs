@@ -3,7 +3,7 @@
 use super::number::Notation;
 
 /// The entries of [`Reading::missing`](super::Reading::missing).
-pub(super) struct Markers<'a> {
+pub(crate) struct Markers<'a> {
     words: &'a [String],
     /// The entries that are numbers. They match by value, so `-999` also marks `-999.0`.
     numbers: Vec<f64>,

@@ -25,7 +25,7 @@ mod excel;
 mod header;
 mod libsvm;
 mod lines;
-mod markers;
+pub(crate) mod markers;
 mod memory;
 pub(crate) mod number;
 pub(crate) mod open;

@@ -125,8 +125,16 @@ impl<'a> Job<'a> {
             Err(Error::Interrupted)
         } else {
             runs.iter_mut().try_for_each(|run| self.record(run, group))?;
-            Ok(runs.into_iter().filter_map(|run| self.conclude(run, group)).collect())
+            let runs = runs.into_iter().filter_map(|run| self.conclude(run, group)).collect();
+            self.check_problem().map(|()| runs)
         }
+    }
+
+    fn check_problem(&self) -> Result<(), Error> {
+        if self.recorder.case.problem.has_failed() {
+            return Err(Error::Failed("a call of the model has failed".into()));
+        }
+        Ok(())
     }
 
     /// An error comes before the run is saved, so no checkpoint has a record with a hole.
@@ -171,6 +179,7 @@ impl<'a> Job<'a> {
         execution: &Execution,
         group: &impl ProcessGroup,
     ) -> Result<(), Error> {
+        self.check_problem()?;
         let Some(folder) = execution.folder else { return Ok(()) };
         let _saving = execution.control.saving();
         // A failed iteration may have changed a part of the state.

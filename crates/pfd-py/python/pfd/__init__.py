@@ -12,6 +12,7 @@ from pfd._experiment import analyze, load, run
 from pfd._model import Model
 from pfd._result import Result
 from pfd._run import Run
+from pfd._sensitivity import SensitivityEstimate, estimate_sensitivity
 from pfd._world import Stepwise
 from pfd.errors import Error, ExperimentWarning, InputError
 
@@ -25,8 +26,10 @@ __all__ = [
     "Model",
     "Result",
     "Run",
+    "SensitivityEstimate",
     "Stepwise",
     "analyze",
+    "estimate_sensitivity",
     "load",
     "run",
 ]

@@ -2,17 +2,22 @@
 
 import os
 import warnings
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from pfd import _inputs, _native, _world
 from pfd._analysis import Analysis
 from pfd._inputs import Keys, Source
 from pfd._metrics import Metrics
 from pfd._probes import World
-from pfd._result import Result
+from pfd._result import ModelMaker, Result
 from pfd._scoring import Score
 from pfd._world import Progress
 from pfd.errors import ExperimentWarning, InputError
+
+if TYPE_CHECKING:
+    from pfd._torch import Module
 
 _MOST_THREADS = 4096
 
@@ -23,6 +28,7 @@ def run(
     *,
     data: Any = None,
     network: Any = None,
+    model: Any = None,
     world: World | None = None,
     loss: str | Score | None = None,
     gradient: Score | None = None,
@@ -38,6 +44,7 @@ def run(
         overrides: Keys to change, such as `{"response.sensitivity": 0.5}`.
         data: The table: a DataFrame, a mapping of columns, a matrix, or a pair `(X, y)`.
         network: A networkx graph, or a matrix of mixing weights.
+        model: A `torch.nn.Module` in place of `[model]`. It is left unchanged.
         world: `world(theta, rng)` gets every agent's deployed θ, one a row, and returns their samples.
         loss: The name of a built-in loss. With a `world` also `loss(theta, samples)`, which returns every agent's.
         gradient: With a `world`, `gradient(theta, samples)` returns every agent's gradient, one a row.
@@ -46,14 +53,15 @@ def run(
         threads: How many to use, which never changes a result. The default is one for each core.
         progress: Called now and then with the share of the work that is done.
     """
-    _check_world(world, data, loss, gradient)
+    _check_world(world, data, model, loss, gradient)
     if world is not None and out is not None:
         raise InputError("a `world` cannot be resumed from `out`; call `save` on the result, or use a Stepwise")
-    assembled = _inputs.assemble(experiment, overrides, data, network, loss, gradient, metrics)
+    module = _inputs.torch_module(model)
+    assembled = _inputs.assemble(experiment, overrides, data, network, loss, gradient, metrics, module)
     if world is None:
         plan = assembled.plan(_pool_size(threads))
         notes = _announced(*plan.notices())
-        return _reported(plan.run(out, progress), notes)
+        return _reported(plan.run(out, progress), notes, () if module is None else _torch_models(module, plan))
     probes = _inputs.set_world(assembled, world, _inputs.scorer(loss, gradient))
     with probes.exploring():
         runs = assembled.own_world(_pool_size(threads))
@@ -61,7 +69,15 @@ def run(
     return _reported(_world.simulate(runs, world, probes.scorer, progress), notes)
 
 
-def _check_world(world: World | None, data: Any, loss: str | Score | None, gradient: Score | None) -> None:
+def _torch_models(module: "Module", plan: _native.Plan) -> list[ModelMaker]:
+    from pfd._torch_model import TorchModel
+
+    return [partial(TorchModel, module, design) for design in plan.designs()]
+
+
+def _check_world(world: World | None, data: Any, model: Any, loss: str | Score | None, gradient: Score | None) -> None:
+    if world is not None and model is not None:
+        raise InputError("`model` scores the rows of a table, so it cannot go with a `world`")
     if world is not None and data is not None:
         raise InputError("a `world` brings its own samples, so `data` must be left out")
     if world is None and (gradient is not None or callable(loss)):
@@ -75,10 +91,10 @@ def _announced(notes: list[str], cautions: list[str]) -> list[str]:
     return notes
 
 
-def _reported(results: _native.Results, notes: list[str]) -> Result:
+def _reported(results: _native.Results, notes: list[str], makers: Sequence[ModelMaker] = ()) -> Result:
     for failure in results.failures():
         warnings.warn(failure, ExperimentWarning, stacklevel=3)
-    return Result(results, notes)
+    return Result(results, notes, makers)
 
 
 def analyze(
@@ -87,6 +103,7 @@ def analyze(
     *,
     data: Any = None,
     network: Any = None,
+    model: Any = None,
     world: World | None = None,
     loss: str | Score | None = None,
     gradient: Score | None = None,
@@ -96,8 +113,10 @@ def analyze(
 
     A `world` is probed at many θ, so it must have no memory. Its figures are estimates, with `intervals`.
     """
-    _check_world(world, data, loss, gradient)
-    assembled = _inputs.assemble(experiment, overrides, data, network, loss, gradient)
+    _check_world(world, data, model, loss, gradient)
+    assembled = _inputs.assemble(
+        experiment, overrides, data, network, loss, gradient, module=_inputs.torch_module(model)
+    )
     if world is None:
         return Analysis(assembled.analyze(_pool_size(threads)))
     with _inputs.set_world(assembled, world, _inputs.scorer(loss, gradient)).exploring():

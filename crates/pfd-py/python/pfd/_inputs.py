@@ -1,8 +1,9 @@
 """An experiment from Python's objects. Their values are checked in Rust, as those of a file are."""
 
 import os
+import sys
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pfd import _dataframes, _keys, _labels, _metrics, _native, _network, _sparse, _table
 from pfd._keys import Keys
@@ -10,6 +11,9 @@ from pfd._metrics import Metrics
 from pfd._probes import Probes, World
 from pfd._scoring import Score, Scorer
 from pfd.errors import InputError
+
+if TYPE_CHECKING:
+    from pfd._torch import Module
 
 Source: TypeAlias = str | os.PathLike[str] | Keys
 
@@ -22,6 +26,7 @@ def assemble(
     loss: str | Score | None,
     gradient: Score | None = None,
     metrics: Metrics | None = None,
+    module: "Module | None" = None,
 ) -> _native.Experiment:
     """Arguments take the place of what a preset or a file says, but not of keys in the same call."""
     own_keys, own_test = _take_test_table(source if isinstance(source, Mapping) else {})
@@ -47,8 +52,25 @@ def assemble(
         _refuse(stated, "`gradient`", ["problem.loss"])
     if metrics is not None:
         _metrics.hand_over(experiment, metrics)
+    if module is not None:
+        _refuse(stated, "`model`", ["model.hidden", "model.activation"])
+        experiment.set_model(module)
     experiment.update(overrides)
     return experiment
+
+
+def torch_module(model: Any) -> "Module | None":
+    if model is None:
+        return None
+    # Whoever has a module has imported PyTorch.
+    if "torch" not in sys.modules or not isinstance(model, sys.modules["torch"].nn.Module):
+        raise InputError(
+            f"`model` must be a torch.nn.Module, not a {type(model).__name__}; "
+            'the built-in network has keys, such as {"model.hidden": [8]}'
+        )
+    from pfd._torch import Module
+
+    return Module(model)
 
 
 def scorer(loss: str | Score | None, gradient: Score | None) -> Scorer:

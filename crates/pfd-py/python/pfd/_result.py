@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -21,12 +22,15 @@ from pfd.errors import InputError
 if TYPE_CHECKING:
     import pandas
 
+# From θ to the trained model of one case, where that was handed over as `model=`.
+ModelMaker: TypeAlias = Callable[[Floats], Model]
+
 
 class Result:
     """The runs of an experiment. Print it for the final metrics; a notebook shows its report."""
 
-    def __init__(self, native: _native.Results, notes: Sequence[str] = ()) -> None:
-        self._native = native
+    def __init__(self, native: _native.Results, notes: Sequence[str] = (), makers: Sequence[ModelMaker] = ()) -> None:
+        self._native, self._makers = native, makers
         self.notes = list(notes)
         """How the table was read and which steps were chosen, as said before the run."""
 
@@ -35,11 +39,13 @@ class Result:
         """One for each case, algorithm and repeat, in that order."""
         summaries = iter(json.loads(self._native.summary())["runs"])
         models = (native and Model(native) for native in self._native.models())
-        return [
-            Run(**(next(summaries) | arrays), agent_names=names or None, model=next(models))
-            for names, runs in self._native.cases()
-            for arrays in runs
-        ]
+        found = []
+        for case, (names, runs) in enumerate(self._native.cases()):
+            for arrays in runs:
+                run = Run(**(next(summaries) | arrays), agent_names=names or None, model=next(models))
+                has_own_model = self._makers and run.status == "finished"
+                found.append(replace(run, model=self._makers[case](run.theta)) if has_own_model else run)
+        return found
 
     @property
     def theta(self) -> Floats:
@@ -49,6 +55,8 @@ class Result:
     @property
     def model(self) -> Model:
         """The only run's `theta` as a model that predicts on tables. Where there is none, the error says why."""
+        if self._makers and (status := self._only_run().status) != "finished":
+            raise InputError(f"there is no model: the run {status}")
         return self._only_run().model or Model(self._native.model())
 
     @property
@@ -95,7 +103,7 @@ class Result:
             return {file.name: file.read_bytes() for file in Path(folder).iterdir()}, self.notes
 
     def __setstate__(self, state: tuple[dict[str, bytes], list[str]]) -> None:
-        files, self.notes = state
+        (files, self.notes), self._makers = state, ()
         with TemporaryDirectory() as folder:
             for name, content in files.items():
                 Path(folder, name).write_bytes(content)

@@ -3,6 +3,7 @@
 mod algorithm;
 mod analysis;
 mod built;
+mod log;
 mod needs;
 mod pilot;
 mod response;

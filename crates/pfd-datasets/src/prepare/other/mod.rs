@@ -103,7 +103,7 @@ impl Preprocessing {
     }
 
     /// Shows `visit` all rows in their order, some at a time. Returns sentences on what was filled.
-    pub(crate) fn in_batches(
+    pub fn in_batches(
         &self,
         table: &Table,
         mut visit: impl FnMut(&Examples) -> Result<(), Error>,

@@ -51,6 +51,7 @@ pub(super) const KEYS: &[&str] = &[
     "problem.threshold",
     "model.hidden",
     "model.activation",
+    "model.module",
     "response.kind",
     "response.wanted",
     "response.direction",

@@ -9,6 +9,7 @@ mod model;
 mod notes;
 mod observed;
 mod other;
+mod own_model;
 mod reached;
 mod response;
 mod testing;
@@ -72,7 +73,9 @@ impl ProblemSpec for TableSpec {
         let prepared =
             self.prepare(context.shared, context.agents.count, context.nodes, context.seed)?;
         let responses = self.responses(&prepared, context.sensitivities)?;
-        Ok(Box::new(BuiltTable::new(self.clone(), Prepared::clone(&prepared), responses)?))
+        let mut spec = self.clone();
+        spec.model = self.model.with_own(&prepared, context.shared)?;
+        Ok(Box::new(BuiltTable::new(spec, Prepared::clone(&prepared), responses)?))
     }
 
     fn read_model(&mut self, model: &mut Section) -> Result<(), Error> {
@@ -144,7 +147,11 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn is_infallible(&self) -> bool {
-        true
+        self.spec.model.own.is_none()
+    }
+
+    fn has_failed(&self) -> bool {
+        self.spec.model.own.as_ref().is_some_and(|own| own.given.has_failed())
     }
 
     fn sampled(&self) -> Option<&dyn Problem> {
@@ -232,12 +239,14 @@ impl BuiltProblem for BuiltTable {
 
     fn identity(&self) -> Identity {
         let raises_score = u8::from(self.response.direction == Direction::RaiseScore);
+        let own_model = self.spec.model.own.as_ref().map_or(&[][..], |own| &own.built.identity);
         Identity {
             data: [self.prepared.digest(), bytemuck::cast_slice(&self.movable())].concat(),
             choices: [
                 &[raises_score],
                 self.loss_name().as_bytes(),
                 &self.responder.identity(self.general.model()),
+                own_model,
             ]
             .concat(),
             // The seed also draws the start of a model with hidden layers.
@@ -263,7 +272,11 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn design(&self, inputs: &Inputs) -> Option<ModelDesign> {
-        Some(self.spec.design(&self.prepared, inputs))
+        self.spec.model.own.is_none().then(|| self.spec.design(&self.prepared, inputs))
+    }
+
+    fn design_around_own_model(&self, inputs: &Inputs) -> Option<ModelDesign> {
+        self.spec.model.own.is_some().then(|| self.spec.design(&self.prepared, inputs))
     }
 
     fn describe(&self, analysis: &mut Analysis) {

@@ -7,9 +7,11 @@ use pfd_core::vector::center;
 use pfd_core::{Activation, Linear, Model, NeuralNetwork};
 
 use super::Prepared;
+use super::own_model::Own;
 use crate::error::Error;
 use crate::keys::rule::{self, Rule, choice};
 use crate::keys::{Section, one_each};
+use crate::shared::{IN_MEMORY, Shared};
 
 const MOST_LAYERS: usize = 32;
 const MOST_UNITS: usize = 10_000;
@@ -19,10 +21,17 @@ const MOST_PARAMETERS: usize = 10_000_000;
 pub(crate) struct ModelKeys {
     pub hidden: Vec<usize>,
     activation: Activation,
+    /// Whether the model is handed over in memory.
+    is_own: bool,
+    /// That model, once the table is known.
+    pub own: Option<Own>,
 }
 
 impl ModelKeys {
     pub(super) fn read(section: &mut Section) -> Result<Self, Error> {
+        if section.optional("module", choice(&[(IN_MEMORY, ())]))?.is_some() {
+            return Ok(Self { is_own: true, ..Self::default() });
+        }
         let allowed = format!(
             "a list of at most {MOST_LAYERS} widths from 1 to {MOST_UNITS}, such as [50, 10]"
         );
@@ -33,7 +42,15 @@ impl ModelKeys {
         Ok(Self {
             hidden: section.or("hidden", Vec::<i64>::new(), widths)?,
             activation: section.or("activation", "tanh", choice(&Activation::NAMED))?,
+            ..Self::default()
         })
+    }
+
+    /// These keys with the model from memory, if they ask for one.
+    pub(super) fn with_own(&self, prepared: &Prepared, shared: &Shared) -> Result<Self, Error> {
+        let given = shared.inputs.model.clone().filter(|_| self.is_own);
+        let own = given.map(|given| Own::build(given, prepared, shared)).transpose()?;
+        Ok(Self { own, ..self.clone() })
     }
 
     /// What these keys describe, for these rows. A linear model is one without hidden layers.
@@ -48,6 +65,14 @@ impl ModelKeys {
     }
 
     pub(super) fn build(&self, prepared: &Prepared) -> Result<Arc<dyn Model + Send>, Error> {
+        if let Some(own) = &self.own {
+            return Ok(own.built.model.clone());
+        }
+        if self.is_own {
+            let complaint = "was handed over in memory by the program that saved this experiment; give it \
+                to `pfd.run` again as `model=`, or describe a model in [model]";
+            return Err(Error::key("model.module", complaint));
+        }
         let network = self.network(prepared);
         let dimension = network.dimension();
         if network.is_linear() && network.outputs == 1 {

@@ -1,6 +1,7 @@
 //! The response that the keys make of a table's rows.
 
 mod keys;
+mod log;
 mod movable;
 
 use std::sync::Arc;
