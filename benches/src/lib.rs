@@ -37,7 +37,7 @@ pub fn mixer(topology: Topology, agents: usize) -> Result<Fixed> {
 /// DSGD-GD on a ring.
 pub enum Workload {
     /// `spam-b1` or `spam-b32`: one run, with this batch.
-    Spam(Strategic, usize),
+    Spam(Box<Strategic>, usize),
     /// `gauss-16`: sixteen runs.
     Gauss(GaussianMean),
 }
@@ -48,8 +48,8 @@ impl Workload {
         let population =
             GaussianPopulation::new(&[10.0], &Sensitivities::spread(0.9, 0.125, AGENTS)?, 50.0, 1)?;
         Ok([
-            Self::Spam(spam_problem()?, 1),
-            Self::Spam(spam_problem()?, 32),
+            Self::Spam(spam_problem()?.into(), 1),
+            Self::Spam(spam_problem()?.into(), 32),
             Self::Gauss(GaussianMean::new(population)),
         ])
     }
