@@ -28,6 +28,13 @@ fn a_log_becomes_a_line_for_an_experiment_file() {
 }
 
 #[test]
+fn an_accent_is_the_same_however_it_is_encoded() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log.csv", "agent,theta,z\ncaf\u{e9},0,1\ncafe\u{301},1,3\ncaf\u{e9},2,5\n");
+    assert_near(&sandbox.json("sensitivity log.csv")["sensitivity"], 2.0, 1e-12);
+}
+
+#[test]
 fn useless_logs_are_refused_with_the_reason() {
     let sandbox = Sandbox::new();
     sandbox.write("still.csv", "agent,theta,z\na,1,2\na,1,3\na,1,4\n");
@@ -135,6 +142,7 @@ fn an_experiment_says_who_moves_what_and_which_way() {
     let sandbox = lender();
     let three = log(Columns::Named, |k, theta, _| 0.1 * theta * f64::from([0, 4, 9].contains(&k)));
     assert_a_tenth(&sandbox, three, r#"--set response.movable=["x9","x0","x4"]"#);
+    sandbox.write("log.csv", log(Columns::Named, |k, theta, _| theta * f64::from(k < 3)));
     let notes = sandbox.json(READ)["notes"].to_string();
     assert!(notes.contains("do not move as the experiment says"), "{notes}");
 

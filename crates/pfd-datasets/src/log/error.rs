@@ -11,7 +11,9 @@ pub enum Error {
     Syntax(read::Error),
 
     /// There is at most a header.
-    #[error("the log has no rows; it needs the header `agent,theta,z` and a row per observation")]
+    #[error(
+        "the log has no rows; it needs a header, such as `agent,theta,z`, and a row per observation"
+    )]
     Empty,
 
     /// The header lacks the agent, θ or z.

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::Read;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::named::Named;
 use super::row::Row;
 use super::{Agent, Error, Log, Shift, numbered};
@@ -107,9 +109,9 @@ impl<'a> Builder<'a> {
 
     fn add(&mut self, line: usize, cells: &[&str]) -> Result<(), Error> {
         let row = Row { line, cells, names: &self.names, notation: self.notation };
-        let name = row.name(self.agent)?;
-        let place = *self.places.entry(name.to_owned()).or_insert_with(|| {
-            self.agents.push(Agent { name: name.to_owned(), ..Agent::default() });
+        let name: String = row.name(self.agent)?.nfc().collect();
+        let place = *self.places.entry(name.clone()).or_insert_with(|| {
+            self.agents.push(Agent { name, ..Agent::default() });
             self.agents.len() - 1
         });
         let observation = match &mut self.layout {
