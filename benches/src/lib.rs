@@ -62,7 +62,7 @@ impl Workload {
     /// Its problem and batch.
     pub fn sampling(&self) -> (&dyn Problem, usize) {
         match self {
-            Self::Spam(problem, batch) => (problem, *batch),
+            Self::Spam(problem, batch) => (&**problem, *batch),
             Self::Gauss(problem) => (problem, 1),
         }
     }
@@ -77,7 +77,7 @@ impl Workload {
         let ring = mixer(Topology::Ring, AGENTS)?;
         let learner = match self {
             Self::Spam(problem, batch) => Learner::new(
-                Sampled::new(problem, *batch)?,
+                Sampled::new(&**problem, *batch)?,
                 ring,
                 Step::Decaying { a0: 2000.0, a1: 2e4 },
             ),
