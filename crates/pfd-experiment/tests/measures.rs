@@ -36,8 +36,10 @@ fn weight(row: usize) -> f64 {
     (row % 5) as f64
 }
 
+type Column = fn(usize) -> f64;
+
 fn experiment(settings: &[&str]) -> Experiment {
-    let columns: [(&str, fn(usize) -> f64); 6] = [
+    let columns: [(&str, Column); 6] = [
         ("x", x),
         ("site", site),
         ("w", weight),

@@ -91,6 +91,13 @@ fn an_accuracy_near_the_trivial_one_gives_way_to_the_auc() {
     assert_says(&cases, &["barely better than always predicting", "AUC on test cases", &auc]);
 }
 
+#[test]
+fn moves_that_the_auc_hardly_sees_are_told_by_the_decisions() {
+    let keys = "problem.features=1-5 network.agents=4 response.kind=threshold response.direction=lower-score";
+    let cases = analyses("spam", &format!("{keys} response.sensitivity=0.5 problem.threshold=0.7"));
+    assert_says(&cases, &["AUC on test cases", "but the share predicted positive goes from"]);
+}
+
 fn made_up(verdict: Verdict) -> [Analysis; 1] {
     [Analysis {
         stable_point: Some(vec![100.0]),

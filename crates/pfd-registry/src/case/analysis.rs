@@ -5,12 +5,14 @@ use std::sync::Arc;
 use pfd_algo::Step;
 use pfd_analysis::sampled::{self, World};
 use pfd_analysis::{Analysis, Caveat, Depth, Setting, Subject, Verdict};
+use pfd_core::solve;
 use sha2::{Digest, Sha256};
 
 use super::built::Case;
 use crate::error::Error;
 use crate::keys::{PerAgent, canonical, dotted};
 use crate::method::{Batch, Need};
+use crate::problem::BuiltProblem;
 
 /// The analysis of each of some cases, which must have the same [`Case::problem_key`].
 pub fn analyze(cases: &[&Case], depth: Depth) -> Vec<Analysis> {
@@ -73,12 +75,29 @@ fn described(mut analyses: Vec<Analysis>, cases: &[&Case]) -> Vec<Analysis> {
                 verdict.caveats.push(Caveat::ApproximateShift);
             }
         }
+        case.solve_without_reaction(analysis);
         case.problem.describe(analysis);
     }
     analyses
 }
 
 impl Case {
+    /// Where only the reaction has no exact expectations, replaces the estimates of a world without it.
+    fn solve_without_reaction(&self, analysis: &mut Analysis) {
+        let unreactive = self
+            .problem
+            .unreactive()
+            .filter(|_| analysis.estimated && self.problem.exact().is_none());
+        let Some(exact) = unreactive.and_then(BuiltProblem::exact) else { return };
+        if let Ok(point) = solve::static_point(exact, self.bounds) {
+            (analysis.risk_without_reaction, analysis.static_point) =
+                (Some(exact.risk(&point)), Some(point));
+            analysis.intervals.retain(|figure, _| {
+                !["static_point", "risk_without_reaction"].contains(&figure.as_str())
+            });
+        }
+    }
+
     /// The verdict on an algorithm under another step than its own, if the problem has exact expectations.
     pub fn verdict_under(&self, algorithm: usize, step: Step) -> Option<Verdict> {
         let mut setting = self.setting();

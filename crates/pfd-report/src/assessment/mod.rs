@@ -21,7 +21,8 @@ const MOST_PRINTED: usize = 16;
 const MOST_SHOWN: usize = 24;
 
 const COLUMNS: &str = "“Nobody reacts” is the same model on the test rows as they are in the table. The \
-    static model is trained and tested with nobody reacting, so the way from it is what the reaction costs. The \
+    static model is trained and tested with nobody reacting, and is solved exactly, so the way from it is what the reaction \
+    costs, together with any training that a run has left undone. The \
     trivial model ignores the features: it gives everybody the training rows' commonest class and the \
     classes' shares, or their mean.";
 const OF_RUNS: &str = "Values are means over agents and finished repeats at the last iteration, and \

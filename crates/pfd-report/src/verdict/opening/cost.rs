@@ -1,6 +1,6 @@
 //! What does the reaction cost?
 
-use pfd_experiment::{Analysis, Interval};
+use pfd_experiment::{Analysis, Interval, Metric};
 
 use super::trivial::accuracy_tells;
 use super::words::{amount, listed, percent};
@@ -10,6 +10,9 @@ const ROUNDING: f64 = 1e-9;
 
 /// An AUC is written to three decimals, and a difference that they hide is none.
 const AUC_ROUNDING: f64 = 5e-4;
+
+/// A change in the rarer decision is worth telling from this share of it.
+const NOTABLE: f64 = 0.1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Measure {
@@ -35,7 +38,8 @@ impl Scores {
         let Analysis { accuracy_without_reaction, auc_without_reaction, .. } = *analysis;
         let (measure, [in_balance, without_reaction, best]) = match analysis {
             it if auc_without_reaction.is_some() && !accuracy_tells(it) => {
-                (Measure::Auc, [it.auc_at_stable_point, auc_without_reaction, it.auc_at_optimum])
+                let each = [it.auc_at_stable_point, auc_without_reaction, it.auc_at_optimum];
+                (Measure::Auc, each.map(|auc| auc.map(|auc| (auc * 1e3).round() / 1e3)))
             }
             it if accuracy_without_reaction.is_some() => (
                 Measure::Accuracy,
@@ -119,8 +123,23 @@ pub(super) fn of(analysis: &Analysis) -> Option<String> {
         None if !analysis.complete => UNCOMPARED.to_owned(),
         _ => String::new(),
     };
-    let rest = cost.map(|cost| cost + &gain).unwrap_or_default();
+    let decisions = changed_decisions(analysis).filter(|_| scores.measure == Measure::Auc);
+    let rest = cost.map(|cost| cost + &gain + &decisions.unwrap_or_default()).unwrap_or_default();
     Some(format!("Once in balance, the {} is {own}{against}{others}{rest}.", scores.name()))
+}
+
+/// The AUC hardly sees users who move just past the threshold, so a change in the decisions is told too.
+fn changed_decisions(analysis: &Analysis) -> Option<String> {
+    let (all, name) =
+        (analysis.assessment.as_ref()?.overall()?, Metric::PredictedPositiveShare.name());
+    let (before, after) = (*all.static_model.get(name)?, *all.metrics.get(name)?);
+    ((after - before).abs() > NOTABLE * before.min(1.0 - before)).then(|| {
+        format!(
+            "; but the share predicted positive goes from {} to {}",
+            percent(before),
+            percent(after)
+        )
+    })
 }
 
 pub(super) const UNCOMPARED: &str = " (`analyze` also compares it with the best model)";

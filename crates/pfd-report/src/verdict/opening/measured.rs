@@ -1,6 +1,6 @@
 //! What then came of the runs.
 
-use pfd_experiment::{Results, Run, Status};
+use pfd_experiment::{CaseResults, Results, Run, Status, Verdict, Warning};
 
 use super::words::{listed, named};
 
@@ -20,7 +20,27 @@ fn fate(run: &Run) -> &'static str {
 /// A sentence or two, to follow the forecast.
 pub(crate) fn measured(results: &Results) -> Option<String> {
     let reached = super::hidden_layers::reached(results);
-    Some(Vec::from_iter([fates(results)?].into_iter().chain(reached)).join(" "))
+    Some(
+        Vec::from_iter([fates(results)?].into_iter().chain(seeming_rest(results)).chain(reached))
+            .join(" "),
+    )
+}
+
+/// `settled` looks at the path alone, in which a slow direction hardly shows.
+fn seeming_rest(results: &Results) -> Option<String> {
+    let rests_short = |case: &CaseResults| {
+        let is_short = |verdict: &&Verdict| {
+            verdict.warnings.iter().any(|it| matches!(it, Warning::TooShort { .. }))
+        };
+        let has_settled = |verdict: &Verdict| {
+            case.runs
+                .iter()
+                .any(|run| run.algorithm == verdict.algorithm && run.settled == Some(true))
+        };
+        case.analysis.algorithms.iter().filter(is_short).any(has_settled)
+    };
+    let remark = "A run that is short of its limit can look settled, since it moves only slowly in what is left.";
+    results.cases.iter().any(rests_short).then(|| remark.to_owned())
 }
 
 fn fates(results: &Results) -> Option<String> {
