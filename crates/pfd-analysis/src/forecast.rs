@@ -173,7 +173,7 @@ impl Forecast<'_> {
         let time = |iteration| self.step.sum_to(iteration);
         let spans = (time(self.iterations) - time(3 * last / 4))
             / (time(3 * last / 4) - time(3 * last / 8));
-        (late * (late / early).min(1.0).powf(spans.max(0.0)), false)
+        (if late < early { late * (late / early).powf(spans) } else { late }, false)
     }
 
     /// Where the start may be near another basin, tries whether chance takes a run there.

@@ -26,14 +26,18 @@ pub fn has_settled(start: &[f64], step: Option<Step>, path: &[(u64, &[f64])]) ->
         points.iter().map(|point| squared_distance(from, point.1).sqrt()).fold(0.0, f64::max)
     };
     let way = farthest(start, &points);
-    let second_half = &points[points.partition_point(|point| point.0 <= total / 2.0).max(1) - 1..];
+    let from = |time: f64| &points[points.partition_point(|point| point.0 <= time).max(1) - 1..];
+    let second_half = from(total / 2.0);
     let drift = farthest(end, second_half);
     let last_scatter = scatter(&points[points.len().saturating_sub(LAST_RECORDS)..]);
     let most_scatter = MOST_SCATTER[usize::from(step.is_none())] * way.max(norm(end));
     // A run that comes back to its start has only strayed, which says nothing of its scale.
     let has_returned = squared_distance(start, end).sqrt() < way / 2.0;
     let most_drift = MOST_DRIFT * if has_returned { way.max(norm(end)) } else { way };
-    last_scatter <= most_scatter && drift <= most_drift.max(SCATTERS * scatter(second_half))
+    // One that has hopped between basins until late needs only a last quarter that is far stiller.
+    let has_stopped = farthest(end, from(0.75 * total)) <= most_drift / 3.0;
+    last_scatter <= most_scatter
+        && (has_stopped || drift <= most_drift.max(SCATTERS * scatter(second_half)))
 }
 
 /// The standard deviation of points about a smooth path, from how far each lies off the line between its neighbours.

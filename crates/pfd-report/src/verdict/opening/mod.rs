@@ -33,7 +33,18 @@ pub fn opening(cases: &[&Analysis]) -> String {
         ],
     };
     let advice = [Some(advice::of(cases)), assessment::advice(cases)];
-    Vec::from_iter(sentences.into_iter().chain(advice).flatten()).join(" ")
+    let [settling, place, trivial, cost] = sentences;
+    let sentences = [settling, place, joined([trivial, cost]), joined(advice)];
+    Vec::from_iter(sentences.into_iter().flatten()).join(" ")
+}
+
+/// Two sentences as one, so that the opening has at most four. Each must begin with a common word.
+fn joined(sentences: [Option<String>; 2]) -> Option<String> {
+    let [Some(first), Some(mut second)] = sentences else {
+        return sentences.into_iter().flatten().next();
+    };
+    second.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+    Some(format!("{}; {second}", first.trim_end_matches('.')))
 }
 
 /// Whether the [`opening`] says that a model is hardly better than the trivial one.
