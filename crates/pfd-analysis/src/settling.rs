@@ -35,7 +35,7 @@ pub fn has_settled(start: &[f64], step: Option<Step>, path: &[(u64, &[f64])]) ->
     let has_returned = squared_distance(start, end).sqrt() < way / 2.0;
     let most_drift = MOST_DRIFT * if has_returned { way.max(norm(end)) } else { way };
     // One that has hopped between basins until late needs only a last quarter that is far stiller.
-    let has_stopped = farthest(end, from(0.75 * total)) <= most_drift / 3.0;
+    let has_stopped = farthest(end, from(0.75 * total)) <= most_drift.min(drift / 4.0);
     last_scatter <= most_scatter
         && (has_stopped || drift <= most_drift.max(SCATTERS * scatter(second_half)))
 }

@@ -14,8 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*more `iterations`")
 def test_softmax_has_the_known_answer():
     keys = {"loss": "softmax", "l2": 0.01, "split": "interleaved"}
     experiment = {"iterations": 1, "problem": keys, "network": {"agents": 1}}
-    with pytest.warns(pfd.ExperimentWarning, match="still to go"):
-        analysis = pfd.run(experiment, {"response.sensitivity": 0}, data=DIGITS).analysis
+    analysis = pfd.run(experiment, {"response.sensitivity": 0}, data=DIGITS).analysis
     theta = np.array(analysis["stable_point"])
     assert np.linalg.norm(theta[:-10]) == pytest.approx(5.02518, abs=5e-6)
     assert theta[-10:].sum() == pytest.approx(0, abs=1e-9)
