@@ -37,7 +37,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// How that was wrong.
     pub fault: Option<Fault>,
-    /// How far the run ended from its limit, as a share; see [`FAR`].
+    /// How far the run ended from its limit, as a share of its way or of the limit's size.
     pub distance: Option<f64>,
     /// Its gap over that of the best step on the grid, if that was tried.
     pub against_grid: Option<f64>,
