@@ -10,8 +10,16 @@ pub struct Costs {
     pub samples: u64,
     /// How often an agent showed its users a new decision.
     pub deployments: u64,
-    /// The vectors sent from one agent to another, or to or from a server. Each is as long as θ.
+    /// The vectors sent from one agent to another, or to or from a server.
     pub messages: u64,
+    /// The size of those messages.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub bits: u64,
+}
+
+impl Costs {
+    /// The bits of a number that is sent as it is.
+    pub const BITS_PER_NUMBER: u64 = 64;
 }
 
 impl AddAssign for Costs {
@@ -20,5 +28,6 @@ impl AddAssign for Costs {
         self.samples = self.samples.saturating_add(other.samples);
         self.deployments = self.deployments.saturating_add(other.deployments);
         self.messages = self.messages.saturating_add(other.messages);
+        self.bits = self.bits.saturating_add(other.bits);
     }
 }

@@ -108,15 +108,17 @@ impl<'a> Simulation<'a> {
         let columns: Vec<Vec<f64>> = repeats.iter_mut().map(|repeat| repeat.save()).collect();
         let rows = (0..columns.iter().map(Vec::len).min().unwrap_or(0))
             .flat_map(|row| columns.iter().map(move |column| column[row]));
-        let (done, costs) =
+        let (done, mut costs) =
             repeats.first().map(|first| (first.iteration, first.costs)).unwrap_or_default();
-        self.restore(done, costs, &rows.collect::<Vec<_>>())?;
+        self.restore(done, Costs::default(), &rows.collect::<Vec<_>>())?;
         self.advance_to(iteration)?;
+        // Each message here carries a number of every repeat.
+        costs += Costs { bits: self.costs.bits / columns.len().max(1) as u64, ..self.costs };
         let rows = self.save();
         for (column, repeat) in repeats.iter_mut().enumerate() {
             repeat.restore(
                 self.iteration,
-                self.costs,
+                costs,
                 &rows.iter().skip(column).step_by(columns.len()).copied().collect::<Vec<_>>(),
             )?;
         }

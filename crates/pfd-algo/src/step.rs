@@ -10,6 +10,16 @@ use crate::Error;
 pub enum Step {
     /// The same γ throughout.
     Constant(f64),
+    /// γ_t = a₀/(a₁ + t)^p, which falls more slowly than 1/t.
+    // Untagged variants are tried in order, and `Decaying` would accept these fields too.
+    Power {
+        /// The numerator.
+        a0: f64,
+        /// The delay, which holds the early steps down.
+        a1: f64,
+        /// p, between 0 and 1.
+        power: f64,
+    },
     /// γ_t = a₀/(a₁ + t).
     Decaying {
         /// The numerator, which sets the late steps.
@@ -26,7 +36,27 @@ impl Step {
         match self {
             Self::Constant(step) => step,
             Self::Decaying { a0, a1 } => a0 / (a1 + iteration as f64),
+            Self::Power { a0, a1, power } => a0 / (a1 + iteration as f64).powf(power),
         }
+    }
+
+    /// The rule whose every step is `factor` times as large.
+    pub fn scaled(self, factor: f64) -> Self {
+        match self {
+            Self::Constant(step) => Self::Constant(factor * step),
+            Self::Decaying { a0, a1 } => Self::Decaying { a0: factor * a0, a1 },
+            Self::Power { a0, a1, power } => Self::Power { a0: factor * a0, a1, power },
+        }
+    }
+
+    /// The iteration from which γ_t is at most `size`; `None` if it never is.
+    pub fn falls_to(self, size: f64) -> Option<f64> {
+        let iteration = match self {
+            Self::Constant(step) => return (step <= size).then_some(0.0),
+            Self::Decaying { a0, a1 } => a0 / size - a1,
+            Self::Power { a0, a1, power } => (a0 / size).powf(power.recip()) - a1,
+        };
+        (size > 0.0 && iteration.is_finite()).then_some(iteration.max(0.0))
     }
 
     /// About γ₁ + … + γ_t: the time for which a run has followed its flow.
@@ -34,6 +64,10 @@ impl Step {
         match self {
             Self::Constant(step) => step * iteration as f64,
             Self::Decaying { a0, a1 } => a0 * (iteration as f64 / (a1 + 0.5)).ln_1p(),
+            Self::Power { a0, a1, power } => {
+                let integral = |t: f64| (a1 + 0.5 + t).powf(1.0 - power) / (1.0 - power);
+                a0 * (integral(iteration as f64) - integral(0.0))
+            }
         }
     }
 
@@ -44,6 +78,11 @@ impl Step {
             Self::Decaying { a0, a1 } => {
                 pfd_core::Error::check("a0", a0, a0 > 0.0, "above 0")?;
                 pfd_core::Error::check("a1", a1, a1 >= 0.0, "at least 0")?
+            }
+            Self::Power { a0, a1, power } => {
+                Self::Decaying { a0, a1 }.checked()?;
+                let is_valid = power > 0.0 && power < 1.0;
+                pfd_core::Error::check("power", power, is_valid, "between 0 and 1")?
             }
         };
         Ok(self)

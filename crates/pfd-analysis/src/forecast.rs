@@ -58,7 +58,7 @@ impl Forecast<'_> {
             self.try_rivals(verdict);
         }
         // The fixed point of a constant step is a limit only if it attracts.
-        let is_decaying = matches!(self.step, Step::Decaying { .. });
+        let is_decaying = !matches!(self.step, Step::Constant(_));
         if verdict.expected_to_settle.unwrap_or(is_decaying) {
             verdict.limit_theta = self.target.limits.first().cloned();
         }

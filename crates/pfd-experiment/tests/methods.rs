@@ -167,9 +167,13 @@ fn costs_count_what_each_method_spends() {
             "gaussian",
             &format!("iterations=100 problem.dimension=3 algorithm.batch=2 {settings}"),
         );
-        let spent = [Metric::Samples, Metric::Deployments, Metric::NumbersSent]
+        let spent = [Metric::Samples, Metric::Deployments, Metric::NumbersSent, Metric::BitsSent]
             .map(|cost| mean_at(&[&results.cases[0].runs[0]], 100, cost));
-        assert_eq!(spent, [samples, deployments, 3 * vectors].map(f64::from), "{settings}");
+        assert_eq!(
+            spent,
+            [samples, deployments, 3 * vectors, 192 * vectors].map(f64::from),
+            "{settings}"
+        );
     }
 }
 

@@ -119,10 +119,12 @@ impl<'a> Agents<'a> {
 
         let scheduled = rules.deployment.iter().any(|stage| stage.is_scheduled());
         let deploying = if scheduled { theta.len() } else { awake };
+        let links = mixer.messages();
         Costs {
             samples: awake as u64 * effort.samples,
             deployments: deploying as u64 * effort.deployments,
-            messages: rules.update.mixes() * mixer.messages(),
+            messages: rules.update.mixes() * links,
+            bits: rules.update.bits(theta.width()) * links,
         }
     }
 

@@ -11,8 +11,8 @@ use pfd_core::Rows;
 pub use step_then_mix::StepThenMix;
 pub use tracking::GradientTracking;
 
-use crate::Round;
 use crate::mixer::Mixer;
+use crate::{Costs, Round};
 
 /// A rule from θ and the gradients G to the next θ. The learner clips the result.
 pub trait Update: Send {
@@ -24,6 +24,11 @@ pub trait Update: Send {
     /// How often it mixes in an iteration.
     fn mixes(&self) -> u64 {
         1
+    }
+
+    /// The bits that one link carries in an iteration, for a θ of this length.
+    fn bits(&self, dimension: usize) -> u64 {
+        self.mixes() * Costs::BITS_PER_NUMBER * dimension as u64
     }
 
     /// Takes `theta` one iteration on, with this round's W and the `memory` that it asked for. It

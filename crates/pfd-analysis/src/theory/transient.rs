@@ -34,10 +34,7 @@ impl Transient {
     /// About the iteration from which the noise term is the larger; `None` if it never is.
     pub fn end(&self, step: Step) -> Option<f64> {
         let balance = if self.network > 0.0 { self.noise / self.network } else { f64::INFINITY };
-        match step {
-            Step::Constant(step) => (step <= balance).then_some(0.0),
-            Step::Decaying { a0, a1 } => (balance > 0.0).then(|| (a0 / balance - a1).max(0.0)),
-        }
+        step.falls_to(balance)
     }
 }
 

@@ -28,11 +28,11 @@ impl<'a> AllRanks<'a> {
     }
 
     fn total(&self, part: Costs) -> Option<Costs> {
-        let counts = [part.samples, part.deployments, part.messages];
+        let counts = [part.samples, part.deployments, part.messages, part.bits];
         let mut total = Costs::default();
         for bytes in self.cluster.gather(bytemuck::bytes_of(&counts)) {
-            let [samples, deployments, messages] = bytemuck::pod_read_unaligned(&bytes);
-            total += Costs { samples, deployments, messages };
+            let [samples, deployments, messages, bits] = bytemuck::pod_read_unaligned(&bytes);
+            total += Costs { samples, deployments, messages, bits };
         }
         self.cluster.leads().then_some(total)
     }

@@ -9,6 +9,7 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use pfd_algo::{Costs, Step};
+use pfd_registry::Metric;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -61,6 +62,19 @@ impl Checkpoint {
             (true, false) => Err("belongs to another run"),
             (false, _) => Err("is from a later version of pfd"),
         }
+    }
+
+    /// Adds the bits to a checkpoint from before they were counted, when each message was a whole θ.
+    pub fn with_bits(mut self, dimension: usize) -> Self {
+        let bits_per_number = Costs::BITS_PER_NUMBER;
+        let is_uncounted = |record: &&mut Record| record.get(Metric::BitsSent).is_none();
+        for record in self.records.iter_mut().filter(is_uncounted) {
+            let Some(numbers) = record.get(Metric::NumbersSent) else { continue };
+            record.metrics.insert(Metric::BitsSent.name().into(), numbers * bits_per_number as f64);
+            self.costs.bits =
+                self.costs.messages.saturating_mul(bits_per_number * dimension as u64);
+        }
+        self
     }
 
     pub(super) fn path(folder: &Path, run: &str) -> PathBuf {

@@ -207,7 +207,8 @@ impl OwnRun {
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<(), Error> {
         let saved = Checkpoint::read(&[&self.names[0], &self.names[1]], checkpoint)
             .map_err(|why| Error::Input(format!("the checkpoint {why}")))?;
-        let Checkpoint { iteration, costs, step, records, state } = saved;
+        let Checkpoint { iteration, costs, step, records, state } =
+            saved.with_bits(self.case().start().len());
         if self.verdict().step_is_automatic && step != self.verdict().step {
             let why =
                 "was made with another automatic step; the world or the version of pfd differs";

@@ -154,7 +154,7 @@ impl<'a> Job<'a> {
             Some(saved) if saved.step != self.verdict().step => {
                 Err(folder.unusable(&name, "was made with another step than the other repeats"))
             }
-            saved => Ok(saved),
+            saved => Ok(saved.map(|saved| saved.with_bits(self.recorder.case.start().len()))),
         }
     }
 

@@ -60,15 +60,18 @@ impl Algorithm {
 
 fn step() -> Rule<Step> {
     let decaying = Rule::new(
-        "{ a0 = …, a1 = … } for a0/(a1 + t), with a0 above 0 and a1 at least 0",
+        "{ a0 = …, a1 = … } for a0/(a1 + t), with a0 above 0 and a1 at least 0; \
+         add `power`, above 0 and at most 1, for a0/(a1 + t)^power",
         |value| {
-            let table = value.as_table().filter(|table| table.len() == 2)?;
-            Step::Decaying {
-                a0: rule::float(table.get("a0")?)?,
-                a1: rule::float(table.get("a1")?)?,
-            }
-            .checked()
-            .ok()
+            let table = value.as_table()?;
+            let power = table.get("power").map_or(Some(1.0), rule::float)?;
+            let (a0, a1) = (rule::float(table.get("a0")?)?, rule::float(table.get("a1")?)?);
+            let step = match power {
+                1.0 => Step::Decaying { a0, a1 },
+                _ => Step::Power { a0, a1, power },
+            };
+            let is_known = |key: &String| ["a0", "a1", "power"].contains(&key.as_str());
+            step.checked().ok().filter(|_| table.keys().all(is_known))
         },
     );
     rule::positive().map(Step::Constant).or(decaying)

@@ -3,6 +3,7 @@
 // They are written like the variants of an enum: `Metric::Gap`.
 #![expect(non_upper_case_globals)]
 
+mod bits_sent;
 mod consensus_error;
 mod deployments;
 mod distance_to_optimum;
@@ -34,4 +35,5 @@ pub(crate) const ALL: &[MetricEntry] = &[
     test_auc::ENTRY,
     test_log_loss::ENTRY,
     predicted_positive_share::ENTRY,
+    bits_sent::ENTRY,
 ];

@@ -1,9 +1,11 @@
 //! `numbers_sent`.
 
+use pfd_algo::Costs;
+
 use crate::metric::{Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
-    /// The numbers that all agents have sent. Retraining has no such count.
+    /// The bits that all agents have sent, in numbers of 64. Retraining has no such count.
     pub const NumbersSent: &Self =
         &Self::new("numbers_sent", "numbers sent", "Costs are totals over all agents.")
             .on(Scale::Cost);
@@ -12,6 +14,6 @@ impl Metric {
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::NumbersSent,
     measure: Measure::OfRun(|run| {
-        run.has_step.then_some(run.costs.messages as f64 * run.mean.len() as f64)
+        run.has_step.then_some(run.costs.bits as f64 / Costs::BITS_PER_NUMBER as f64)
     }),
 };

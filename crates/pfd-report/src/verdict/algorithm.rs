@@ -11,6 +11,9 @@ pub(super) fn step(step: Step) -> String {
     match step {
         Step::Constant(step) => number(step),
         Step::Decaying { a0, a1 } => format!("{{ a0 = {}, a1 = {} }}", number(a0), number(a1)),
+        Step::Power { a0, a1, power } => {
+            format!("{{ a0 = {}, a1 = {}, power = {} }}", number(a0), number(a1), number(power))
+        }
     }
 }
 
@@ -109,17 +112,15 @@ pub(super) fn warnings(verdict: &Verdict) -> Vec<String> {
     // Retraining has no step, and gets none of the warnings that speak of one.
     let own = verdict.step.unwrap_or(Step::Constant(0.0));
     let first = number(own.at(1));
-    let (subject, until) = match own {
-        Step::Constant(_) => (format!("The step {first}"), None),
-        Step::Decaying { a0, a1 } => {
-            (format!("The first step, {first},"), Some(move |limit: f64| a0 / limit - a1))
-        }
+    let subject = match own {
+        Step::Constant(_) => format!("The step {first}"),
+        _ => format!("The first step, {first},"),
     };
     let describe = |warning: &Warning| {
         match *warning {
         Warning::PastCriticalStep { critical_step } => {
-            let until = until
-                .map(|until| format!(" until iteration {}", number(until(critical_step).ceil())));
+            let until = own.falls_to(critical_step).filter(|&until| until > 0.0);
+            let until = until.map(|until| format!(" until iteration {}", number(until.ceil())));
             format!(
                 "{subject} is past the critical step {}, so errors grow{}.",
                 number(critical_step),
