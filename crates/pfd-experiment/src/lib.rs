@@ -50,6 +50,6 @@ pub use pfd_algo::Step;
 pub use pfd_algo::world;
 pub use pfd_analysis::{Analysis, Caveat, Interval, Limit, Movement, Verdict, Warning};
 pub use pfd_analysis::{Assessment, By, Effects, Figures, Move, Subset};
-pub use pfd_registry::{self as registry, Metric, Registry, Scale, TableSummary};
+pub use pfd_registry::{self as registry, Better, Metric, Registry, Scale, TableSummary};
 pub use plan::Plan;
 pub use results::*;

@@ -37,7 +37,7 @@ mod summary;
 pub use agents::Agents;
 pub use error::Error;
 pub use method::{Batch, MethodContext, MethodEntry, MethodSpec, Need, Recipe};
-pub use metric::{Measure, Metric, MetricEntry, OwnMetric, Scale, Snapshot};
+pub use metric::{Better, Measure, Metric, MetricEntry, OwnMetric, Scale, Snapshot};
 pub use own_model::{BuiltModel, ModelShape, OwnModel};
 pub use pfd_analysis::{Iteration, Limit, Local, Theory};
 pub use pfd_datasets::Performance;

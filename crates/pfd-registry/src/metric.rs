@@ -43,6 +43,7 @@ impl OwnMetric {
             definition: format!("“{label}” is a metric of your own.").into(),
             label: label.into(),
             scale: Scale::Adaptive,
+            better: None,
         };
         Self { metric, measure: Arc::new(measure) }
     }
@@ -104,6 +105,18 @@ pub struct Metric {
     label: Cow<'static, str>,
     definition: Cow<'static, str>,
     scale: Scale,
+    #[serde(default)]
+    better: Option<Better>,
+}
+
+/// Which values of a metric are the good ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Better {
+    /// As of an error or a cost.
+    Lower,
+    /// As of an accuracy.
+    Higher,
 }
 
 /// How a metric is drawn.
@@ -130,6 +143,7 @@ impl Metric {
             label: Borrowed(label),
             definition: Borrowed(definition),
             scale: Scale::Adaptive,
+            better: None,
         }
     }
 
@@ -137,6 +151,17 @@ impl Metric {
     pub const fn on(mut self, scale: Scale) -> Self {
         self.scale = scale;
         self
+    }
+
+    /// The same metric, with a direction for targets, tuning and the best of a table.
+    pub const fn better_if(mut self, better: Better) -> Self {
+        self.better = Some(better);
+        self
+    }
+
+    /// Which of its values are the good ones, if it says so.
+    pub fn better(&self) -> Option<Better> {
+        self.better
     }
 
     /// Its name in JSON and CSV.

@@ -1,11 +1,13 @@
 //! `bits_sent`.
 
-use crate::metric::{Measure, Metric, MetricEntry, Scale};
+use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
     /// The bits that all agents have sent. Retraining has no such count.
     pub const BitsSent: &Self =
-        &Self::new("bits_sent", "bits sent", "Costs are totals over all agents.").on(Scale::Cost);
+        &Self::new("bits_sent", "bits sent", "Costs are totals over all agents.")
+            .on(Scale::Cost)
+            .better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {

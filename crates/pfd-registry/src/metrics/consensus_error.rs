@@ -2,7 +2,7 @@
 
 use pfd_algo::metrics::consensus_error;
 
-use crate::metric::{Measure, Metric, MetricEntry, Scale};
+use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
     /// Σᵢ‖θᵢ − θ̄‖².
@@ -11,7 +11,8 @@ impl Metric {
         "consensus error",
         "The consensus error sums each agent's squared distance from the mean decision.",
     )
-    .on(Scale::Log);
+    .on(Scale::Log)
+    .better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {

@@ -1,12 +1,13 @@
 //! `deployments`.
 
-use crate::metric::{Measure, Metric, MetricEntry, Scale};
+use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
     /// How often an agent has shown its users a new decision.
     pub const Deployments: &Self =
         &Self::new("deployments", "deployments", "Costs are totals over all agents.")
-            .on(Scale::Cost);
+            .on(Scale::Cost)
+            .better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {

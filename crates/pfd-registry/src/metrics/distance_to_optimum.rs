@@ -3,7 +3,7 @@
 use pfd_analysis::Limit;
 use pfd_core::vector::squared_distance;
 
-use crate::metric::{Measure, Metric, MetricEntry, Scale};
+use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
     /// ‖θ̄ − θ_PO‖, in experiments where some method seeks the optimum.
@@ -12,7 +12,8 @@ impl Metric {
         "distance to the optimum",
         "The distance to the optimum is that of the mean decision.",
     )
-    .on(Scale::Log);
+    .on(Scale::Log)
+    .better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {

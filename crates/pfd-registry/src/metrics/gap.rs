@@ -2,7 +2,7 @@
 
 use pfd_algo::metrics::gap;
 
-use crate::metric::{Measure, Metric, MetricEntry, Scale};
+use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
     /// ‖θ̄ − θ_PS‖², if a stable point attracts.
@@ -11,7 +11,8 @@ impl Metric {
         "gap",
         "The gap is the squared distance from the agents' mean decision to the stable point.",
     )
-    .on(Scale::Log);
+    .on(Scale::Log)
+    .better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {

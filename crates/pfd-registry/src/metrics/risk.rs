@@ -1,6 +1,6 @@
 //! `risk`.
 
-use crate::metric::{Measure, Metric, MetricEntry};
+use crate::metric::{Better, Measure, Metric, MetricEntry};
 
 impl Metric {
     /// f(θ̄; θ̄), which is estimated in a world of the user's own, if that is probed.
@@ -8,7 +8,8 @@ impl Metric {
         "risk",
         "risk",
         "The risk is the mean decision's expected loss on data that reacts to it.",
-    );
+    )
+    .better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {

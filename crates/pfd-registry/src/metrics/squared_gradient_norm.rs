@@ -2,7 +2,7 @@
 
 use pfd_algo::metrics::squared_gradient_norm;
 
-use crate::metric::{Measure, Metric, MetricEntry, Scale};
+use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
     /// ‖∇f(θ̄; θ̄)‖².
@@ -11,7 +11,8 @@ impl Metric {
         "squared gradient norm",
         "The gradient is taken at the mean decision, on data that reacts to it.",
     )
-    .on(Scale::Log);
+    .on(Scale::Log)
+    .better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {

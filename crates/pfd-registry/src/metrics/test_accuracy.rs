@@ -2,7 +2,7 @@
 
 use pfd_datasets::Performance;
 
-use crate::metric::{Measure, Metric, MetricEntry, Scale};
+use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
     /// The agents' mean accuracy on test rows that react to them.
@@ -11,7 +11,8 @@ impl Metric {
         "test accuracy",
         "Test accuracy is the agents' mean, each on test rows that react to its own decision.",
     )
-    .on(Scale::Linear);
+    .on(Scale::Linear)
+    .better_if(Better::Higher);
 }
 
 pub(super) const ENTRY: MetricEntry =

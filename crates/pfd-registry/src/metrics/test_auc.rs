@@ -2,7 +2,7 @@
 
 use pfd_datasets::Performance;
 
-use crate::metric::{Measure, Metric, MetricEntry, Scale};
+use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
     /// The agents' mean area under the ROC curve, on test rows of two classes that react to them.
@@ -10,7 +10,7 @@ impl Metric {
         "test_auc",
         "test AUC",
         "Test AUC is the chance that a positive row scores above a negative one; guessing gives 0.5.",
-    ).on(Scale::Linear);
+    ).on(Scale::Linear).better_if(Better::Higher);
 }
 
 pub(super) const ENTRY: MetricEntry =

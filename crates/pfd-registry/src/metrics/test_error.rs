@@ -2,7 +2,7 @@
 
 use pfd_datasets::Performance;
 
-use crate::metric::{Measure, Metric, MetricEntry};
+use crate::metric::{Better, Measure, Metric, MetricEntry};
 
 impl Metric {
     /// The agents' mean squared error on test rows that react to them, in a regression.
@@ -10,7 +10,7 @@ impl Metric {
         "test_error",
         "test error",
         "Test error is the agents' mean squared error, each on test rows that react to its own decision.",
-    );
+    ).better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry =

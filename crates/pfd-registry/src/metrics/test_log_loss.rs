@@ -2,7 +2,7 @@
 
 use pfd_datasets::Performance;
 
-use crate::metric::{Measure, Metric, MetricEntry};
+use crate::metric::{Better, Measure, Metric, MetricEntry};
 
 impl Metric {
     /// The agents' mean log-loss on test rows that react to them.
@@ -10,7 +10,7 @@ impl Metric {
         "test_log_loss",
         "test log-loss",
         "Test log-loss is the mean of −ln p, for the probability p that a row's own class is given.",
-    );
+    ).better_if(Better::Lower);
 }
 
 pub(super) const ENTRY: MetricEntry =
