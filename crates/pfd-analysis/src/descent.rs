@@ -141,7 +141,7 @@ impl<'s, 'a> Descent<'s, 'a> {
             target: Target::new(self.subject, self.basins),
             pilot: self.algorithm.pilot.as_deref(),
             step,
-            iterations: self.setting.iterations,
+            iterations: self.algorithm.rounds.unwrap_or(self.setting.iterations),
             activity: self.setting.activity(self.algorithm),
             exact_work: self.subject.pass_work,
             is_bounded: self.subject.bounds != Bounds::NONE,

@@ -38,7 +38,7 @@ pub(crate) fn series(cases: &[Case]) -> Vec<Series> {
     // Algorithms that differ only in name or length need a checkpoint each. With the longest
     // first, a sweep over `iterations` can gain a value and continue what it has.
     let mut longest_first = Vec::from_iter(&mut all);
-    longest_first.sort_by_key(|series| Reverse(series.iterations));
+    longest_first.sort_by_key(|series| Reverse((series.iterations, series.budget)));
     let mut copies = HashMap::new();
     for series in longest_first {
         let copy = copies.entry(series.identity.clone()).and_modify(|n| *n += 1).or_insert(0);
@@ -75,6 +75,7 @@ fn series_of(case: &Case, networks: &mut Networks) -> Vec<Series> {
             identity,
             repeats: case.settings.repeats,
             iterations: case.profiles[algorithm].iterations,
+            budget: case.settings.budget,
         }
     };
     (0..case.profiles.len()).map(of_algorithm).collect()

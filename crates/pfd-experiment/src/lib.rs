@@ -40,6 +40,7 @@ mod process_group;
 mod results;
 mod runner;
 mod sweep;
+mod targets;
 
 pub use control::{Control, Stage};
 pub use error::Error;

@@ -53,9 +53,7 @@ impl Recorder<'_> {
         });
         let mut record = Record::new(iteration, values);
         let outcome = self.functions.iter().try_for_each(|function| {
-            let name = function.metric().name();
-            let failed = |why| Error::Failed(format!("the metric `{name}`: {why}"));
-            let value = function.measure(decisions).map_err(failed)?;
+            let (name, value) = (function.metric().name(), call(function, decisions)?);
             record.metrics.extend(value.is_finite().then(|| (name.to_owned().into(), value)));
             Ok(())
         });
@@ -103,6 +101,12 @@ impl Recorder<'_> {
             }
         }
     }
+}
+
+/// The value of a user's metric, or the failure that names it.
+pub(crate) fn call(function: &OwnMetric, decisions: &Rows) -> Result<f64, Error> {
+    let name = function.metric().name();
+    function.measure(decisions).map_err(|why| Error::Failed(format!("the metric `{name}`: {why}")))
 }
 
 /// The next point of a logarithmic grid that holds every power of ten, and is the same for runs of any length.

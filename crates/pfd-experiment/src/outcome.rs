@@ -6,7 +6,7 @@ use pfd_core::Rows;
 use pfd_registry::Metric;
 
 use crate::measure::Recorder;
-use crate::results::{Record, Run, Status};
+use crate::results::{Reached, Record, Run, Status};
 
 /// A run is stopped at this many times its scale.
 const STOPPED_AT: f64 = 1e12;
@@ -36,6 +36,7 @@ impl<'a> Recorder<'a> {
         failure: Option<String>,
         decisions: &Rows,
         mut records: Vec<Record>,
+        targets: Vec<Reached>,
     ) -> Run {
         let (verdict, at_rest) = (self.verdict(), self.is_at_rest(&records));
         // Where no point is known the scale is only a guess, and a run that has come to rest overrules it.
@@ -61,6 +62,7 @@ impl<'a> Recorder<'a> {
             decisions: decisions.clone(),
             records,
             assessment: assessment.flatten(),
+            targets,
         }
     }
 

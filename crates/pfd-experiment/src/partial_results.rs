@@ -71,6 +71,7 @@ struct ExactRun {
     decisions: pfd_core::Rows,
     records: Vec<Record>,
     assessment: Option<Assessment>,
+    targets: Vec<crate::Reached>,
 }
 
 mod vector_bits {

@@ -196,7 +196,7 @@ impl Plan {
             }
             self.analyses.push(Analysis { case: self.swept[position].clone(), ..analysis });
         }
-        Ok(())
+        if depth == Depth::BeforeRun { self.check_targets() } else { Ok(()) }
     }
 
     /// The verdicts on each case, with the steps chosen and any warnings.
@@ -225,8 +225,11 @@ impl Plan {
 
     /// What the cases' problems say of their data, and [`Analysis::notes`].
     pub fn notes(&self) -> Vec<String> {
-        let of_problems: IndexSet<_> =
-            self.cases.iter().flat_map(|case| case.problem.notes()).collect();
+        let of_problems: IndexSet<_> = self
+            .cases
+            .iter()
+            .flat_map(|case| [case.problem.notes(), case.budget_notes()].concat())
+            .collect();
         of_problems.into_iter().chain(Analysis::notes_of(&self.analyses)).collect()
     }
 

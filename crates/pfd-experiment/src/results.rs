@@ -9,6 +9,7 @@ use pfd_analysis::{Analysis, Assessment};
 use pfd_core::Rows;
 use pfd_datasets::ModelDesign;
 use pfd_registry::Metric;
+use pfd_registry::case::Budget;
 use serde::{Deserialize, Serialize};
 
 /// The swept keys and their values in one case, in the order of the file.
@@ -57,6 +58,8 @@ pub(crate) struct Series {
     pub identity: String,
     pub repeats: u64,
     pub iterations: u64,
+    #[serde(default, skip_serializing_if = "Budget::is_unlimited")]
+    pub budget: Budget,
 }
 
 impl Series {
@@ -144,13 +147,44 @@ pub struct Run {
     pub records: Vec<Record>,
     /// What its last decisions come to on its table, if it has one and finished.
     pub assessment: Option<Assessment>,
+    /// One for each of the experiment's `[targets]`.
+    pub targets: Vec<Reached>,
+}
+
+/// When a run first brought a metric to a target, and what it had spent by then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reached {
+    /// The metric's name.
+    pub metric: String,
+    /// The target.
+    pub value: f64,
+    /// `None` if it never did, and so are the costs then.
+    pub iteration: Option<u64>,
+    /// `None` also where samples are not counted.
+    pub samples: Option<u64>,
+    /// How often an agent had shown its users a new decision.
+    pub deployments: Option<u64>,
+    /// `None` also where messages are not counted.
+    pub bits_sent: Option<u64>,
+}
+
+impl Reached {
+    /// A target that has not been reached.
+    pub fn never(metric: &str, value: f64) -> Self {
+        let metric = metric.to_owned();
+        Self { metric, value, iteration: None, samples: None, deployments: None, bits_sent: None }
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.iteration.is_none()
+    }
 }
 
 /// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
-    /// It did all its iterations, which does not mean that it converged.
+    /// It did all its iterations, or all within its budget, which does not mean that it converged.
     Finished,
     /// It blew up: a coordinate passed 10¹² times the run's own scale, or ended beyond 10⁶ times it.
     Diverged,

@@ -113,6 +113,7 @@ mod tests {
             status: Status::Finished,
             reason: None,
             assessment: None,
+            targets: Vec::new(),
             expected_to_settle: None,
             settled: None,
             step: None,

@@ -22,6 +22,7 @@ fn run(algorithm: &str, metric: &Metric, values: &[Option<f64>]) -> Run {
         status: Status::Finished,
         reason: None,
         assessment: None,
+        targets: Vec::new(),
         expected_to_settle: Some(true),
         settled: Some(true),
         step: None,

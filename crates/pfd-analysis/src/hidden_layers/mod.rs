@@ -75,7 +75,8 @@ fn verdict(at_start: &AtStart, setting: &Setting, algorithm: &Algorithm) -> Verd
         });
     }
 
-    let attempt = |attempt| trial(subject, pilot?, step, attempt, setting.iterations);
+    let iterations = algorithm.rounds.unwrap_or(setting.iterations);
+    let attempt = |attempt| trial(subject, pilot?, step, attempt, iterations);
     if let Some(first) = attempt(0).filter(|trial| trial.blew_up) {
         let is_lost = |other| attempt(other).is_some_and(|trial| trial.is_lost);
         let is_certain = first.is_lost && (1..WITNESSES).all(is_lost);

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::error::Error;
-use crate::folder::{Folder, MANIFEST, Manifest, admitted};
+use crate::folder::{Folder, MANIFEST, Manifest, admitted, overspent};
 use crate::plan::Plan;
 
 impl Plan {
@@ -21,6 +21,10 @@ impl Plan {
         for series in &self.origin().series {
             for repeat in 0..series.repeats {
                 let Some(saved) = folder.recall(&series.run_name(repeat))? else { continue };
+                if let Some(key) = series.budget.exceeded_by(saved.costs) {
+                    let why = overspent(key);
+                    return Err(Error::OtherExperiment { path: path.to_owned(), why });
+                }
                 held = held.max(Some(saved.iteration).filter(|&at| at > series.iterations));
                 folder.steps.entry(series.identity.clone()).or_insert(saved.step);
             }

@@ -8,9 +8,9 @@ use pfd_core::Rows;
 use pfd_core::kernel::PaddedMut;
 
 use super::{Cluster, agree, broadcast};
+use crate::Error;
 use crate::folder::Checkpoint;
 use crate::process_group::ProcessGroup;
-use crate::{Error, Record};
 
 /// All ranks as the process group of one run, led by rank 0.
 pub(super) struct AllRanks<'a> {
@@ -78,6 +78,14 @@ impl ProcessGroup for AllRanks<'_> {
         agree(self.cluster, outcome)
     }
 
+    fn of_leader(&self, here: u64) -> Result<u64, Error> {
+        broadcast(self.cluster, &here)
+    }
+
+    fn costs(&self, part: &Simulation) -> Option<Costs> {
+        self.total(part.costs())
+    }
+
     fn inspect<T>(&self, part: &Simulation, look: impl FnOnce(Costs, &Rows) -> T) -> Option<T> {
         let (own, mut whole) = (part.decisions(), self.decisions.borrow_mut());
         self.cluster.concatenate(&own.padded()[..own.len() * own.stride()], whole.padded_mut());
@@ -100,7 +108,7 @@ impl ProcessGroup for AllRanks<'_> {
         &self,
         part: &mut Simulation,
         recall: impl FnOnce() -> Result<Option<Checkpoint>, Error>,
-    ) -> Result<Vec<Record>, Error> {
+    ) -> Result<Option<Checkpoint>, Error> {
         let widths = part.state_widths();
         let fitting = |saved: Checkpoint| {
             let expected = self.gathered_agents * widths.iter().sum::<usize>();
@@ -110,12 +118,12 @@ impl ProcessGroup for AllRanks<'_> {
         let recalled = if self.cluster.leads() { recall() } else { Ok(None) };
         let saved = self.agree(recalled.and_then(|saved| saved.map(fitting).transpose()))?;
         let iteration = broadcast(self.cluster, &saved.as_ref().map(|saved| saved.iteration))?;
-        let Some(iteration) = iteration else { return Ok(Vec::new()) };
+        let Some(iteration) = iteration else { return Ok(None) };
 
         // Only the sum of the ranks' costs is ever read, so rank 0 carries all that were saved.
-        let Checkpoint { costs, state, records, .. } = saved.unwrap_or_default();
-        let own = self.scatter(&state, &widths, part.decisions().len());
+        let (costs, state) = saved.as_ref().map(|at| (at.costs, &at.state[..])).unwrap_or_default();
+        let own = self.scatter(state, &widths, part.decisions().len());
         part.restore(iteration, costs, &own)?;
-        Ok(records)
+        Ok(saved)
     }
 }

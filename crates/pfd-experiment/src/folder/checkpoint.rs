@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::version::STATE_FORMAT;
-use crate::{Error, Record};
+use crate::{Error, Reached, Record};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
@@ -24,6 +24,8 @@ pub(crate) struct Checkpoint {
     pub step: Option<Step>,
     /// Only those on the logarithmic grid, which a longer run has too.
     pub records: Vec<Record>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<Reached>,
     #[serde(skip)]
     pub state: Vec<f64>,
 }

@@ -13,7 +13,7 @@ use super::tables::Analyses;
 use super::version::read_json;
 use crate::experiment::read_text;
 use crate::models::{self, Models};
-use crate::{Assessment, CaseResults, Error, Origin, Record, Results, Run, Status};
+use crate::{Assessment, CaseResults, Error, Origin, Reached, Record, Results, Run, Status};
 
 #[derive(Deserialize)]
 struct Summary {
@@ -32,6 +32,8 @@ struct SummaryRun {
     iterations: u64,
     theta: Vec<Option<f64>>,
     assessment: Option<Assessment>,
+    #[serde(default)]
+    targets: Vec<Reached>,
 }
 
 impl SummaryRun {
@@ -51,6 +53,7 @@ impl SummaryRun {
             decisions: Rows::from_fn(agents.len(), self.theta.len(), decision),
             records,
             assessment: self.assessment,
+            targets: self.targets,
         })
     }
 }

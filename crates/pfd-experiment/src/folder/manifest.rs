@@ -86,6 +86,12 @@ impl Manifest {
                     let (there, here) = (held.repeats, planned.repeats);
                     return other(format!("`repeats` is {there} there, and only {here} here"));
                 }
+                Some(planned)
+                    if self.saved_iterations > 0
+                        && let Some(key) = planned.budget.below(held.budget) =>
+                {
+                    return other(overspent(key));
+                }
                 Some(planned) if planned.iterations < held.iterations => {
                     longest = longest.max((self.saved_iterations > 0).then_some(held.iterations));
                 }
@@ -94,6 +100,11 @@ impl Manifest {
         }
         longest.map_or(Ok(()), |held| Err(Error::AlreadyLonger { path: path.to_owned(), held }))
     }
+}
+
+/// Why a folder cannot be continued under a smaller budget.
+pub(crate) fn overspent(key: &str) -> String {
+    format!("its runs were allowed more than `budget.{key}` is here")
 }
 
 pub(super) const UNLIKE: &str = "its settings or its data are not these";
@@ -148,7 +159,9 @@ fn keys_of_each_series(experiment: &str) -> Vec<BTreeMap<String, String>> {
     for (_, case) in sweep::cases(&file).unwrap_or_default() {
         for algorithm in 0..keys::algorithms(&case) {
             let keys = keys::dotted(&case, algorithm).into_iter();
-            let keys = keys.filter(|(key, _)| !EXTENT_KEYS.contains(&key.as_str()));
+            let keys = keys.filter(|(key, _)| {
+                !EXTENT_KEYS.contains(&key.as_str()) && !key.starts_with("budget.")
+            });
             all.push(keys.map(|(key, value)| (key, keys::canonical(value))).collect());
         }
     }

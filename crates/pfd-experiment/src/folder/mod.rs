@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use checkpoint::Checkpoint;
 use format_1::Rebuild;
 use lock::{DRAFTS, Lock};
-pub(crate) use manifest::{MANIFEST, Manifest};
+pub(crate) use manifest::{MANIFEST, Manifest, overspent};
 pub use metadata::RunMetadata;
 use pfd_registry::keys;
 use serde::Serialize;

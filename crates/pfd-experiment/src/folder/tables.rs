@@ -29,6 +29,9 @@ pub fn summary(results: &Results) -> Value {
         if let Some(assessment) = &run.assessment {
             described["assessment"] = json!(assessment);
         }
+        if !run.targets.is_empty() {
+            described["targets"] = json!(run.targets);
+        }
         described
     };
     json!({ "format": FORMAT, "runs": runs(results).map(describe).collect::<Vec<_>>() })

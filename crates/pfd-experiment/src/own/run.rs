@@ -15,7 +15,9 @@ use crate::folder::Checkpoint;
 use crate::measure::Recorder;
 use crate::partial_results::{PartialResults, Position};
 use crate::plan::Plan;
-use crate::results::Record;
+use crate::process_group::OneProcess;
+use crate::results::{Reached, Record};
+use crate::runner::advance_within;
 
 /// A [`Stepwise`] learner that keeps records: read [`Self::deployed`], and hand back what was
 /// observed. What it refuses changes nothing. In a world that pfd can call, [`Self::advance`] does that.
@@ -28,6 +30,9 @@ pub struct OwnRun {
     names: [String; 2],
     learner: Learner,
     records: Vec<Record>,
+    targets: Vec<Reached>,
+    /// Whether an iteration has been undone, because it exceeded the budget.
+    is_spent: bool,
     failure: Option<String>,
 }
 
@@ -44,7 +49,19 @@ impl OwnRun {
             true => Learner::Asking(Paused::of(case.simulation(algorithm, step, repeat, None)?)),
             false => Learner::Told(case.stepwise(algorithm, step, repeat)?.into()),
         };
-        Ok(Self { plan, position, repeat, names, learner, records: Vec::new(), failure: None })
+        let (records, targets) =
+            (Vec::new(), plan.recorder(&plan.analyses, position).open_targets());
+        Ok(Self {
+            plan,
+            position,
+            repeat,
+            names,
+            learner,
+            records,
+            targets,
+            is_spent: false,
+            failure: None,
+        })
     }
 
     fn case(&self) -> &Case {
@@ -103,9 +120,11 @@ impl OwnRun {
         self.plan.recorder(&self.plan.analyses, self.position)
     }
 
-    /// Whether it has done the experiment's `iterations`, or has diverged. It can still go on.
+    /// Whether it has done the experiment's `iterations`, has diverged, or has spent its budget. Only
+    /// the budget keeps it from going on: the iteration that exceeds it is undone, and more are refused.
     pub fn is_done(&self) -> bool {
         self.iteration() >= self.length()
+            || self.is_spent
             || self.recorder().is_past_limit(&self.records, self.decisions())
     }
 
@@ -116,9 +135,9 @@ impl OwnRun {
     ) -> Result<(), Error> {
         let missing =
             || Error::key("problem.loss", "is missing; name a loss, or hand in gradients");
-        let loss = self.plan.cases[self.position.0].problem.loss().ok_or_else(missing)?;
-        let outcome = told(&mut self.learner)?.observe(loss, batches);
-        self.after(outcome)
+        let plan = self.plan.clone();
+        let loss = plan.cases[self.position.0].problem.loss().ok_or_else(missing)?;
+        self.iterate(|learner| learner.observe(loss, batches))
     }
 
     /// [`Stepwise::descend`].
@@ -126,8 +145,7 @@ impl OwnRun {
         &mut self,
         gradients: impl IntoIterator<Item: AsRef<[f64]>, IntoIter: ExactSizeIterator>,
     ) -> Result<(), Error> {
-        let outcome = told(&mut self.learner)?.descend(gradients);
-        self.after(outcome)
+        self.iterate(|learner| learner.descend(gradients))
     }
 
     /// Does so many more `iterations` in the [world](crate::Experiment::set_world), or fewer if it is
@@ -142,31 +160,28 @@ impl OwnRun {
             let key = Key::new(case.settings.seed, self.repeat);
             while self.iteration() < last && !self.is_done() {
                 let key = key.child(self.iteration() + 1);
-                let outcome = world.teach(told(&mut self.learner)?, key);
-                self.after(outcome)?;
+                self.iterate(|learner| world.teach(learner, key))?;
             }
             return Ok(());
         };
         let mut simulation = self.resumed(&plan, paused.iteration, paused.costs, &paused.state)?;
         let (recorder, last) =
             (plan.recorder(&plan.analyses, self.position), last.min(self.length()));
-        let mut go_on = |records: &mut Vec<Record>| {
+        let (budget, Self { records, targets, is_spent, .. }) = (case.settings.budget, &mut *self);
+        let mut go_on = || {
             while simulation.iteration() < last
+                && !*is_spent
                 && !recorder.is_past_limit(records, simulation.decisions())
             {
                 let iteration = simulation.iteration() + 1;
-                simulation.advance_to(iteration).map_err(|error| placed(error, iteration, case))?;
-                record_if_due(
-                    recorder,
-                    records,
-                    iteration,
-                    simulation.costs(),
-                    simulation.decisions(),
-                )?;
+                *is_spent = advance_within(&mut simulation, iteration, (budget, 0), &OneProcess)
+                    .map_err(|error| placed(error, iteration, case))?;
+                let spent = (simulation.iteration(), simulation.costs());
+                measure(recorder, records, targets, spent, simulation.decisions())?;
             }
             Ok(())
         };
-        let outcome = go_on(&mut self.records);
+        let outcome = go_on();
         self.learner = Learner::Asking(Paused::of(simulation));
         outcome
     }
@@ -198,6 +213,7 @@ impl OwnRun {
             costs: self.learner.costs(),
             step: self.verdict().step,
             records: self.records.clone(),
+            targets: self.targets.clone(),
             state: self.learner.save(),
         };
         checkpoint.write(&self.names[0], to)
@@ -207,7 +223,7 @@ impl OwnRun {
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<(), Error> {
         let saved = Checkpoint::read(&[&self.names[0], &self.names[1]], checkpoint)
             .map_err(|why| Error::Input(format!("the checkpoint {why}")))?;
-        let Checkpoint { iteration, costs, step, records, state } =
+        let Checkpoint { iteration, costs, step, records, targets, state } =
             saved.with_bits(self.case().start().len());
         if self.verdict().step_is_automatic && step != self.verdict().step {
             let why =
@@ -220,30 +236,39 @@ impl OwnRun {
             self.learner =
                 Learner::Asking(Paused::of(self.resumed(&self.plan, iteration, costs, &state)?));
         }
-        self.records = records;
+        (self.records, self.targets, self.is_spent) = (records, targets, false);
         Ok(())
     }
 
-    /// Takes the record that is due after an iteration, or names the agent that `outcome` blames.
-    fn after(&mut self, outcome: Result<(), pfd_algo::Error>) -> Result<(), Error> {
-        outcome.map_err(|error| placed(error, self.iteration() + 1, self.case()))?;
-        let (recorder, learner) =
-            (self.plan.recorder(&self.plan.analyses, self.position), &self.learner);
-        record_if_due(
-            recorder,
-            &mut self.records,
-            learner.iteration(),
-            learner.costs(),
-            learner.decisions(),
-        )
+    /// Does one `iteration` of a learner that is told its answers, and measures what is due after it.
+    fn iterate(
+        &mut self,
+        iteration: impl FnOnce(&mut Stepwise) -> Result<(), pfd_algo::Error>,
+    ) -> Result<(), Error> {
+        if self.is_spent {
+            return Err(Error::key("budget", "is spent, so this run cannot go on"));
+        }
+        let recorder = self.plan.recorder(&self.plan.analyses, self.position);
+        let (learner, budget) = (told(&mut self.learner)?, recorder.case.settings.budget);
+        let (done, costs) = (learner.iteration(), learner.costs());
+        let state = (!budget.is_unlimited()).then(|| learner.save());
+        iteration(learner).map_err(|error| placed(error, done + 1, recorder.case))?;
+        if let Some(state) = state.filter(|_| budget.exceeded_by(learner.costs()).is_some()) {
+            self.is_spent = true;
+            return Ok(learner.restore(done, costs, &state)?);
+        }
+        let spent = (learner.iteration(), learner.costs());
+        measure(recorder, &mut self.records, &mut self.targets, spent, learner.decisions())
     }
 
     pub(super) fn outcome(&self) -> PartialResults {
         let (recorder, mut records) = (self.recorder(), self.records.clone());
-        let last =
-            recorder.record(&mut records, self.iteration(), self.learner.costs(), self.decisions());
+        let (mut targets, spent) = (self.targets.clone(), (self.iteration(), self.learner.costs()));
+        let last = recorder
+            .record(&mut records, spent.0, spent.1, self.decisions())
+            .and_then(|()| recorder.check_targets(&mut targets, &records, spent, self.decisions()));
         let failure = self.failure.clone().or(last.err().map(|error| error.to_string()));
-        let run = recorder.conclude(self.repeat, failure, self.decisions(), records);
+        let run = recorder.conclude(self.repeat, failure, self.decisions(), records, targets);
         PartialResults::of_runs(self.position, vec![run])
     }
 }
@@ -258,15 +283,18 @@ fn told(learner: &mut Learner) -> Result<&mut Stepwise, Error> {
     }
 }
 
-fn record_if_due(
+/// Takes the record and checks the targets that are due at this iteration.
+fn measure(
     recorder: Recorder,
     records: &mut Vec<Record>,
-    iteration: u64,
-    costs: Costs,
+    targets: &mut [Reached],
+    (iteration, costs): (u64, Costs),
     decisions: &Rows,
 ) -> Result<(), Error> {
-    let due = recorder.next_record(records.last().map_or(0, |last| last.iteration));
-    if iteration == due { recorder.record(records, iteration, costs, decisions) } else { Ok(()) }
+    if iteration == recorder.next_record(records.last().map_or(0, |last| last.iteration)) {
+        recorder.record(records, iteration, costs, decisions)?;
+    }
+    recorder.check_targets(targets, records, (iteration, costs), decisions)
 }
 
 /// The error with its iteration, and with the name of any agent that it blames.

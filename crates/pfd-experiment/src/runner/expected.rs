@@ -18,9 +18,10 @@ pub(super) fn expected(
     let Recorder { case, algorithm, analysis, .. } = job.recorder;
     let Some(mut moments) = case.moments(algorithm, job.verdict())? else { return Ok(None) };
     let stored = case.mixing.weights.stored();
-    let simulated = job.profile().work.saturating_mul(job.series.repeats * job.series.iterations);
+    let simulated =
+        job.profile().work.saturating_mul(job.series.repeats.saturating_mul(job.length()));
     let per_iteration = (1000 + stored * (case.agents() + case.problem.dimension())) as u64;
-    let last = job.series.iterations.min(LEAST_BUDGET.max(simulated) / per_iteration);
+    let last = job.length().min(LEAST_BUDGET.max(simulated) / per_iteration);
 
     let (mut records, mut iteration) = (Vec::new(), 0);
     while iteration < last {

@@ -8,12 +8,13 @@ use pfd_analysis::Verdict;
 use pfd_registry::case::Profile;
 
 use super::Execution;
+use super::budget::advance_within;
 use crate::error::Error;
 use crate::folder::{Checkpoint, Folder};
 use crate::measure::Recorder;
 use crate::partial_results::Position;
 use crate::process_group::ProcessGroup;
-use crate::results::{Record, Run, Series};
+use crate::results::{Reached, Record, Run, Series};
 
 /// The work between two looks at the control and the clock: some tens of milliseconds.
 const SLICE: u64 = 30_000_000;
@@ -33,6 +34,9 @@ struct Progress<'a> {
     repeat: u64,
     simulation: Simulation<'a>,
     records: Vec<Record>,
+    targets: Vec<Reached>,
+    /// Whether another iteration would exceed its budget.
+    is_spent: bool,
     /// The iteration of its checkpoint.
     saved: u64,
     /// Why it cannot go on.
@@ -41,7 +45,7 @@ struct Progress<'a> {
 
 impl Progress<'_> {
     fn can_go_on(&self) -> bool {
-        !self.simulation.diverged() && self.failure.is_none()
+        !self.simulation.diverged() && self.failure.is_none() && !self.is_spent
     }
 }
 
@@ -55,7 +59,12 @@ impl<'a> Job<'a> {
     }
 
     pub fn work(&self) -> u64 {
-        self.series.iterations.saturating_mul(self.work_per_iteration())
+        self.length().saturating_mul(self.work_per_iteration())
+    }
+
+    /// The iterations that it is expected to last.
+    pub fn length(&self) -> u64 {
+        self.series.iterations.min(self.recorder.case.length(self.recorder.algorithm))
     }
 
     fn work_per_iteration(&self) -> u64 {
@@ -92,10 +101,12 @@ impl<'a> Job<'a> {
 
         let mut done = slowest(&runs);
         let mut next_checkpoint = Instant::now() + CHECKPOINT_INTERVAL;
-        execution.control.advance(done.saturating_mul(pace));
+        let work_until = |iteration: u64| iteration.min(self.length()).saturating_mul(pace);
+        execution.control.advance(work_until(done));
         while done < last && !group.any(execution.should_stop()) {
             let due = self.recorder.next_record(done);
-            let target = due.min(last).min(done + SLICE.div_ceil(pace));
+            let check = self.next_check(&runs, done, group)?;
+            let target = due.min(check).min(last).min(done + SLICE.div_ceil(pace));
             let in_step =
                 runs.iter().all(|run| run.simulation.iteration() == done && run.can_go_on());
             if let Some(batched) = batched.as_mut().filter(|_| in_step) {
@@ -105,14 +116,21 @@ impl<'a> Job<'a> {
                 )?;
             }
             for run in runs.iter_mut().filter(|run| run.can_go_on()) {
-                run.failure = run.simulation.advance_to(target).err().map(|why| why.to_string());
+                let budget = (self.series.budget, self.length());
+                match advance_within(&mut run.simulation, target, budget, group) {
+                    Ok(is_spent) => run.is_spent = is_spent,
+                    Err(why) => run.failure = Some(why.to_string()),
+                }
             }
             // Also those that have just diverged, whether in a batch or alone.
-            for run in runs.iter_mut().filter(|run| run.simulation.iteration() == due) {
-                self.record(run, group)?;
+            for run in &mut runs {
+                let iteration = run.simulation.iteration();
+                if iteration == due || iteration == check {
+                    self.measure(run, iteration == due, group)?;
+                }
             }
             let before = std::mem::replace(&mut done, slowest(&runs));
-            execution.control.advance((done - before).saturating_mul(pace));
+            execution.control.advance(work_until(done) - work_until(before));
             if group.any(Instant::now() > next_checkpoint) {
                 let began = Instant::now();
                 self.save(&mut runs, execution, group)?;
@@ -124,7 +142,7 @@ impl<'a> Job<'a> {
         if done < last {
             Err(Error::Interrupted)
         } else {
-            runs.iter_mut().try_for_each(|run| self.record(run, group))?;
+            runs.iter_mut().try_for_each(|run| self.measure(run, true, group))?;
             let runs = runs.into_iter().filter_map(|run| self.conclude(run, group)).collect();
             self.check_problem().map(|()| runs)
         }
@@ -137,10 +155,35 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// An error comes before the run is saved, so no checkpoint has a record with a hole.
-    fn record(&self, run: &mut Progress, group: &impl ProcessGroup) -> Result<(), Error> {
-        let outcome = group.inspect(&run.simulation, |costs, decisions| {
-            self.recorder.record(&mut run.records, run.simulation.iteration(), costs, decisions)
+    /// The next iteration at which any of the `runs` is held against its targets. Only the leader knows which are open.
+    fn next_check(
+        &self,
+        runs: &[Progress],
+        done: u64,
+        group: &impl ProcessGroup,
+    ) -> Result<u64, Error> {
+        if self.recorder.case.settings.targets.is_empty() {
+            return Ok(u64::MAX);
+        }
+        let each = runs.iter().filter_map(|run| self.recorder.next_check(&run.targets, done));
+        group.of_leader(each.min().unwrap_or(u64::MAX))
+    }
+
+    /// Checks the targets, after a record if one `is_due`. An error comes before the run is saved, so no
+    /// checkpoint has a record with a hole.
+    fn measure(
+        &self,
+        run: &mut Progress,
+        is_due: bool,
+        group: &impl ProcessGroup,
+    ) -> Result<(), Error> {
+        let Progress { simulation, records, targets, .. } = run;
+        let iteration = simulation.iteration();
+        let outcome = group.inspect(simulation, |costs, decisions| {
+            if is_due {
+                self.recorder.record(records, iteration, costs, decisions)?;
+            }
+            self.recorder.check_targets(targets, records, (iteration, costs), decisions)
         });
         match self.recorder.functions {
             [] => Ok(()),
@@ -169,8 +212,12 @@ impl<'a> Job<'a> {
         let simulation = group.agree(built.map_err(Error::from))?.with_limit(self.limit());
         let mut simulation = if execution.within_runs { simulation.parallel() } else { simulation };
         let recall = || execution.folder.map_or(Ok(None), |folder| self.recall(repeat, folder));
-        let records = group.restore(&mut simulation, recall)?;
-        Ok(Progress { repeat, saved: simulation.iteration(), simulation, records, failure: None })
+        let (records, targets) = match group.restore(&mut simulation, recall)? {
+            Some(saved) => (saved.records, saved.targets),
+            None => (Vec::new(), self.recorder.open_targets()),
+        };
+        let saved = simulation.iteration();
+        Ok(Progress { repeat, simulation, records, targets, is_spent: false, saved, failure: None })
     }
 
     fn save(
@@ -188,8 +235,8 @@ impl<'a> Job<'a> {
         for run in runs.iter_mut().filter(is_unsaved) {
             let (iteration, step) = (run.simulation.iteration(), self.verdict().step);
             let stored = group.save(&mut run.simulation).map_or(Ok(()), |(costs, state)| {
-                let records = run.records.clone();
-                let checkpoint = Checkpoint { iteration, costs, step, records, state };
+                let (records, targets) = (run.records.clone(), run.targets.clone());
+                let checkpoint = Checkpoint { iteration, costs, step, records, targets, state };
                 folder.store(&self.series.run_name(run.repeat), checkpoint)
             });
             group.agree(stored)?;
@@ -199,9 +246,9 @@ impl<'a> Job<'a> {
     }
 
     fn conclude(&self, run: Progress, group: &impl ProcessGroup) -> Option<Run> {
-        let Progress { repeat, simulation, records, failure, .. } = run;
+        let Progress { repeat, simulation, records, targets, failure, .. } = run;
         group.inspect(&simulation, |_, decisions| {
-            self.recorder.conclude(repeat, failure, decisions, records)
+            self.recorder.conclude(repeat, failure, decisions, records, targets)
         })
     }
 }

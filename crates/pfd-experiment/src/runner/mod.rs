@@ -1,10 +1,12 @@
 //! Jobs on threads, until all are done or one fails.
 
+mod budget;
 mod expected;
 mod job;
 
 use std::sync::OnceLock;
 
+pub(crate) use budget::advance_within;
 pub(crate) use job::Job;
 use rayon::prelude::*;
 

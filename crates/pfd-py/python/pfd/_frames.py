@@ -57,8 +57,14 @@ def _decisions(run: Run) -> dict[str, Any]:
     return {"agent": np.arange(len(run.decisions))} | _coordinates(run.decisions) | names
 
 
+def _targets(run: Run) -> dict[str, Any]:
+    fields = ["metric", "value", "iteration", "samples", "deployments", "bits_sent"]
+    return {name: [np.nan if target[name] is None else target[name] for target in run.targets] for name in fields}
+
+
 _TABLES: dict[str, Callable[[Run], dict[str, Any]]] = {
     "trajectories": _trajectories,
     "summary": _summary,
     "decisions": _decisions,
+    "targets": _targets,
 }

@@ -80,9 +80,9 @@ class Result:
         return self._native.experiment()
 
     def to_pandas(
-        self, table: Literal["trajectories", "summary", "decisions", "groups", "moves"] = "trajectories"
+        self, table: Literal["trajectories", "summary", "decisions", "targets", "groups", "moves"] = "trajectories"
     ) -> "pandas.DataFrame":
-        """A row for each record, run, agent, group or moved column. The first columns tell the runs apart."""
+        """A row for each record, run, agent, target, group or moved column. The first columns tell the runs apart."""
         from pfd._frames import frame
 
         return frame(self.runs, table)

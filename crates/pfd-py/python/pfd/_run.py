@@ -38,6 +38,9 @@ class Run:
     """The network's name for each row of `decisions`, if it has names."""
     assessment: dict[str, Any] | None = field(default=None, repr=False)
     """On a table, the test metrics for each agent and group, and what the reaction does."""
+    targets: list[dict[str, Any]] = field(default_factory=list)
+    """For each target its `metric` and `value`, and the `iteration`, `samples`, `deployments` and `bits_sent` at which
+    it was reached. Those are None if it was not."""
     model: Model | None = field(default=None, repr=False)
     """On a table, `theta` as a model that predicts. None if the run diverged or failed."""
 

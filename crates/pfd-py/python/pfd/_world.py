@@ -71,7 +71,10 @@ class _OwnRun:
 
     @property
     def done(self) -> bool:
-        """Whether it has done the experiment's `iterations`, or has diverged. It can still go on."""
+        """Whether it has done the experiment's `iterations`, has diverged, or has spent its budget.
+
+        Only the budget keeps it from going on: the iteration that exceeds it is undone, and more are refused.
+        """
         return self._runs.is_done(self._position)
 
     def observe(self, samples: Any) -> None:

@@ -167,8 +167,8 @@ impl Case {
         let (reference, pilots) = self.pilots();
         setting.reference = reference;
         let algorithms = self.settings.algorithms.iter().zip(&self.profiles).zip(pilots);
-        setting.algorithms.extend(algorithms.map(|((algorithm, profile), pilot)| {
-            pfd_analysis::Algorithm {
+        setting.algorithms.extend(algorithms.zip(0..).map(
+            |(((algorithm, profile), pilot), position)| pfd_analysis::Algorithm {
                 name: &algorithm.name,
                 theory: Arc::new(|local| algorithm.method.theory(local)),
                 step: algorithm.step,
@@ -176,10 +176,10 @@ impl Case {
                 lazy: algorithm.lazy.as_ref(),
                 uses_network: profile.uses_network,
                 probes: algorithm.needs(Need::Probes),
-                rounds: algorithm.method.rounds(),
+                rounds: Some(self.length(position)),
                 pilot,
-            }
-        }));
+            },
+        ));
         setting
     }
 }

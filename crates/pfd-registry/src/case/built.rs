@@ -46,8 +46,10 @@ pub struct Case {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Profile {
-    /// The length of a run.
+    /// The most iterations of a run; see [`Case::length`].
     pub iterations: u64,
+    /// About the iterations that the budget buys, if it is ever spent.
+    pub(super) affordable: Option<u64>,
     /// Roughly the nanoseconds of one iteration. It paces the checks for a stop, which all ranks make
     /// together, so it is the same on each.
     pub work: u64,
@@ -121,6 +123,7 @@ impl Case {
             let complaint = "would have no effect, since no algorithm of this experiment mixes over the network";
             return Err(Error::key(key, complaint));
         }
+        case.apply_budget()?;
         Ok(case)
     }
 
@@ -217,6 +220,7 @@ impl Case {
         let uses_network = recipe.mixer.is_none() && recipe.whole.is_none();
         Ok(Profile {
             iterations: algorithm.method.rounds().unwrap_or(settings.iterations),
+            affordable: None,
             work: recipe.work.unwrap_or(self.usual_work(algorithm.batch)).max(1),
             vectors: recipe.vectors,
             has_step: recipe.whole.is_none(),

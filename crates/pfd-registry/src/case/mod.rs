@@ -2,6 +2,7 @@
 
 mod algorithm;
 mod analysis;
+mod budget;
 mod built;
 mod log;
 mod needs;
@@ -10,12 +11,15 @@ mod response;
 mod runs;
 mod sampled;
 mod settings;
+mod targets;
 mod testing;
 mod world;
 
 pub use algorithm::Algorithm;
 pub use analysis::{analyze, analyze_world};
+pub use budget::Budget;
 pub use built::{Case, Profile};
 pub use sampled::analyze_samples;
 pub use settings::Settings;
+pub use targets::Target;
 pub use world::analyze_own_world;

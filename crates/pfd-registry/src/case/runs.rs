@@ -65,7 +65,10 @@ impl Case {
 
     /// The problem and batch, where repeats gain by running as the coordinates of one simulation.
     fn scalar_sampling(&self, algorithm: usize) -> Option<(&GaussianMean, usize)> {
-        let gains = self.start.len() == 1 && self.agents() <= MOST_BATCHED_AGENTS;
+        // A budget is checked run by run.
+        let gains = self.start.len() == 1
+            && self.agents() <= MOST_BATCHED_AGENTS
+            && self.settings.budget.is_unlimited();
         let problem =
             self.problem.downcast_ref().filter(|_| gains && self.profiles[algorithm].can_batch);
         problem.zip(self.settings.algorithms[algorithm].batch.sampled())

@@ -4,7 +4,9 @@ use pfd_core::Bounds;
 use toml::Table;
 
 use super::algorithm::{self, Algorithm};
+use super::budget::{self, Budget};
 use super::response::{self, ResponseSettings};
+use super::targets::Target;
 use crate::error::Error;
 use crate::keys::known::{self, Known, TOP_KEYS};
 use crate::keys::rule::{self, Rule, choice};
@@ -14,7 +16,7 @@ use crate::problem::{BuiltProblem, ProblemEntry, ProblemSpec};
 use crate::registry::Registry;
 use crate::shared::Inputs;
 
-const MOST_ITERATIONS: u64 = 1_000_000_000_000;
+pub(super) const MOST_ITERATIONS: u64 = 1_000_000_000_000;
 
 /// What a file says of one case. Nothing is built or read from other files yet.
 #[derive(Debug)]
@@ -32,6 +34,12 @@ pub struct Settings {
     pub network: NetworkSettings,
     /// Each `[[algorithm]]`.
     pub algorithms: Vec<Algorithm>,
+    /// `[budget]`.
+    pub budget: Budget,
+    /// `[targets]`.
+    pub targets: Vec<Target>,
+    /// Whether `iterations` is the user's. The default gives way to a budget.
+    pub(super) states_iterations: bool,
     /// The keys that enter a run's identity; see [`Section::incidental`].
     pub decisive: Table,
     /// What messages call the problem.
@@ -47,7 +55,7 @@ impl Settings {
     /// Reads a file without a sweep. Also returns it with every default filled in.
     pub fn read(file: Table, registry: &Registry, inputs: &Inputs) -> Result<(Self, Table), Error> {
         known::check(&file, &known_keys(registry))?;
-        let has_model = file.contains_key("model");
+        let states_iterations = file.contains_key("iterations");
         let mut top = Section::top(file);
         let iterations =
             top.incidental(|top| top.or("iterations", 100_000, rule::whole(1, MOST_ITERATIONS)))?;
@@ -59,7 +67,7 @@ impl Settings {
         let kinds = Vec::from_iter(registry.problems().iter().map(|&entry| (entry.name, entry)));
         let entry = problem_keys.or("kind", kinds[0].0, choice(&kinds))?;
         let mut problem = (entry.read)(&mut problem_keys, &mut response_keys)?;
-        let mut model_keys = has_model.then(|| top.open("model")).transpose()?;
+        let mut model_keys = top.open_if_given("model")?;
         model_keys.iter_mut().try_for_each(|keys| problem.read_model(keys))?;
         let stable_point = problem_keys.optional("stable_point", coordinates())?;
         let bounds = problem_keys.optional("bounds", bounds())?.unwrap_or(Bounds::NONE);
@@ -77,6 +85,11 @@ impl Settings {
             algorithms.push(Algorithm::read(section, registry, &algorithms)?);
         }
         top.close_all("algorithm", sections);
+        let (budget, targets) = (Budget::read(&mut top)?, Target::read_all(&mut top, registry)?);
+        if !states_iterations && !budget.is_unlimited() {
+            // Written out, it would be the user's, and the filled file would run differently.
+            top.filled.remove("iterations");
+        }
         let (problem_name, decisive) = (called(&entry), top.decisive);
         let settings = Self {
             iterations,
@@ -85,6 +98,9 @@ impl Settings {
             problem,
             network,
             algorithms,
+            budget,
+            targets,
+            states_iterations,
             decisive,
             problem_name,
             start,
@@ -119,6 +135,7 @@ fn known_keys(registry: &Registry) -> Vec<Known> {
         ("response", response::KEYS),
         ("network", network::KEYS),
         ("algorithm", algorithm::KEYS),
+        ("budget", budget::KEYS),
     ];
     let of_methods = registry.methods().iter().map(|method| ("algorithm", method.keys));
     let by_section = common

@@ -18,6 +18,8 @@ pub(crate) const TOP_KEYS: &[&str] = &[
     "response",
     "network",
     "algorithm",
+    "budget",
+    "targets",
     "sweep",
 ];
 

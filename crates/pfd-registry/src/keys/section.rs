@@ -88,6 +88,11 @@ impl Section {
         self.nested(name, 0, value.unwrap_or(Table::new().into()))
     }
 
+    /// The table under `name`, if the file has one.
+    pub(crate) fn open_if_given(&mut self, name: &'static str) -> Result<Option<Self>, Error> {
+        self.unread.contains_key(name).then(|| self.open(name)).transpose()
+    }
+
     /// Each of the tables under `name`; one empty table if there are none.
     pub(crate) fn open_all(&mut self, name: &'static str) -> Result<Vec<Self>, Error> {
         let entries = match self.unread.remove(name) {
