@@ -29,6 +29,13 @@ fn a_partitioned_network_with_and_without_failing_links() {
 }
 
 #[test]
+fn a_budget_and_targets_count_the_costs_of_all_ranks() {
+    let line = "run gaussian --set iterations=5000 --set network.link_failure=0.3 \
+        --set budget.bits_sent=2e6 --set targets.gap=9000 --set targets.risk=70";
+    assert_eq!(compare(&Sandbox::new(), line, &[3]), json!([8, 8, 9]));
+}
+
+#[test]
 fn one_agent_a_rank() {
     let line = format!("{GAUSSIAN} --set network.agents=4 --set problem.dimension=3");
     assert_eq!(compare(&Sandbox::new(), &line, &[4]), json!([1, 1, 1, 1]));
