@@ -53,3 +53,4 @@ pfd_core::debug_by_name!(
     dyn mixer::Mixer + Send + '_,
     dyn world::World + '_
 );
+pfd_core::debug_by_name!(dyn update::UpdateFunction + '_);

@@ -6,6 +6,7 @@ use pfd_core::random::Key;
 use rayon::iter::ParallelIterator;
 
 use crate::blocks::Blocks;
+use crate::update::HeldFunction;
 use crate::{Costs, Error, state};
 
 /// A rule that takes the agents' decisions from one iteration to the next.
@@ -18,6 +19,12 @@ pub trait Method {
 
     /// All that later iterations depend on, the decisions first, each with one row an agent.
     fn state(&mut self) -> Vec<&mut Rows>;
+
+    /// Its [`crate::update::UpdateFunction`], whose memory is the rest of its state.
+    #[doc(hidden)]
+    fn function(&mut self) -> Option<&mut HeldFunction> {
+        None
+    }
 
     /// Allows an iteration this many of rayon's threads, which must change no result.
     fn use_threads(&mut self, _threads: usize) {}
@@ -95,7 +102,7 @@ impl<'a> Simulation<'a> {
             self.iteration += 1;
             self.diverged = self.is_past_limit();
         }
-        Ok(())
+        self.method.function().map_or(Ok(()), |function| function.keep().map(drop))
     }
 
     /// Advances `repeats`, which must all be at the same iteration, as the columns of this simulation; see
@@ -147,7 +154,11 @@ impl<'a> Simulation<'a> {
 
     /// The numbers from which [`Self::restore`] continues this run exactly.
     pub fn save(&mut self) -> Vec<f64> {
-        state::save(self.method.state())
+        let mut numbers = state::save(self.method.state());
+        if let Some(function) = self.method.function() {
+            function.append_to(&mut numbers);
+        }
+        numbers
     }
 
     /// The widths of the matrices that [`Self::save`] gives in turn, each with one row an agent.
@@ -157,7 +168,12 @@ impl<'a> Simulation<'a> {
 
     /// Returns to what [`Self::save`] gave at `iteration` and `costs`, in a simulation built the same way.
     pub fn restore(&mut self, iteration: u64, costs: Costs, numbers: &[f64]) -> Result<(), Error> {
-        state::restore(self.method.state(), numbers)?;
+        let (rows, memory) = state::split(self.method.state(), numbers);
+        let rows = match self.method.function() {
+            Some(function) => function.restore(memory).map(|()| rows)?,
+            None => numbers,
+        };
+        state::restore(self.method.state(), rows)?;
         self.iteration = iteration;
         self.costs = costs;
         self.diverged = self.is_past_limit();

@@ -15,9 +15,17 @@ pub(crate) fn save(state: Vec<&mut Rows>) -> Vec<f64> {
     numbers
 }
 
+/// What [`save`] gave, and the numbers that follow it.
+pub(crate) fn split<'n>(state: Vec<&mut Rows>, numbers: &'n [f64]) -> (&'n [f64], &'n [f64]) {
+    numbers.split_at(length(&state).min(numbers.len()))
+}
+
+fn length(state: &[&mut Rows]) -> usize {
+    state.iter().map(|rows| rows.len() * rows.width()).sum()
+}
+
 pub(crate) fn restore(state: Vec<&mut Rows>, mut numbers: &[f64]) -> Result<(), Error> {
-    let expected = state.iter().map(|rows| rows.len() * rows.width()).sum();
-    pfd_core::Error::check_length("the saved state", numbers.len(), expected)?;
+    pfd_core::Error::check_length("the saved state", numbers.len(), length(&state))?;
     for row in state.into_iter().flat_map(Rows::iter_mut) {
         let (saved, rest) = numbers.split_at(row.len());
         row.copy_from_slice(saved);

@@ -9,7 +9,7 @@ use pfd_datasets::LabelType;
 use pfd_datasets::read::Cells;
 use pfd_graph::Network;
 use pfd_registry::network::NetworkSettings;
-use pfd_registry::{IN_MEMORY, Inputs, OwnMetric, OwnModel, Registry, Shared, keys};
+use pfd_registry::{IN_MEMORY, Inputs, OwnMethod, OwnMetric, OwnModel, Registry, Shared, keys};
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
@@ -234,6 +234,12 @@ impl Experiment {
         self.inputs.model = Some(Arc::new(model));
         self.table.remove("model");
         self.set_value("model.module", IN_MEMORY.into());
+    }
+
+    /// Lets `algorithm.kind` name this function, as `NAME()`.
+    pub fn add_method(&mut self, method: impl OwnMethod + 'static) {
+        self.inputs.methods.retain(|known| known.name() != method.name());
+        self.inputs.methods.push(Arc::new(method));
     }
 
     /// Records this metric too, unless its name is taken or is no word such as `worst_loss`.

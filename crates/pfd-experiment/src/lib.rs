@@ -21,6 +21,7 @@
 mod claim;
 pub mod cluster;
 mod control;
+mod dataset;
 mod error;
 mod experiment;
 pub mod folder;
@@ -43,6 +44,7 @@ mod sweep;
 mod targets;
 
 pub use control::{Control, Stage};
+pub use dataset::PreparedTable;
 pub use error::Error;
 pub use experiment::Experiment;
 pub use init::{init, summarize};

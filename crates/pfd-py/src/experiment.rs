@@ -16,12 +16,14 @@ use pfd_report::verdict::Notices;
 use pyo3::prelude::*;
 use toml::{Table, Value};
 
+use crate::dataset::Dataset;
 use crate::design::Design;
 use crate::error::Result;
+use crate::method::Method;
 use crate::module;
 use crate::own::OwnWorld;
 use crate::results::{Analyses, Results};
-use crate::worker::Worker;
+use crate::worker::{ALL_CORES, Worker};
 use crate::world::{self, PythonWorld};
 
 /// The value of a key. The order matters, since Python's `True` is an integer and 1 a float.
@@ -149,6 +151,17 @@ impl Experiment {
         Ok(self.0.add_metric(world::metric(name, function))?)
     }
 
+    fn add_method(&mut self, name: String, code: String, function: Py<PyAny>) {
+        self.0.add_method(Method::new(name, code, function));
+    }
+
+    fn dataset<'py>(&self, py: Python<'py>) -> Result<Dataset<'py>> {
+        let experiment = self.0.clone();
+        let table = Worker::start(ALL_CORES, move |_| Ok(experiment.dataset()?))?.wait(py)?;
+        table.check_dense_size()?;
+        Ok(Dataset::new(py, table))
+    }
+
     fn plan(&self, py: Python, threads: usize) -> Result<Plan> {
         let (experiment, began) = (self.0.clone(), Instant::now());
         let plan =
@@ -216,7 +229,7 @@ impl Plan {
         })?;
         let tell =
             |share: f64| progress.as_ref().map_or(Ok(()), |call| call.call1((share,)).map(drop));
-        let outcome = worker.watch(py, tell);
+        let outcome = worker.watch(py, progress.as_ref());
         // After Ctrl-C the runs save their state, and the folder is unlocked before Python goes on.
         let finished = worker.finish(py);
         claimed.get().inspect(|folder| folder.release());

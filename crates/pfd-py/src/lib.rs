@@ -3,13 +3,16 @@
 //! It only converts and waits. What users call is the package in `python/pfd`.
 
 mod caller;
+mod dataset;
 mod design;
 mod error;
 mod experiment;
+mod method;
 mod model;
 mod module;
 mod own;
 mod results;
+mod round;
 mod sensitivity;
 mod worker;
 mod world;
@@ -26,6 +29,8 @@ mod _native {
     use crate::own::OwnWorld;
     #[pymodule_export]
     use crate::results::{Analyses, Results};
+    #[pymodule_export]
+    use crate::round::Round;
     #[pymodule_export]
     use crate::sensitivity::estimate_sensitivity;
 }

@@ -51,12 +51,27 @@ impl<T: Send + 'static> Worker<T> {
     /// Waits without the GIL, and calls the user's functions for the work, until that ends or one of
     /// them or a signal's handler raises.
     pub fn wait(&mut self, py: Python) -> Result<T> {
-        self.watch(py, |_| Ok(()))
+        self.watch(py, None)
     }
 
-    /// [`Self::wait`] that gives `tell` the share of the work done, ten times a second.
-    pub fn watch(&mut self, py: Python, tell: impl Fn(f64) -> PyResult<()>) -> Result<T> {
+    /// [`Self::wait`] that gives `progress` the share of the work done, ten times a second.
+    pub fn watch(&mut self, py: Python, progress: Option<&Bound<PyAny>>) -> Result<T> {
+        let (progress, control) = (progress.cloned().map(Bound::unbind), self.control.clone());
         let mut told = Instant::now();
+        let tell = move |py: Python| {
+            if told.elapsed() >= TICK {
+                told = Instant::now();
+                py.check_signals()?;
+                progress
+                    .iter()
+                    .try_for_each(|call| call.call1(py, (control.progress(),)).map(drop))?;
+            }
+            Ok(())
+        };
+        caller::ticking(Box::new(tell), || self.serve(py))
+    }
+
+    fn serve(&mut self, py: Python) -> Result<T> {
         loop {
             match self.receive(py) {
                 Ok(Message::Outcome(outcome)) => return outcome,
@@ -66,10 +81,7 @@ impl<T: Send + 'static> Worker<T> {
                     return Err(Failure::other("pfd has panicked"));
                 }
             }
-            if told.elapsed() >= TICK {
-                told = Instant::now();
-                tell(self.control.progress())?;
-            }
+            caller::tick(py)?;
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use pfd_algo::Simulation;
 use pfd_algo::gradient::{Estimator, Perturbation, Probe, Scaled};
 use pfd_algo::mixer::Mixer;
-use pfd_algo::update::{Dsgd, Update};
+use pfd_algo::update::{Dsgd, Update, UpdateFunction};
 use pfd_algo::world::ScoredWorld;
 use pfd_analysis::{Local, Theory};
 use pfd_core::vector::norm;
@@ -14,6 +14,7 @@ use pfd_core::{At, Bounds};
 
 use crate::error::Error;
 use crate::keys::Section;
+use crate::network::Mixing;
 use crate::problem::BuiltProblem;
 
 /// A method in a [`crate::Registry`].
@@ -124,6 +125,8 @@ pub struct MethodContext<'a> {
     pub is_mean: bool,
     /// The length of a first gradient step. It takes all agents' data, which an MPI rank later drops, so the case keeps it.
     pub(crate) first_move: &'a OnceLock<f64>,
+    /// The network.
+    pub(crate) mixing: &'a Mixing,
 }
 
 impl<'a> MethodContext<'a> {
@@ -185,6 +188,8 @@ impl<'a> MethodContext<'a> {
 pub struct Recipe<'a> {
     /// How gradients and neighbours' values combine.
     pub update: Box<dyn Update>,
+    /// What follows the update, for a method whose memory and messages are not known in advance.
+    pub function: Option<Box<dyn UpdateFunction>>,
     /// In place of the mean gradient of a batch.
     pub gradient: Option<Box<dyn Estimator + 'a>>,
     /// In place of the network.
@@ -218,6 +223,7 @@ impl Recipe<'_> {
     pub fn of(update: impl Update + 'static) -> Self {
         Self {
             update: Box::new(update),
+            function: None,
             gradient: None,
             mixer: None,
             whole: None,

@@ -12,7 +12,7 @@ use pfd_core::{
     Analyzable, Bounds, Composed, KnownResponse, Loss, Population, Problem, SampleGradient,
     Sensitivities,
 };
-use pfd_datasets::ModelDesign;
+use pfd_datasets::{Dataset, ModelDesign};
 
 use crate::agents::Agents;
 use crate::error::Error;
@@ -208,6 +208,11 @@ pub trait BuiltProblem: Any + Send + Sync {
         Vec::new()
     }
 
+    /// The rows that its agents learn from and are tested on, if it has any.
+    fn dataset(&self) -> Option<Arc<Dataset>> {
+        None
+    }
+
     /// What turns a θ into a model that predicts on other tables.
     fn design(&self, _inputs: &Inputs) -> Option<ModelDesign> {
         None
@@ -233,6 +238,11 @@ pub trait BuiltProblem: Any + Send + Sync {
 
     /// Whether its gradients never fail. Only then can ranks that wait for each other share a run.
     fn is_infallible(&self) -> bool {
+        false
+    }
+
+    /// Whether it calls an [`crate::OwnModel`].
+    fn has_own_model(&self) -> bool {
         false
     }
 

@@ -10,6 +10,7 @@ use pfd_datasets::read::Cells;
 use pfd_graph::Network;
 
 use crate::error::Error;
+use crate::own_method::OwnMethod;
 use crate::own_model::OwnModel;
 
 /// What stands for [`Inputs`] in the experiment file, where their paths would.
@@ -38,6 +39,8 @@ pub struct Inputs {
     pub world: Option<Arc<dyn World>>,
     /// A table's model, in place of `[model]`.
     pub model: Option<Arc<dyn OwnModel>>,
+    /// The functions that `algorithm.kind` may name.
+    pub methods: Vec<Arc<dyn OwnMethod>>,
 }
 
 type Entry = (Box<dyn Any>, Arc<dyn Any + Send + Sync>);

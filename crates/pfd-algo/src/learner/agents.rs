@@ -6,7 +6,7 @@ use pfd_core::{Bounds, Rows};
 use crate::deployment::Deployment;
 use crate::gradient::Effort;
 use crate::mixer::Mixer;
-use crate::update::{Dsgd, Update};
+use crate::update::{Dsgd, HeldFunction, Update};
 use crate::{Costs, Error, Round, Step};
 
 /// All of a method but its gradients and its mixer.
@@ -14,6 +14,8 @@ use crate::{Costs, Error, Round, Step};
 pub(super) struct Rules<'a> {
     pub deployment: Vec<Box<dyn Deployment + 'a>>,
     pub update: Box<dyn Update + 'a>,
+    /// What follows the update.
+    pub function: Option<HeldFunction>,
     pub step: Step,
     pub bounds: Bounds,
     pub start: Vec<f64>,
@@ -25,6 +27,7 @@ impl Rules<'_> {
         Self {
             deployment: Vec::new(),
             update: Box::new(Dsgd),
+            function: None,
             step,
             bounds: Bounds::NONE,
             start: vec![0.0; dimension],
@@ -108,11 +111,18 @@ impl<'a> Agents<'a> {
 
     /// Takes θ one iteration on, and counts `effort` for each agent who is awake.
     #[inline]
-    pub fn descend(&mut self, round: &Round, mixer: &mut dyn Mixer, effort: Effort) -> Costs {
+    pub fn descend(
+        &mut self,
+        round: &Round,
+        mixer: &mut dyn Mixer,
+        effort: Effort,
+    ) -> Result<Costs, Error> {
         let Self { rules, theta, gradient, update_memory, .. } = self;
         mixer.begin(round);
         let awake = mixer.activity().map_or(theta.len(), |activity| weigh(gradient, activity));
         rules.update.apply(round, mixer, gradient, theta, update_memory);
+        let sent = rules.function.as_mut().map(|function| function.apply(round, gradient, theta));
+        let sent = sent.transpose()?.unwrap_or_default();
         if rules.bounds != Bounds::NONE {
             theta.iter_mut().for_each(|theta| rules.bounds.project(theta));
         }
@@ -120,12 +130,16 @@ impl<'a> Agents<'a> {
         let scheduled = rules.deployment.iter().any(|stage| stage.is_scheduled());
         let deploying = if scheduled { theta.len() } else { awake };
         let links = mixer.messages();
-        Costs {
+        Ok(Costs {
             samples: awake as u64 * effort.samples,
             deployments: deploying as u64 * effort.deployments,
-            messages: rules.update.mixes() * links,
-            bits: rules.update.bits(theta.width()) * links,
-        }
+            messages: rules.update.mixes() * links + sent.messages,
+            bits: rules.update.bits(theta.width()) * links + sent.bits,
+        })
+    }
+
+    pub fn function(&mut self) -> Option<&mut HeldFunction> {
+        self.rules.function.as_mut()
     }
 
     /// All that later iterations depend on, in the order of a checkpoint.

@@ -13,7 +13,7 @@ pub use stepwise::{Observed, Stepwise};
 use crate::deployment::Deployment;
 use crate::gradient::Estimator;
 use crate::mixer::Mixer;
-use crate::update::Update;
+use crate::update::{HeldFunction, Update, UpdateFunction};
 
 /// The description of a stochastic method. Unchanged, it is DSGD-GD from θ = 0.
 ///
@@ -39,6 +39,12 @@ impl<'a, Users> Learner<'a, Users> {
     /// [`Self::update`], for one that is chosen at run time.
     pub fn boxed_update(mut self, update: Box<dyn Update + 'a>) -> Self {
         self.rules.update = update;
+        self
+    }
+
+    /// Adds a `function` after the update, which is then usually [`crate::update::Unchanged`].
+    pub fn function(mut self, function: Box<dyn UpdateFunction>) -> Self {
+        self.rules.function = Some(HeldFunction::new(function));
         self
     }
 

@@ -6,6 +6,7 @@ use super::agents::{Agents, Rules};
 use super::{Learner, Simulated};
 use crate::gradient::Estimator;
 use crate::mixer::Mixer;
+use crate::update::HeldFunction;
 use crate::{Costs, Error, Method, Step};
 
 impl<'a> Learner<'a> {
@@ -56,7 +57,11 @@ impl Method for Learning<'_> {
 
         let mut effort = self.estimator.effort();
         effort.deployments *= u64::from(is_new);
-        Ok(self.agents.descend(round, &mut *self.mixer, effort))
+        self.agents.descend(round, &mut *self.mixer, effort)
+    }
+
+    fn function(&mut self) -> Option<&mut HeldFunction> {
+        self.agents.function()
     }
 
     fn use_threads(&mut self, threads: usize) {

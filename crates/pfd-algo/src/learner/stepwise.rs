@@ -42,7 +42,8 @@ impl Learner<'static, Observed> {
 
 /// A [`Learner`] that waits for its users: read what to deploy, and hand back what was observed.
 ///
-/// An error leaves its state unchanged, so the same iteration can be tried again.
+/// An error leaves its state unchanged, so the same iteration can be tried again. Only after
+/// an error of an [`crate::update::UpdateFunction`] must it be [restored](Self::restore) first.
 ///
 /// ```
 /// use pfd_algo::{Learner, Step, mixer::Fixed};
@@ -138,7 +139,7 @@ impl Stepwise {
 
         let effort = Effort { samples: 0, deployments: self.deployed_anew.into() };
         let round = self.agents.round(iteration, 1);
-        let costs = self.agents.descend(&round, &mut *self.mixer, effort);
+        let costs = self.agents.descend(&round, &mut *self.mixer, effort)?;
         self.costs += Costs { samples: self.samples_used(), ..costs };
         self.iteration = iteration;
         self.deployed_anew = self.agents.deploy(&self.agents.round(iteration + 1, 1));
@@ -166,9 +167,17 @@ impl Stepwise {
         state::is_past_limit(self.decisions().padded(), state::LIMIT)
     }
 
+    /// Refuses a state that [`Self::save`] cannot give, as that of a function that has failed.
+    pub fn check_savable(&mut self) -> Result<(), Error> {
+        self.agents.function().map_or(Ok(()), |function| function.keep().map(drop))
+    }
+
     /// The numbers from which [`Self::restore`] continues exactly.
     pub fn save(&mut self) -> Vec<f64> {
         let mut numbers = state::save(self.agents.state(&mut []));
+        if let Some(function) = self.agents.function() {
+            function.append_to(&mut numbers);
+        }
         numbers.push(self.deployed_anew.into());
         numbers
     }
@@ -176,7 +185,12 @@ impl Stepwise {
     /// Returns to what [`Self::save`] gave at `iteration` and `costs`, in a learner built the same way.
     pub fn restore(&mut self, iteration: u64, costs: Costs, numbers: &[f64]) -> Result<(), Error> {
         let (&deployed_anew, numbers) = numbers.split_last().unwrap_or((&0.0, &[]));
-        state::restore(self.agents.state(&mut []), numbers)?;
+        let (rows, memory) = state::split(self.agents.state(&mut []), numbers);
+        let rows = match self.agents.function() {
+            Some(function) => function.restore(memory).map(|()| rows)?,
+            None => numbers,
+        };
+        state::restore(self.agents.state(&mut []), rows)?;
         self.deployed_anew = deployed_anew != 0.0;
         self.iteration = iteration;
         self.costs = costs;

@@ -2,11 +2,13 @@
 
 mod diffusion;
 mod dsgd;
+mod function;
 mod step_then_mix;
 mod tracking;
 
 pub use diffusion::ExactDiffusion;
 pub use dsgd::Dsgd;
+pub use function::{HeldFunction, Unchanged, UpdateFunction};
 use pfd_core::Rows;
 pub use step_then_mix::StepThenMix;
 pub use tracking::GradientTracking;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use pfd_registry::keys;
+use pfd_registry::{FUNCTION_MARK, keys};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
@@ -107,11 +107,17 @@ pub(crate) fn overspent(key: &str) -> String {
     format!("its runs were allowed more than `budget.{key}` is here")
 }
 
+const OTHER_FUNCTION: &str = "the function of a method has changed, or a value that it reads \
+    (a `version` beside its `kind` takes the place of this check)";
+
 pub(super) const UNLIKE: &str = "its settings or its data are not these";
 
 /// Why a run is missing although its keys are all there.
 pub(super) fn other_data(experiment: &str) -> String {
     let files = paths::forget(&mut experiment.parse().unwrap_or_default());
+    if experiment.contains(&format!("{FUNCTION_MARK}\"")) {
+        return "the function of a method, what it reads, or the data is not the same".into();
+    }
     if files.is_empty() {
         return "it has a case or an algorithm more often than this one".into();
     }
@@ -134,7 +140,10 @@ pub(super) fn difference(held: &str, planned: &str, position: Option<usize>) -> 
             let differs = keys.into_iter().filter(|&key| held.get(key) != planned.get(key));
             let said = differs.map(|key| {
                 let (there, here) = (held.get(key), planned.get(key));
-                let text = format!("`{key}` is {} there, and {} here", shown(there), shown(here));
+                let text = match key.as_str() {
+                    "algorithm.code" if there.and(here).is_some() => OTHER_FUNCTION.into(),
+                    _ => format!("`{key}` is {} there, and {} here", shown(there), shown(here)),
+                };
                 (there.is_none() || here.is_none(), text)
             });
             // A key that only one side has may be newer than the folder, or follow from another key.

@@ -208,6 +208,9 @@ impl OwnRun {
 
     /// Writes the bytes from which [`Self::restore`] continues this run exactly.
     pub fn checkpoint(&mut self, to: &mut dyn Write) -> io::Result<()> {
+        if let Learner::Told(learner) = &mut self.learner {
+            learner.check_savable().map_err(io::Error::other)?;
+        }
         let checkpoint = Checkpoint {
             iteration: self.iteration(),
             costs: self.learner.costs(),

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 pub(crate) use budget::advance_within;
 pub(crate) use job::Job;
+use pfd_registry::OwnMethod;
 use rayon::prelude::*;
 
 use crate::folder::Folder;
@@ -35,16 +36,40 @@ impl<'a> Execution<'a> {
     /// Runs `jobs` on rayon's threads, and works out the expected curves of `predicted` beside them.
     /// `None` if it ended early, for the reason that [`Self::into_error`] gives.
     pub fn perform(&self, jobs: &[Job], predicted: &[&Job]) -> Option<PartialResults> {
-        let runs = jobs.par_iter().with_max_len(1).map(|job| {
-            self.attempt(|| job.run(self, &OneProcess))
-                .map(|runs| PartialResults::of_runs(job.position, runs))
+        let (functions, others): (Vec<_>, Vec<_>) =
+            jobs.iter().partition(|job| own_method(job).is_some());
+        // An interpreter runs one function at a time, so more threads would only wait for it.
+        let in_turn = rayon::iter::once(functions).map(|jobs| {
+            let add = |all: PartialResults, job| Some(all.merge(self.run_function(job)?));
+            jobs.into_iter().try_fold(PartialResults::default(), add)
         });
+        let runs = in_turn.chain(others.par_iter().with_max_len(1).map(|job| self.run(job)));
         let firsts = predicted.par_iter().with_max_len(1).filter(|job| job.repeats.start == 0);
         let curves = firsts.map(|job| {
             self.attempt(|| expected::expected(job, || self.should_stop()))
                 .map(|curve| PartialResults::of_expected(job.position, curve))
         });
         runs.chain(curves).try_reduce(PartialResults::default, |all, more| Some(all.merge(more)))
+    }
+
+    fn run(&self, job: &Job) -> Option<PartialResults> {
+        let runs = self.attempt(|| job.run(self, &OneProcess))?;
+        Some(PartialResults::of_runs(job.position, runs))
+    }
+
+    fn run_function(&self, job: &Job) -> Option<PartialResults> {
+        let (method, mut runs) = (own_method(job)?, None);
+        // Other jobs call such a model while they hold locks, so its thread must stay free for them.
+        match job.recorder.case.problem.has_own_model() {
+            true => runs = self.run(job),
+            false => method.host(&mut || runs = self.run(job)),
+        }
+        if method.has_failed() {
+            let why = format!("a call of the method `{}` has failed", method.name());
+            _ = self.failure.set(Error::Failed(why));
+            return None;
+        }
+        runs
     }
 
     pub fn into_error(self) -> Error {
@@ -66,4 +91,8 @@ impl<'a> Execution<'a> {
             }
         }
     }
+}
+
+fn own_method<'a>(job: &Job<'a>) -> Option<&'a dyn OwnMethod> {
+    job.recorder.case.own_method(job.recorder.algorithm)
 }

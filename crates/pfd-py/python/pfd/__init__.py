@@ -8,8 +8,10 @@ array([100.])
 from importlib.metadata import version
 
 from pfd._analysis import Analysis
+from pfd._dataset import Dataset, dataset
 from pfd._experiment import analyze, load, run
 from pfd._model import Model
+from pfd._native import Round
 from pfd._result import Result
 from pfd._run import Run
 from pfd._sensitivity import SensitivityEstimate, estimate_sensitivity
@@ -20,15 +22,18 @@ __version__ = version("pfd")
 
 __all__ = [
     "Analysis",
+    "Dataset",
     "Error",
     "ExperimentWarning",
     "InputError",
     "Model",
     "Result",
+    "Round",
     "Run",
     "SensitivityEstimate",
     "Stepwise",
     "analyze",
+    "dataset",
     "estimate_sensitivity",
     "load",
     "run",

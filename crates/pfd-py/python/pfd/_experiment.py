@@ -41,7 +41,8 @@ def run(
 
     Args:
         experiment: A preset's name, the path of an experiment file, or a dict of its keys.
-        overrides: Keys to change, such as `{"response.sensitivity": 0.5}`.
+        overrides: Keys to change, such as `{"response.sensitivity": 0.5}`. An `algorithm.kind` may be a function
+            `method(theta, gradient, round)`, which returns every agent's next θ, one a row; see `Round`.
         data: The table: a DataFrame, a mapping of columns, a matrix, or a pair `(X, y)`.
         network: A networkx graph, or a matrix of mixing weights.
         model: A `torch.nn.Module` in place of `[model]`. It is left unchanged.

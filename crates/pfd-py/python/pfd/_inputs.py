@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pfd import _dataframes, _keys, _labels, _metrics, _native, _network, _sparse, _table
 from pfd._keys import Keys
+from pfd._method import Methods
 from pfd._metrics import Metrics
 from pfd._probes import Probes, World
 from pfd._scoring import Score, Scorer
@@ -29,10 +30,12 @@ def assemble(
     module: "Module | None" = None,
 ) -> _native.Experiment:
     """Arguments take the place of what a preset or a file says, but not of keys in the same call."""
-    own_keys, own_test = _take_test_table(source if isinstance(source, Mapping) else {})
-    overrides, test = _take_test_table(overrides or {})
+    methods = Methods()
+    own_keys, own_test = _take_test_table(methods.named(source) if isinstance(source, Mapping) else {})
+    overrides, test = _take_test_table(methods.named(overrides or {}))
     stated = _dotted(own_keys) | _dotted(overrides)
     experiment = _native.Experiment(None if isinstance(source, Mapping) else source)
+    methods.hand_over(experiment)
     experiment.update(own_keys)
     if data is not None:
         data = _dataframes.collected(data)

@@ -43,7 +43,7 @@ def _value(key: str, value: Any) -> object:
         return value
     raise InputError(
         f"`{key}` cannot be a {type(value).__name__}; "
-        "a table goes in `data=`, a graph in `network=`, and functions in `world=` and `gradient=`"
+        "a table goes in `data=`, a graph in `network=`, and functions in `algorithm.kind`, `world=` and `gradient=`"
     )
 
 

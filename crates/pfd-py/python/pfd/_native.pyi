@@ -3,7 +3,7 @@ from os import PathLike
 from typing import Any, TypedDict, final, type_check_only
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pfd._arrays import Floats
 from pfd._table import Cells
@@ -13,6 +13,27 @@ class Arrays(TypedDict):
     theta: Floats
     decisions: Floats
     trajectory: dict[str, NDArray[Any]]
+
+@type_check_only
+class Dataset(TypedDict):
+    shards: list[tuple[Floats, Floats, Floats]]
+    test: tuple[Floats, Floats, Floats]
+    feature_names: list[str]
+    has_intercept: bool
+    agent_names: list[str]
+    design: Design
+
+@final
+class Round:
+    @property
+    def step(self) -> float: ...
+    @property
+    def iteration(self) -> int: ...
+    @property
+    def rng(self) -> np.random.Generator: ...
+    @property
+    def memory(self) -> dict[Any, Any]: ...
+    def mix(self, values: ArrayLike, bits: float | None = None) -> Floats: ...
 
 @final
 class Experiment:
@@ -27,6 +48,8 @@ class Experiment:
     def set_world(self, probes: object, has_loss: bool, has_gradient: bool) -> None: ...
     def set_model(self, module: object) -> None: ...
     def add_metric(self, name: str, function: Callable[[Floats], float]) -> None: ...
+    def add_method(self, name: str, code: str, function: Callable[[Floats, Floats, Round], Any]) -> None: ...
+    def dataset(self) -> Dataset: ...
     def plan(self, threads: int) -> Plan: ...
     def analyze(self, threads: int) -> Analyses: ...
     def own_world(self, threads: int) -> OwnWorld: ...

@@ -1,13 +1,17 @@
 //! `[[algorithm]]`.
 
+use std::sync::Arc;
+
 use pfd_algo::Step;
 use pfd_algo::deployment::Lazy;
 
 use crate::error::Error;
 use crate::keys::Section;
 use crate::keys::rule::{self, Rule, choice};
-use crate::method::{Batch, MethodSpec, Need};
+use crate::method::{Batch, MethodEntry, MethodSpec, Need};
+use crate::own_method::{self, FUNCTION_MARK, Function, OwnMethod};
 use crate::registry::Registry;
+use crate::shared::Inputs;
 
 pub(super) const KEYS: &[&str] = &["kind", "name", "step", "batch", "deploy_every"];
 
@@ -16,7 +20,9 @@ pub(super) const KEYS: &[&str] = &["kind", "name", "step", "batch", "deploy_ever
 pub struct Algorithm {
     /// Its label in results and plots.
     pub name: String,
-    pub(super) kind: &'static str,
+    pub(super) kind: String,
+    /// The function that it is, in place of an entry of the registry.
+    pub(super) own: Option<Arc<dyn OwnMethod>>,
     pub(super) method: Box<dyn MethodSpec>,
     /// `None` is "auto".
     pub(super) step: Option<Step>,
@@ -29,12 +35,17 @@ impl Algorithm {
     pub(super) fn read(
         section: &mut Section,
         registry: &Registry,
+        inputs: &Inputs,
         earlier: &[Self],
     ) -> Result<Self, Error> {
+        let own = own_method::read(section, inputs)?;
         let kinds = Vec::from_iter(registry.methods().iter().map(|&entry| (entry.name, entry)));
-        let entry = section.or("kind", kinds[0].0, choice(&kinds))?;
+        let kind = match &own {
+            Some(own) => Kind::Function(own.clone()),
+            None => Kind::Entry(section.or("kind", kinds[0].0, choice(&kinds))?),
+        };
         let name =
-            section.incidental(|section| section.or("name", entry.name, rule::text("a name")))?;
+            section.incidental(|section| section.or("name", kind.name(), rule::text("a name")))?;
         if earlier.iter().any(|other| other.name == name) {
             let complaint =
                 format!("must differ between algorithms, but two are called \"{name}\"");
@@ -43,18 +54,47 @@ impl Algorithm {
         let batches = rule::count(1_000_000).map(Batch::Of).or(choice(&[("full", Batch::Full)]));
         let algorithm = Self {
             name,
-            kind: entry.name,
-            method: (entry.read)(section)?,
+            kind: kind.stated(),
+            own,
+            method: kind.read(section)?,
             step: section.or("step", "auto", choice(&[("auto", None)]).or(step().map(Some)))?,
             batch: section.or("batch", 1, batches)?,
             lazy: section.or("deploy_every", 1, lazy())?,
         };
-        section.refuse_rest(|_| format!("an algorithm of kind \"{}\"", entry.name))?;
+        section.refuse_rest(|_| format!("an algorithm of kind \"{}\"", algorithm.kind))?;
         Ok(algorithm)
     }
 
     pub(super) fn needs(&self, need: Need) -> bool {
         self.method.needs().contains(&need)
+    }
+}
+
+/// What `kind` names.
+enum Kind {
+    Entry(MethodEntry),
+    Function(Arc<dyn OwnMethod>),
+}
+
+impl Kind {
+    fn name(&self) -> &str {
+        match self {
+            Self::Entry(entry) => entry.name,
+            Self::Function(own) => own.name(),
+        }
+    }
+
+    /// As it stands in a file.
+    fn stated(&self) -> String {
+        let mark = if let Self::Function(_) = self { FUNCTION_MARK } else { "" };
+        format!("{}{mark}", self.name())
+    }
+
+    fn read(&self, section: &mut Section) -> Result<Box<dyn MethodSpec>, Error> {
+        match self {
+            Self::Entry(entry) => (entry.read)(section),
+            Self::Function(own) => Ok(Box::new(Function(own.clone()))),
+        }
     }
 }
 

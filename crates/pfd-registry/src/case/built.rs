@@ -12,6 +12,7 @@ use super::settings::Settings;
 use crate::error::Error;
 use crate::method::{Batch, MethodContext, Recipe};
 use crate::network::Mixing;
+use crate::own_method::{self, OwnMethod};
 use crate::problem::{BuiltProblem, Cost, ProblemContext};
 use crate::shared::Shared;
 
@@ -179,6 +180,11 @@ impl Case {
         Ok(())
     }
 
+    /// The function that the algorithm in this position is, if it is one.
+    pub fn own_method(&self, algorithm: usize) -> Option<&dyn OwnMethod> {
+        self.settings.algorithms[algorithm].own.as_deref()
+    }
+
     /// The parts of the algorithm in this position.
     pub(super) fn recipe(&self, algorithm: usize) -> Result<Recipe<'_>, Error> {
         self.recipe_for(algorithm, false)
@@ -197,6 +203,7 @@ impl Case {
             inertia: self.settings.response.inertia,
             is_mean,
             first_move: &self.first_move,
+            mixing: &self.mixing,
         })
     }
 
@@ -218,10 +225,18 @@ impl Case {
         // An exposure joins agents who are no neighbours, and sums one column in another order than several.
         let is_separable = recipe.is_separable && recipe.whole.is_none() && self.exposure.is_none();
         let uses_network = recipe.mixer.is_none() && recipe.whole.is_none();
+        let calls = recipe
+            .function
+            .as_ref()
+            .map_or(0, |_| own_method::work(self.agents() * self.start.len()));
         Ok(Profile {
             iterations: algorithm.method.rounds().unwrap_or(settings.iterations),
             affordable: None,
-            work: recipe.work.unwrap_or(self.usual_work(algorithm.batch)).max(1),
+            work: recipe
+                .work
+                .unwrap_or(self.usual_work(algorithm.batch))
+                .max(1)
+                .saturating_add(calls),
             vectors: recipe.vectors,
             has_step: recipe.whole.is_none(),
             asks_world: self.world().is_some()

@@ -194,6 +194,9 @@ impl Case {
         recipe: Recipe,
     ) -> Result<Learner<'a, Users>, Error> {
         let mut learner = learner.bounds(self.bounds).boxed_update(recipe.update);
+        if let Some(function) = recipe.function {
+            learner = learner.function(function);
+        }
         if recipe.is_hidden {
             return Ok(learner.deployment(Hidden));
         }

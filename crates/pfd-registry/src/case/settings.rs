@@ -12,6 +12,7 @@ use crate::keys::known::{self, Known, TOP_KEYS};
 use crate::keys::rule::{self, Rule, choice};
 use crate::keys::{Section, one_each};
 use crate::network::{self, NetworkSettings};
+use crate::own_method;
 use crate::problem::{BuiltProblem, ProblemEntry, ProblemSpec};
 use crate::registry::Registry;
 use crate::shared::Inputs;
@@ -82,7 +83,7 @@ impl Settings {
         top.close(network_keys);
         let (mut sections, mut algorithms) = (top.open_all("algorithm")?, Vec::new());
         for section in &mut sections {
-            algorithms.push(Algorithm::read(section, registry, &algorithms)?);
+            algorithms.push(Algorithm::read(section, registry, inputs, &algorithms)?);
         }
         top.close_all("algorithm", sections);
         let (budget, targets) = (Budget::read(&mut top)?, Target::read_all(&mut top, registry)?);
@@ -135,6 +136,7 @@ fn known_keys(registry: &Registry) -> Vec<Known> {
         ("response", response::KEYS),
         ("network", network::KEYS),
         ("algorithm", algorithm::KEYS),
+        ("algorithm", own_method::KEYS),
         ("budget", budget::KEYS),
     ];
     let of_methods = registry.methods().iter().map(|method| ("algorithm", method.keys));

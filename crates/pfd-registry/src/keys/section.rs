@@ -73,6 +73,17 @@ impl Section {
         Ok(read)
     }
 
+    /// The value of a key that is still to be read.
+    pub(crate) fn peek(&self, key: &str) -> Option<&Value> {
+        self.unread.get(key)
+    }
+
+    /// Gives a key that is still to be read this value, or none, whatever the file says.
+    pub(crate) fn replace(&mut self, key: &str, value: Option<Value>) {
+        self.unread.remove(key);
+        self.unread.extend(value.map(|value| (key.to_owned(), value)));
+    }
+
     /// Reads keys that stay out of a run's identity. They change none of its numbers, or only through
     /// something that is hashed in their place, as a file's path does through its content.
     pub fn incidental<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {

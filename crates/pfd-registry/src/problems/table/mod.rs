@@ -150,6 +150,10 @@ impl BuiltProblem for BuiltTable {
         self.spec.model.own.is_none()
     }
 
+    fn has_own_model(&self) -> bool {
+        self.spec.model.own.is_some()
+    }
+
     fn has_failed(&self) -> bool {
         self.spec.model.own.as_ref().is_some_and(|own| own.given.has_failed())
     }
@@ -269,6 +273,10 @@ impl BuiltProblem for BuiltTable {
 
     fn notes(&self) -> Vec<String> {
         [vec![notes::label(&self.prepared.report)], notes(&self.prepared.report)].concat()
+    }
+
+    fn dataset(&self) -> Option<Arc<Dataset>> {
+        Some(self.prepared.data.clone())
     }
 
     fn design(&self, inputs: &Inputs) -> Option<ModelDesign> {
