@@ -15,6 +15,7 @@ import pfd
         "docs/deploying.md",
         "docs/sensitivity.md",
         "docs/worlds.md",
+        "docs/own-method.md",
         "crates/pfd-py/README.md",
     ],
 )

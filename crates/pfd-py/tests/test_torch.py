@@ -242,3 +242,12 @@ def test_what_does_not_go_with_a_module_is_refused(loans):
 def test_the_manual_s_example_runs():
     page = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
     exec(page.split("```py\n")[1].split("```")[0], {})
+
+
+def test_a_method_as_a_function_trains_a_module_as_the_built_in_one_does(loans):
+    def dsgd(theta, gradient, round):
+        return round.mix(theta) - round.step * gradient
+
+    keys = KEYS | {"algorithm": [{"kind": dsgd}, {"kind": "dsgd-gd"}]}
+    ours, built_in = pfd.run(keys, data=loans, model=network()).runs
+    np.testing.assert_allclose(ours.decisions, built_in.decisions, rtol=1e-9)

@@ -18,7 +18,9 @@ fn main() -> Result<()> {
         [flag] if flag == "--mpi" => true,
         _ => return Err("the only argument is --mpi".into()),
     };
-    against_peers(&Peers::prepare()?)?;
+    let peers = Peers::prepare()?;
+    against_peers(&peers)?;
+    peers.python_method()?;
     scaling::features()?;
     scaling::methods()?;
     scaling::agents()?;

@@ -52,6 +52,26 @@ impl Peers {
         })
     }
 
+    /// Builds the package `pfd`, and times a method that is a Python function beside NumPy alone.
+    pub fn python_method(&self) -> Result<()> {
+        let mut pip = Command::new(self.build.join("bin/pip"));
+        output(
+            pip.args(["install", "-q", "--disable-pip-version-check"])
+                .arg(self.sources.join("../..")),
+        )?;
+        let printed = output(self.python("own_method.py").arg(&self.spambase))?;
+        println!("\n{}", String::from_utf8_lossy(&printed).trim_end());
+        Ok(())
+    }
+
+    fn python(&self, script: &str) -> Command {
+        let mut python = Command::new(self.build.join("bin/python"));
+        // An older OpenBLAS kernel forced from outside would handicap NumPy.
+        python.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
+        python.arg(self.sources.join(script));
+        python
+    }
+
     pub fn measure(
         &self,
         program: &str,
@@ -64,13 +84,8 @@ impl Peers {
                 Command::new(self.build.join("peer")).args([batch, iterations]).arg(&self.spambase),
             )?
         } else {
-            let mut python = Command::new(self.build.join("bin/python"));
-            // An older OpenBLAS kernel forced from outside would handicap NumPy.
-            python.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
-            python
-                .arg(self.sources.join("peers.py"))
-                .args([program, &workload.name()])
-                .arg(&self.spambase);
+            let mut python = self.python("peers.py");
+            python.args([program, &workload.name()]).arg(&self.spambase);
             output(python.args(["--iterations", &iterations]))?
         };
         let line: Value = serde_json::from_slice(&printed)?;

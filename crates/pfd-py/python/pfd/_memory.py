@@ -65,7 +65,7 @@ class _Writer:
             axes = sorted(range(value.ndim), key=lambda axis: -abs(value.strides[axis]))
             self.numbers.append(value.transpose(axes).tobytes())
             return ["array", value.dtype.str, [value.shape[axis] for axis in axes], axes]
-        found = f"an array of {value.dtype}" if kind is np.ndarray else f"a {kind.__name__}"
+        found = f"an array of {value.dtype}" if kind is np.ndarray else f"of the type {kind.__name__}"
         advice = "; draw from `round.rng`" if kind is np.random.Generator else ""
         raise InputError(f"{_place(path)} is {found}, but a checkpoint can hold only {_ALLOWED}{advice}")
 
