@@ -25,6 +25,7 @@
 #![warn(missing_debug_implementations)]
 
 mod blocks;
+mod compressor;
 mod costs;
 pub mod deployment;
 mod error;
@@ -32,6 +33,7 @@ pub mod gradient;
 mod learner;
 pub mod metrics;
 pub mod mixer;
+mod optimizer;
 mod retraining;
 mod simulation;
 mod state;
@@ -39,9 +41,11 @@ mod step;
 pub mod update;
 pub mod world;
 
+pub use compressor::Compressor;
 pub use costs::Costs;
 pub use error::{Error, Fault};
 pub use learner::{Learner, Learning, Observed, Simulated, Stepwise};
+pub use optimizer::Optimizer;
 pub use retraining::Retraining;
 pub use simulation::{Method, Simulation};
 pub use step::{Round, Step};

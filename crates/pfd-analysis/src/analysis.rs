@@ -158,8 +158,7 @@ pub struct Analysis {
 impl Analysis {
     /// What is known of a problem without exact expectations: only its setting.
     pub fn without_verdicts(setting: &Setting, bounds: Bounds) -> Self {
-        let unknown =
-            |algorithm: &crate::Algorithm| Verdict::unknown(algorithm.name, algorithm.step);
+        let unknown = |algorithm: &crate::Algorithm| Verdict::blank(algorithm, algorithm.step);
         Self {
             own_world: true,
             bounded: bounds != Bounds::NONE,

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use pfd_algo::Step;
 use pfd_algo::deployment::{Exposure, Lazy};
+use pfd_algo::{Optimizer, Step};
 use pfd_core::{Analyzable, Bounds, Sensitivities};
 use pfd_graph::{Spectrum, Weights};
 
@@ -118,9 +118,9 @@ impl<'a> Setting<'a> {
         self.changes.filter(|_| algorithm.uses_network)
     }
 
-    /// The mean factor on an agent's gradient, which is below 1 where agents sit out.
+    /// The mean factor on a steady gradient. It is below 1 where agents sit out, and above 1 with momentum.
     pub(crate) fn activity(&self, algorithm: &Algorithm) -> f64 {
-        self.changes_for(algorithm).map_or(1.0, |changes| changes.activity)
+        self.changes_for(algorithm).map_or(1.0, |changes| changes.activity) * algorithm.gain()
     }
 
     /// About how many iterations the users are behind, at `iteration`.
@@ -152,6 +152,10 @@ pub struct Algorithm<'a> {
     pub theory: Arc<dyn Fn(&Local) -> Theory + Send + Sync + 'a>,
     /// `None` asks for the automatic step.
     pub step: Option<Step>,
+    /// What takes the place of G.
+    pub optimizer: Optimizer,
+    /// Its η, if it compresses its messages.
+    pub consensus_step: Option<ConsensusStep>,
     /// The samples behind one gradient; infinite for an exact one.
     pub batch: f64,
     /// `None` is greedy deployment.
@@ -164,6 +168,29 @@ pub struct Algorithm<'a> {
     pub rounds: Option<u64>,
     /// How to try it. Without this, its step and its verdict rest on theory alone.
     pub pilot: Option<Arc<dyn Pilot + 'a>>,
+}
+
+impl Algorithm<'_> {
+    /// The factor by which momentum lengthens a steady step.
+    pub(crate) fn gain(&self) -> f64 {
+        (1.0 - self.optimizer.momentum()).recip()
+    }
+}
+
+/// The η of a method that mixes by I − η(I − W).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ConsensusStep {
+    /// The user's own, if any.
+    pub given: Option<f64>,
+    /// The one that its compressor is known to bear.
+    pub automatic: f64,
+}
+
+impl ConsensusStep {
+    /// The one that is used.
+    pub fn value(self) -> f64 {
+        self.given.unwrap_or(self.automatic)
+    }
 }
 
 impl fmt::Debug for Algorithm<'_> {

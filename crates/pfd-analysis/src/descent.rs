@@ -1,6 +1,6 @@
 //! Where a descending method is headed and how large a step it bears, and the verdict on its own step.
 
-use pfd_algo::Step;
+use pfd_algo::{Optimizer, Step};
 use pfd_core::Bounds;
 
 use crate::analysis::MOST_LISTED;
@@ -11,7 +11,7 @@ use crate::method::Steps;
 use crate::pilot::{Search, Target, Trial, horizon};
 use crate::theory::{Game, auto_step};
 use crate::{
-    Algorithm, Analysis, Caveat, Iteration, Limit, Setting, Subject, Verdict, Warning, finite,
+    Algorithm, Analysis, Caveat, Iteration, Limit, Setting, Subject, Verdict, Warning, adam, finite,
 };
 
 /// The most agents for whom a game with exposure is solved.
@@ -77,11 +77,18 @@ impl<'s, 'a> Descent<'s, 'a> {
             iteration,
             settles_with_small_steps,
             margin: margin.map(|margin| margin * setting.activity(algorithm)),
-            safe_step,
+            safe_step: safe_step / algorithm.gain(),
             critical: None,
-            curvature: dynamics.batch_curvature(algorithm.batch) / heaviest,
+            curvature: dynamics.batch_curvature(algorithm.batch) / heaviest * algorithm.gain(),
         };
+        let beta = algorithm.optimizer.momentum();
+        let is_linear_momentum = beta > 0.0 && !descent.is_nonlinear() && descent.is_undisturbed();
         descent.critical = match iteration {
+            Iteration::Averaged if is_linear_momentum => dynamics
+                .around
+                .margin()
+                .map(|_| Critical { step: (1.0 + beta) * safe_step, is_bound: false }),
+            Iteration::OnNetwork if is_linear_momentum => dynamics.critical_with_momentum(beta),
             _ if !descent.is_exact() => None,
             Iteration::Averaged => {
                 dynamics.around.margin().map(|_| Critical { step: safe_step, is_bound: false })
@@ -101,6 +108,11 @@ impl<'s, 'a> Descent<'s, 'a> {
 
     /// Whether the linear theory describes this very method in this very setting.
     pub fn is_exact(&self) -> bool {
+        self.algorithm.optimizer == Optimizer::Plain && self.is_undisturbed()
+    }
+
+    /// Whether it would, but for the optimizer.
+    fn is_undisturbed(&self) -> bool {
         let is_exposed = self.limit != Limit::StaticPoint && self.setting.exposure.is_some();
         match self.iteration {
             Iteration::OnNetwork => self.setting.changes.is_none() && !is_exposed && !self.lags(),
@@ -111,6 +123,12 @@ impl<'s, 'a> Descent<'s, 'a> {
 
     /// Fills in the `verdict` on its own step, or on the automatic one.
     pub fn judge(mut self, verdict: &mut Verdict) {
+        if self.algorithm.optimizer.is_adaptive() {
+            (verdict.limit, verdict.step_is_automatic) =
+                (self.limit, self.algorithm.step.is_none());
+            verdict.step = self.algorithm.step.or_else(|| Some(self.auto_step()));
+            return verdict.caveats.push(Caveat::RescaledGradients);
+        }
         if self.limit == Limit::Equilibrium {
             verdict.equilibrium = self.solve_game();
             verdict
@@ -171,7 +189,8 @@ impl<'s, 'a> Descent<'s, 'a> {
             self.settles_with_small_steps = settles.or(self.settles_with_small_steps);
             return None;
         }
-        (self.margin, self.safe_step) = (Some(game.margin), game.critical_step);
+        let gain = self.algorithm.gain();
+        (self.margin, self.safe_step) = (Some(game.margin * gain), game.critical_step / gain);
         let inside = game.equilibrium.iter().all(|&theta| bounds.clip(theta) == theta);
         // Without exposure each agent has a problem of its own, and stops at a bound that is in its way.
         let is_solved = inside || exposure.is_none();
@@ -243,14 +262,23 @@ impl<'s, 'a> Descent<'s, 'a> {
     fn proposed_step(&self) -> Step {
         let Self { setting, algorithm, dynamics, safe_step, curvature, .. } = *self;
         let margin = self.rate_for_step();
+        if algorithm.optimizer.is_adaptive() {
+            let gap = if algorithm.uses_network { setting.spectrum.gap() } else { 1.0 };
+            let target = Target::new(self.subject, self.basins);
+            return adam::proposed_step(self.subject, &target, margin, algorithm.batch, gap);
+        }
         let mut step = auto_step(margin, safe_step, curvature);
+        // Momentum is a lag too. It does harm only where errors turn as they shrink, or others lag.
+        let gain = algorithm.gain();
+        let is_harmless = !self.is_nonlinear() && self.is_undisturbed();
+        let of_momentum = if is_harmless { 0.0 } else { gain - 1.0 };
         // Users who lag push back late, so θ must not get far ahead of them. Growing rounds make the
         // lag depend on the step in turn, which a few passes settle.
-        if setting.lag(algorithm, 1.0) > 0.0 {
+        if setting.lag(algorithm, 1.0) + of_momentum > 0.0 {
             let feedback = dynamics.around.feedback_strength();
             for _ in 0..10 {
                 let Step::Decaying { a1, .. } = step else { break };
-                let patient = 1.0 / (feedback * setting.lag(algorithm, a1));
+                let patient = 1.0 / (feedback * gain * (setting.lag(algorithm, a1) + of_momentum));
                 step = auto_step(margin, safe_step.min(patient), curvature);
             }
         }
@@ -267,6 +295,9 @@ impl<'s, 'a> Descent<'s, 'a> {
                 })
         };
         match self.setting.changes_for(self.algorithm) {
+            _ if self.algorithm.consensus_step.is_some_and(|eta| eta.value() > eta.automatic) => {
+                Some(Caveat::LargeConsensusStep)
+            }
             Some(changes) if changes.has_lasting_outage => Some(Caveat::LastingOutage),
             Some(changes) if may_explode && changes.learns_alone && may_be_unstable_alone() => {
                 Some(Caveat::RiskyOutage)

@@ -12,6 +12,8 @@ use crate::{Depth, Setting, Subject, finite};
 
 /// The size up to which the exact critical step takes about a second.
 pub(crate) const MOST_SIZE: usize = 1500;
+/// Each algorithm with momentum has a critical step of its own, so that must be cheaper.
+const MOST_SIZE_WITH_MOMENTUM: usize = 400;
 
 /// The critical step, or a lower bound on it.
 #[derive(Clone, Copy)]
@@ -65,6 +67,14 @@ impl<'s, 'a> Dynamics<'s, 'a> {
         self.critical()
     }
 
+    /// The critical step under momentum, where that is known and quickly found.
+    pub fn critical_with_momentum(&self, beta: f64) -> Option<Critical> {
+        let linearization = self.around.linearization().filter(|_| !self.around.is_stand_in)?;
+        let plain = self.exact(MOST_SIZE_WITH_MOMENTUM)?.step;
+        let step = linearization.critical_step_with_momentum(self.setting.weights, plain, beta)?;
+        Some(Critical { step, is_bound: false })
+    }
+
     pub fn network_dominates_until(&self, step: Step, batch: f64) -> Option<f64> {
         let linearization = self.around.linearization().filter(|_| !self.around.is_stand_in)?;
         let Setting { weights, spectrum, .. } = self.setting;
@@ -88,6 +98,19 @@ impl Steps for Dynamics<'_, '_> {
         known
             .filter(|&step| step > 0.0)
             .unwrap_or_else(|| gap.max(1e-6) * self.centralized_step() / 2.0)
+    }
+
+    fn slowed_network_step(&self, share: f64) -> f64 {
+        let spectrum = self.setting.spectrum;
+        let slowed = |eigenvalue: f64| 1.0 - share * (1.0 - eigenvalue);
+        let spectrum = Spectrum {
+            slem: slowed(spectrum.slem),
+            smallest: slowed(spectrum.smallest).min(0.0),
+            ..spectrum
+        };
+        // The bound can be far below the critical step, of which this share is as safe.
+        let of_bound = self.around.safe_step(spectrum).unwrap_or(0.0);
+        of_bound.max(share * self.network_step()).min(self.centralized_step()) / 2.0
     }
 
     fn centralized_step(&self) -> f64 {

@@ -3,6 +3,7 @@
 use std::ptr;
 use std::sync::Arc;
 
+use pfd_algo::Optimizer;
 use pfd_core::solve::{self, StablePoint};
 use rayon::prelude::*;
 
@@ -79,6 +80,8 @@ impl Judge<'_, '_> {
             name: "",
             theory: Arc::new(|local| local.greedy_on_network()),
             step: None,
+            optimizer: Optimizer::Plain,
+            consensus_step: None,
             batch: setting.algorithms.first().map_or(1.0, |first| first.batch),
             lazy: None,
             uses_network: true,
@@ -146,11 +149,12 @@ impl Judge<'_, '_> {
             steps: &self.greedy,
             unreactive: &self.unreactive,
             batch: algorithm.batch,
+            consensus_step: algorithm.consensus_step.map_or(1.0, |eta| eta.value()),
         })
     }
 
     fn verdict(&self, analysis: &Analysis, algorithm: &Algorithm) -> Verdict {
-        let mut verdict = Verdict::unknown(algorithm.name, None);
+        let mut verdict = Verdict::blank(algorithm, None);
         let is_spared = self.greedy.setting.changes.is_some() && !algorithm.uses_network;
         verdict.caveats.extend(is_spared.then_some(Caveat::IgnoresNetwork));
         match self.theory(algorithm) {

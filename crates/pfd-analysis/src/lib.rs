@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adam;
 mod allowance;
 mod analysis;
 mod assessment;
@@ -46,7 +47,7 @@ mod verdict;
 
 pub use analysis::{Analysis, Movement};
 pub use assessment::{Assessment, By, Effects, Figures, Move, Subset};
-pub use case::{Algorithm, Depth, Setting, Subject, TimeVarying};
+pub use case::{Algorithm, ConsensusStep, Depth, Setting, Subject, TimeVarying};
 pub use interval::Interval;
 pub use judge::analyze;
 pub use memory::peak_bytes;

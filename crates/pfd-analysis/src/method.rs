@@ -7,7 +7,7 @@ use std::fmt;
 
 use crate::Limit;
 
-/// What is known of a method.
+/// What is known of a method. The analysis itself allows for momentum and Adam.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Theory {
@@ -61,11 +61,13 @@ pub struct Local<'a> {
     pub(crate) steps: &'a dyn Steps,
     pub(crate) unreactive: &'a dyn Steps,
     pub(crate) batch: f64,
+    pub(crate) consensus_step: f64,
 }
 
 /// The steps that the dynamics around one point bear.
 pub(crate) trait Steps {
     fn network_step(&self) -> f64;
+    fn slowed_network_step(&self, share: f64) -> f64;
     fn centralized_step(&self) -> f64;
     fn batch_curvature(&self, batch: f64) -> f64;
 }
@@ -80,6 +82,11 @@ impl Local<'_> {
     /// [`Self::network_step`] at the static point, with users who do not react.
     pub fn unreactive_network_step(&self) -> f64 {
         self.unreactive.network_step()
+    }
+
+    /// [`Self::network_step`] on I − η(I − W), for the algorithm's consensus step η.
+    pub fn slowed_network_step(&self) -> f64 {
+        self.steps.slowed_network_step(self.consensus_step)
     }
 
     /// The critical step with one θ for all.

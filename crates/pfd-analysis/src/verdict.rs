@@ -3,6 +3,8 @@
 use pfd_algo::Step;
 use serde::{Deserialize, Serialize};
 
+use crate::{Algorithm, ConsensusStep};
+
 /// What one algorithm of the experiment will do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +21,12 @@ pub struct Verdict {
     pub step: Option<Step>,
     /// Whether the step was chosen automatically.
     pub step_is_automatic: bool,
+    /// The η of a method that compresses its messages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consensus_step: Option<f64>,
+    /// Whether that was chosen automatically.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub consensus_step_is_automatic: bool,
     /// About the iteration from which noise, and no longer the network, dominates the gap.
     pub network_dominates_until: Option<f64>,
     /// What is wrong with the step.
@@ -37,6 +45,16 @@ impl Verdict {
     /// That nothing is known of an algorithm with this step.
     pub fn unknown(algorithm: &str, step: Option<Step>) -> Self {
         Self { algorithm: algorithm.into(), step, ..Self::default() }
+    }
+
+    /// What can be said of an algorithm before any analysis.
+    pub(crate) fn blank(algorithm: &Algorithm, step: Option<Step>) -> Self {
+        let eta = algorithm.consensus_step;
+        Self {
+            consensus_step: eta.map(ConsensusStep::value),
+            consensus_step_is_automatic: eta.is_some_and(|eta| eta.given.is_none()),
+            ..Self::unknown(algorithm.name, step)
+        }
     }
 }
 
@@ -129,4 +147,8 @@ pub enum Caveat {
     UnboundedProbes,
     /// It takes the response for one shift Aθ of all users, which here is only an approximation.
     ApproximateShift,
+    /// Adam rescales each agent's gradient on its own, so where it ends is not known.
+    RescaledGradients,
+    /// Its consensus step is above the automatic one, so its compressed gossip may diverge.
+    LargeConsensusStep,
 }

@@ -29,6 +29,8 @@ fn setting(weights: &Weights, step: Option<Step>) -> Setting<'_> {
         theory: std::sync::Arc::new(|local| local.greedy_on_network()),
         step,
         batch: 1.0,
+        optimizer: Default::default(),
+        consensus_step: None,
         lazy: None,
         uses_network: true,
         probes: false,

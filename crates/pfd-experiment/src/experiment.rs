@@ -25,6 +25,7 @@ const PRESETS: &[(&str, &str)] = &[
     ("coin", include_str!("../presets/coin.toml")),
     ("pricing", include_str!("../presets/pricing.toml")),
     ("heterogeneous", include_str!("../presets/heterogeneous.toml")),
+    ("compressed", include_str!("../presets/compressed.toml")),
     ("unreliable", include_str!("../presets/unreliable.toml")),
     ("optimum", include_str!("../presets/optimum.toml")),
     ("game", include_str!("../presets/game.toml")),

@@ -384,6 +384,10 @@ impl Plan {
             } else {
                 format!(" in {}", serde_json::json!(case))
             };
+            for verdict in algorithms.iter().filter(|verdict| verdict.consensus_step_is_automatic) {
+                let (algorithm, eta) = (&verdict.algorithm, verdict.consensus_step.unwrap_or(1.0));
+                _ = write!(text, "\n# Chosen for {algorithm:?}{case}: consensus_step = {eta:?}");
+            }
             for Verdict { algorithm, step, step_is_automatic, .. } in algorithms {
                 if *step_is_automatic && let Some(Step::Decaying { a0, a1 }) = step {
                     let step = format!("step = {{ a0 = {a0:?}, a1 = {a1:?} }}");

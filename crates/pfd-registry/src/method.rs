@@ -3,12 +3,12 @@
 use std::fmt::{self, Debug};
 use std::sync::OnceLock;
 
-use pfd_algo::Simulation;
 use pfd_algo::gradient::{Estimator, Perturbation, Probe, Scaled};
 use pfd_algo::mixer::Mixer;
 use pfd_algo::update::{Dsgd, Update, UpdateFunction};
 use pfd_algo::world::ScoredWorld;
-use pfd_analysis::{Local, Theory};
+use pfd_algo::{Optimizer, Simulation};
+use pfd_analysis::{ConsensusStep, Local, Theory};
 use pfd_core::vector::norm;
 use pfd_core::{At, Bounds};
 
@@ -64,6 +64,8 @@ pub trait MethodSpec: Debug + Send + Sync {
 pub enum Need {
     /// The same weights in every round.
     SameWeights,
+    /// That each agent's messages reach the same neighbours in every round.
+    EveryMessage,
     /// Every agent's gradient in every round.
     EveryAgent,
     /// To decide itself when to deploy, so there is no `deploy_every`.
@@ -204,6 +206,13 @@ pub struct Recipe<'a> {
     /// Whether its update treats each agent and coordinate on its own, and only its samples are random.
     /// Its agents can then be divided among ranks, and its repeats batched.
     pub is_separable: bool,
+    /// Whether its update treats each agent on its own, though perhaps not each coordinate, and keys any
+    /// draws by the agent's number. Its agents can then be divided among ranks.
+    pub is_per_agent: bool,
+    /// What takes the place of G. The case sets it, from `momentum` and `optimizer`.
+    pub optimizer: Optimizer,
+    /// Its η, if it compresses its messages.
+    pub consensus_step: Option<ConsensusStep>,
     /// Roughly the nanoseconds of an iteration, if that is not about those of a batch.
     pub work: Option<u64>,
     /// The vectors as long as θ that it keeps for each agent, if they are more than a few.
@@ -230,6 +239,9 @@ impl Recipe<'_> {
             is_hidden: false,
             is_unweighted: false,
             is_separable: false,
+            is_per_agent: false,
+            optimizer: Optimizer::Plain,
+            consensus_step: None,
             work: None,
             vectors: 0,
             period: 1,

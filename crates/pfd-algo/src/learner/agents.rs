@@ -7,7 +7,7 @@ use crate::deployment::Deployment;
 use crate::gradient::Effort;
 use crate::mixer::Mixer;
 use crate::update::{Dsgd, HeldFunction, Update};
-use crate::{Costs, Error, Round, Step};
+use crate::{Costs, Error, Optimizer, Round, Step};
 
 /// All of a method but its gradients and its mixer.
 #[derive(Debug)]
@@ -16,6 +16,7 @@ pub(super) struct Rules<'a> {
     pub update: Box<dyn Update + 'a>,
     /// What follows the update.
     pub function: Option<HeldFunction>,
+    pub optimizer: Optimizer,
     pub step: Step,
     pub bounds: Bounds,
     pub start: Vec<f64>,
@@ -28,6 +29,7 @@ impl Rules<'_> {
             deployment: Vec::new(),
             update: Box::new(Dsgd),
             function: None,
+            optimizer: Optimizer::Plain,
             step,
             bounds: Bounds::NONE,
             start: vec![0.0; dimension],
@@ -45,6 +47,7 @@ pub(super) struct Agents<'a> {
     pub theta: Rows,
     /// The output of each deployment stage.
     seen: Vec<Rows>,
+    optimizer_memory: Vec<Rows>,
     update_memory: Vec<Rows>,
     /// To be filled between the two halves.
     pub gradient: Rows,
@@ -55,6 +58,7 @@ impl<'a> Agents<'a> {
     pub fn new(mut rules: Rules<'a>, dimension: usize, mixer: &dyn Mixer) -> Result<Self, Error> {
         let own = mixer.own();
         rules.step.checked()?;
+        rules.optimizer.check()?;
         pfd_core::Error::check_length("start", rules.start.len(), dimension)?;
         for agents in rules.deployment.iter().filter_map(|stage| stage.agents()) {
             pfd_core::Error::check_length("the exposure", agents, own.len())?;
@@ -65,6 +69,7 @@ impl<'a> Agents<'a> {
             first: own.start,
             network_key: rules.key.child(0),
             seen: vec![theta.clone(); rules.deployment.len()],
+            optimizer_memory: rules.optimizer.memory(&theta),
             update_memory: rules.update.memory(&theta),
             gradient: theta.zeros_like(),
             theta,
@@ -117,8 +122,9 @@ impl<'a> Agents<'a> {
         mixer: &mut dyn Mixer,
         effort: Effort,
     ) -> Result<Costs, Error> {
-        let Self { rules, theta, gradient, update_memory, .. } = self;
+        let Self { rules, theta, gradient, optimizer_memory, update_memory, .. } = self;
         mixer.begin(round);
+        rules.optimizer.apply(mixer.activity(), gradient, optimizer_memory);
         let awake = mixer.activity().map_or(theta.len(), |activity| weigh(gradient, activity));
         rules.update.apply(round, mixer, gradient, theta, update_memory);
         let sent = rules.function.as_mut().map(|function| function.apply(round, gradient, theta));
@@ -145,7 +151,7 @@ impl<'a> Agents<'a> {
     /// All that later iterations depend on, in the order of a checkpoint.
     pub fn state<'s>(&'s mut self, estimator_memory: &'s mut [Rows]) -> Vec<&'s mut Rows> {
         let memory = self.seen.iter_mut().chain(estimator_memory).chain(&mut self.update_memory);
-        std::iter::once(&mut self.theta).chain(memory).collect()
+        std::iter::once(&mut self.theta).chain(memory).chain(&mut self.optimizer_memory).collect()
     }
 }
 

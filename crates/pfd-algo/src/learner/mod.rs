@@ -10,6 +10,7 @@ use pfd_core::random::Key;
 pub use simulated::Learning;
 pub use stepwise::{Observed, Stepwise};
 
+use crate::Optimizer;
 use crate::deployment::Deployment;
 use crate::gradient::Estimator;
 use crate::mixer::Mixer;
@@ -45,6 +46,12 @@ impl<'a, Users> Learner<'a, Users> {
     /// Adds a `function` after the update, which is then usually [`crate::update::Unchanged`].
     pub fn function(mut self, function: Box<dyn UpdateFunction>) -> Self {
         self.rules.function = Some(HeldFunction::new(function));
+        self
+    }
+
+    /// Puts another direction in the place of G, whatever the update.
+    pub fn optimizer(mut self, optimizer: Optimizer) -> Self {
+        self.rules.optimizer = optimizer;
         self
     }
 

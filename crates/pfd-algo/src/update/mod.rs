@@ -1,13 +1,17 @@
 //! How gradients and neighbours' values combine.
 
+mod choco;
 mod diffusion;
 mod dsgd;
+mod dsgt;
 mod function;
 mod step_then_mix;
 mod tracking;
 
+pub use choco::Choco;
 pub use diffusion::ExactDiffusion;
 pub use dsgd::Dsgd;
+pub use dsgt::Dsgt;
 pub use function::{HeldFunction, Unchanged, UpdateFunction};
 use pfd_core::Rows;
 pub use step_then_mix::StepThenMix;

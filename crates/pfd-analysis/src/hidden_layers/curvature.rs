@@ -53,6 +53,10 @@ impl Steps for AtStart<'_> {
         (1.0 + self.spectrum.smallest).max(1e-3) / self.curvature()
     }
 
+    fn slowed_network_step(&self, _: f64) -> f64 {
+        self.network_step()
+    }
+
     fn centralized_step(&self) -> f64 {
         2.0 / self.curvature()
     }

@@ -45,7 +45,7 @@ pub(crate) fn analyze(subject: &Subject, settings: &[Setting], depth: Depth) -> 
 
 fn verdict(at_start: &AtStart, setting: &Setting, algorithm: &Algorithm) -> Verdict {
     let subject = at_start.subject;
-    let mut verdict = Verdict::unknown(algorithm.name, algorithm.step);
+    let mut verdict = Verdict::blank(algorithm, algorithm.step);
     let local = Local {
         dimension: subject.start.len(),
         least_eigenvalue: setting.spectrum.smallest,
@@ -53,6 +53,7 @@ fn verdict(at_start: &AtStart, setting: &Setting, algorithm: &Algorithm) -> Verd
         steps: at_start,
         unreactive: at_start,
         batch: algorithm.batch,
+        consensus_step: algorithm.consensus_step.map_or(1.0, |eta| eta.value()),
     };
     let (limit, safe_step) = match (algorithm.theory)(&local) {
         Theory::Descent { limit, safe_step, .. } => (limit, safe_step),
@@ -61,7 +62,10 @@ fn verdict(at_start: &AtStart, setting: &Setting, algorithm: &Algorithm) -> Verd
     };
     let pilot = algorithm.pilot.as_deref();
     let step = algorithm.step.unwrap_or_else(|| {
-        let proposed = (safe_step / 2.0).min(local.curvature().recip());
+        let proposed = match algorithm.optimizer.is_adaptive() {
+            true => crate::adam::FIRST_WITH_HIDDEN_LAYERS,
+            false => (safe_step / 2.0).min(local.curvature().recip()) / algorithm.gain(),
+        };
         let search = |pilot| Search::new(subject, pilot, limit, proposed).best();
         step::beginning_at(pilot.map_or(proposed, search))
     });

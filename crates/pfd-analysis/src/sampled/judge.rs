@@ -12,7 +12,7 @@ use super::points::{Points, Rated};
 use super::sampler::Sampler;
 use super::tangent::{Tangent, covariance};
 use super::way::{Curvature, Pace};
-use crate::{Analysis, Depth, Limit, Setting, Verdict, Warning};
+use crate::{Analysis, Caveat, Depth, Limit, Setting, Verdict, Warning};
 
 /// The analysis of each setting, from one set of probes. Its steps are the same at every `depth`.
 pub fn analyze(
@@ -187,7 +187,9 @@ impl<'a> Judge<'a> {
             // Agents who learn alone end far from where the slopes were measured, unless they are alike.
             Limit::Equilibrium => self.sampler.agents == 1 && settles.is_some(),
         };
-        let follows_flow = verdict.limit == Limit::StablePoint && !is_retraining;
+        let follows_flow = verdict.limit == Limit::StablePoint
+            && !is_retraining
+            && !verdict.caveats.contains(&Caveat::RescaledGradients);
         if !is_borne_out || follows_flow && self.points.root.is_none() {
             verdict.expected_to_settle = settles.filter(|settles| follows_flow && !settles);
             (verdict.limit_theta, verdict.network_dominates_until) = (None, None);

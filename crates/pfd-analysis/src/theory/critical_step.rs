@@ -32,6 +32,28 @@ impl Linearization<'_> {
         }
     }
 
+    /// The same under the momentum β, from the `plain` one. `None` unless every Jᵢ is a number.
+    ///
+    /// Each eigenvalue z then solves (z − w)(z − β) + γjz = 0, where w and j are means of W and J under
+    /// its eigenvector. It passes 1 as the plain one does at γ/(1 − β), and −1 as that does at γ/(1 + β).
+    pub(crate) fn critical_step_with_momentum(
+        &self,
+        weights: &Weights,
+        plain: f64,
+        beta: f64,
+    ) -> Option<f64> {
+        if !matches!(self.jacobians, Jacobians::Scalars(_)) {
+            return None;
+        }
+        let blocks = (0..weights.agents()).map(|agent| self.jacobian(agent).matrix()).collect();
+        let iteration = Iteration { mixing: weights.to_dense(), blocks };
+        let is_stable = |step: f64| {
+            let is_within = |sign: f64| iteration.is_definite(step / (1.0 + sign * beta), sign);
+            Ok::<_, Error>(is_within(1.0) && is_within(-1.0))
+        };
+        bisect((1.0 - beta) * plain, (1.0 + beta) * plain, 1e-10, is_stable).ok()
+    }
+
     /// The critical step of centralized SGD, at which I − γ(H + B) has spectral radius 1.
     pub fn centralized_critical_step(&self) -> Result<f64, Error> {
         let stiffness = |value| descent_critical_step(value).max(0.0).recip();
@@ -106,13 +128,16 @@ impl Iteration {
         Operator::new(self.size(), solve)
     }
 
+    /// Whether I + `sign`·A(`step`) is positive definite.
+    fn is_definite(&self, step: f64, sign: f64) -> bool {
+        (self.matrix(step, sign) * sign).llt(Side::Lower).is_ok()
+    }
+
     /// Between `safe` and `most`. A symmetric A has a radius below 1 just if I ± A are positive
     /// definite, which is cheaper to test than its eigenvalues are to find.
     fn symmetric_critical_step(&self, safe: f64, most: f64) -> Result<f64, Error> {
-        let is_stable = |step: f64| {
-            let is_definite = |sign: f64| (self.matrix(step, sign) * sign).llt(Side::Lower).is_ok();
-            Ok::<_, Error>(is_definite(1.0) && is_definite(-1.0))
-        };
+        let is_stable =
+            |step: f64| Ok::<_, Error>(self.is_definite(step, 1.0) && self.is_definite(step, -1.0));
         if is_stable(safe)? { bisect(safe, most, 1e-10, is_stable) } else { Ok(0.0) }
     }
 

@@ -28,6 +28,8 @@ fn verdicts(world: Toy, steps: &[Option<Step>]) -> Vec<Verdict> {
         theory: Arc::new(|local| local.greedy_on_network()),
         step,
         batch: 1.0,
+        optimizer: Default::default(),
+        consensus_step: None,
         lazy: None,
         uses_network: true,
         probes: false,

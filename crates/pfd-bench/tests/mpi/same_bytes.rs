@@ -122,3 +122,16 @@ fn other_commands_run_once() {
         assert_eq!(sandbox.across(3, line), sandbox.alone(line));
     }
 }
+
+#[test]
+fn compressed_messages_and_the_optimizers_memory() {
+    let choco = "kind=choco --set algorithm.compression";
+    for keys in [
+        format!("{choco}={{random_k=2}} --set algorithm.momentum=0.5"),
+        format!("{choco}={{qsgd=3}}"),
+        "kind=dsgt --set algorithm.optimizer=adam --set network.link_failure=0.2".into(),
+    ] {
+        let line = format!("{GAUSSIAN} --set problem.dimension=5 --set algorithm.{keys}");
+        assert_eq!(compare(&Sandbox::new(), &line, &[3]), json!([8, 8, 9]));
+    }
+}

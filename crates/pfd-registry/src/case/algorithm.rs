@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use pfd_algo::Step;
 use pfd_algo::deployment::Lazy;
+use pfd_algo::{Optimizer, Step};
 
 use crate::error::Error;
 use crate::keys::Section;
@@ -13,7 +13,8 @@ use crate::own_method::{self, FUNCTION_MARK, Function, OwnMethod};
 use crate::registry::Registry;
 use crate::shared::Inputs;
 
-pub(super) const KEYS: &[&str] = &["kind", "name", "step", "batch", "deploy_every"];
+pub(super) const KEYS: &[&str] =
+    &["kind", "name", "step", "batch", "deploy_every", "momentum", "optimizer"];
 
 /// A method with the keys that all have.
 #[derive(Debug)]
@@ -26,6 +27,7 @@ pub struct Algorithm {
     pub(super) method: Box<dyn MethodSpec>,
     /// `None` is "auto".
     pub(super) step: Option<Step>,
+    pub(super) optimizer: Optimizer,
     pub(super) batch: Batch,
     /// `None` is greedy deployment.
     pub(super) lazy: Option<Lazy>,
@@ -58,6 +60,7 @@ impl Algorithm {
             own,
             method: kind.read(section)?,
             step: section.or("step", "auto", choice(&[("auto", None)]).or(step().map(Some)))?,
+            optimizer: optimizer(section, kind.keys())?,
             batch: section.or("batch", 1, batches)?,
             lazy: section.or("deploy_every", 1, lazy())?,
         };
@@ -82,6 +85,10 @@ impl Kind {
             Self::Entry(entry) => entry.name,
             Self::Function(own) => own.name(),
         }
+    }
+
+    fn keys(&self) -> &[&str] {
+        if let Self::Entry(entry) = self { entry.keys } else { own_method::KEYS }
     }
 
     /// As it stands in a file.
@@ -115,6 +122,22 @@ fn step() -> Rule<Step> {
         },
     );
     rule::positive().map(Step::Constant).or(decaying)
+}
+
+/// From `momentum` and `optimizer`, unless the method has taken these names for its `own` keys.
+fn optimizer(section: &mut Section, own: &[&str]) -> Result<Optimizer, Error> {
+    let beta = match own.contains(&"momentum") {
+        true => 0.0,
+        false => section.or("momentum", 0, rule::share_below_one())?,
+    };
+    let is_adam = !own.contains(&"optimizer")
+        && section.or("optimizer", "sgd", choice(&[("sgd", false), ("adam", true)]))?;
+    Ok(match (is_adam, beta > 0.0) {
+        (false, false) => Optimizer::Plain,
+        (false, true) => Optimizer::Momentum(beta),
+        (true, false) => Optimizer::ADAM,
+        (true, true) => Optimizer::Adam(beta),
+    })
 }
 
 fn lazy() -> Rule<Option<Lazy>> {

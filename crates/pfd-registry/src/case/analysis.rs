@@ -172,6 +172,8 @@ impl Case {
                 name: &algorithm.name,
                 theory: Arc::new(|local| algorithm.method.theory(local)),
                 step: algorithm.step,
+                optimizer: algorithm.optimizer,
+                consensus_step: profile.consensus_step,
                 batch: algorithm.batch.size(),
                 lazy: algorithm.lazy.as_ref(),
                 uses_network: profile.uses_network,

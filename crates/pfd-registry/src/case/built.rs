@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use pfd_algo::Optimizer;
 use pfd_algo::deployment::Exposure;
+use pfd_analysis::ConsensusStep;
 use pfd_core::random::Key;
 use pfd_core::{Bounds, Sensitivities};
 
@@ -66,6 +68,8 @@ pub struct Profile {
     pub can_partition: bool,
     /// Whether its repeats can be the coordinates of one run, if the problem allows that.
     pub(super) can_batch: bool,
+    /// See [`Recipe::consensus_step`].
+    pub(super) consensus_step: Option<ConsensusStep>,
 }
 
 impl Case {
@@ -193,7 +197,7 @@ impl Case {
     /// The same, perhaps for its [mean run](MethodContext::is_mean).
     pub(super) fn recipe_for(&self, algorithm: usize, is_mean: bool) -> Result<Recipe<'_>, Error> {
         let algorithm = &self.settings.algorithms[algorithm];
-        algorithm.method.build(&MethodContext {
+        let recipe = algorithm.method.build(&MethodContext {
             problem: &*self.problem,
             world: self.world(),
             agents: self.agents(),
@@ -204,7 +208,8 @@ impl Case {
             is_mean,
             first_move: &self.first_move,
             mixing: &self.mixing,
-        })
+        })?;
+        Ok(Recipe { optimizer: algorithm.optimizer, ..recipe })
     }
 
     /// Roughly the nanoseconds of all agents' gradients.
@@ -222,8 +227,15 @@ impl Case {
         let (settings, algorithm) = (&self.settings, &self.settings.algorithms[position]);
         needs::check(algorithm, settings, &*self.problem)?;
         let recipe = self.recipe(position)?;
+        if recipe.whole.is_some() && recipe.optimizer != Optimizer::Plain {
+            let key = if recipe.optimizer.is_adaptive() { "optimizer" } else { "momentum" };
+            let complaint = format!("does not go with \"{}\": it takes no steps", algorithm.name);
+            return Err(Error::key(format!("algorithm.{key}"), complaint));
+        }
         // An exposure joins agents who are no neighbours, and sums one column in another order than several.
-        let is_separable = recipe.is_separable && recipe.whole.is_none() && self.exposure.is_none();
+        let is_per_agent = (recipe.is_per_agent || recipe.is_separable)
+            && recipe.whole.is_none()
+            && self.exposure.is_none();
         let uses_network = recipe.mixer.is_none() && recipe.whole.is_none();
         let calls = recipe
             .function
@@ -237,16 +249,20 @@ impl Case {
                 .unwrap_or(self.usual_work(algorithm.batch))
                 .max(1)
                 .saturating_add(calls),
-            vectors: recipe.vectors,
+            vectors: recipe.vectors + recipe.optimizer.vectors(),
+            consensus_step: recipe.consensus_step,
             has_step: recipe.whole.is_none(),
             asks_world: self.world().is_some()
                 && (recipe.gradient.is_some() || recipe.whole.is_some()),
             uses_network,
-            can_partition: is_separable
+            can_partition: is_per_agent
                 && uses_network
                 && self.problem.is_infallible()
                 && !settings.network.changes.is_gossip(),
-            can_batch: is_separable
+            // Adam counts each agent's steps, which is no number for each coordinate.
+            can_batch: is_per_agent
+                && recipe.is_separable
+                && !recipe.optimizer.is_adaptive()
                 && recipe.gradient.is_none()
                 && self.mixing.time_varying.is_none(),
         })

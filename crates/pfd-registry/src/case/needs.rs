@@ -70,6 +70,10 @@ fn unmet(
         Need::SameWeights => changes.key().zip(Some(
             "it needs the same weights in every round; \"gradient-tracking\" bears failing links",
         )),
+        Need::EveryMessage => changes.key().zip(Some(
+            "it sends only corrections, so a neighbour who missed one would be wrong for good; \
+             \"dsgd-gd\" bears a changing network",
+        )),
         Need::EveryAgent => {
             changes.key_of_idle_agents().zip(Some("it needs every agent's gradient in every round"))
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pfd_algo::deployment::Lazy;
 use pfd_algo::gradient::{Exact, Performative};
 use pfd_algo::mixer::{Fixed, Mixer};
-use pfd_algo::{Learner, Simulation, Step};
+use pfd_algo::{Learner, Optimizer, Simulation, Step};
 use pfd_analysis::Pilot;
 
 use super::built::Case;
@@ -33,8 +33,10 @@ impl Case {
         };
         let (reference, algorithms) = (pilot(None), &self.settings.algorithms);
         let each = algorithms.iter().enumerate().map(|(position, own)| {
-            let is_reference =
-                own.kind == "dsgd-gd" && own.lazy.is_none() && own.batch == algorithms[0].batch;
+            let is_reference = own.kind == "dsgd-gd"
+                && own.lazy.is_none()
+                && own.optimizer == Optimizer::Plain
+                && own.batch == algorithms[0].batch;
             if is_reference { reference.clone() } else { pilot(Some(position)) }
         });
         let each = each.collect();

@@ -193,7 +193,8 @@ impl Case {
         lazy: Option<&Lazy>,
         recipe: Recipe,
     ) -> Result<Learner<'a, Users>, Error> {
-        let mut learner = learner.bounds(self.bounds).boxed_update(recipe.update);
+        let mut learner =
+            learner.bounds(self.bounds).boxed_update(recipe.update).optimizer(recipe.optimizer);
         if let Some(function) = recipe.function {
             learner = learner.function(function);
         }

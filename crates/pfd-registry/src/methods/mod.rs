@@ -1,9 +1,11 @@
 //! The built-in methods, one a file.
 
 mod centralized;
+mod choco;
 mod derivative_free;
 mod dsgd;
 mod dsgd_gd;
+mod dsgt;
 mod exact_diffusion;
 mod federated_averaging;
 mod gradient_tracking;
@@ -23,6 +25,8 @@ pub(crate) const ALL: &[MethodEntry] = &[
     centralized::ENTRY,
     gradient_tracking::ENTRY,
     exact_diffusion::ENTRY,
+    dsgt::ENTRY,
+    choco::ENTRY,
     federated_averaging::ENTRY,
     performative_gradient::ENTRY,
     learned_response::ENTRY,

@@ -55,6 +55,11 @@ pub(super) fn answer(verdict: &Verdict, analysis: &Analysis) -> String {
     );
     let chosen = if verdict.step_is_automatic { ", chosen automatically" } else { "" };
     sentences.extend(verdict.step.map(|own| format!("Its step is {}{chosen}.", step(own))));
+    sentences.extend(verdict.consensus_step.map(|eta| {
+        let chosen =
+            if verdict.consensus_step_is_automatic { ", chosen automatically" } else { "" };
+        format!("Its consensus step is {}{chosen}.", number(eta))
+    }));
     sentences.extend(verdict.network_dominates_until.map(|until| match until {
         ..1.0 => "Sampling noise, not the network, dominates its error throughout.".to_owned(),
         _ => format!("The network dominates its error until about iteration {until:.0e}, and sampling noise from then on."),
@@ -100,6 +105,12 @@ fn describe(caveat: Caveat) -> &'static str {
         }
         Caveat::ApproximateShift => {
             "It fits one linear shift to all users, which under this model is only an approximation, so it need not end at the optimum."
+        }
+        Caveat::RescaledGradients => {
+            "Adam rescales each agent's gradient on its own, so unequal agents need not end where plain steps would."
+        }
+        Caveat::LargeConsensusStep => {
+            "Its `consensus_step` is above the automatic one, so its compressed gossip may diverge."
         }
         Caveat::UnknownBias => {
             "How far its constant step keeps it off was not found, so its limit is that of small steps."

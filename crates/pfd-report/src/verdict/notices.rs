@@ -54,6 +54,11 @@ impl Notices {
             }
             self.warnings
                 .extend(warnings.iter().map(|text| format!("Warning for {subject}: {text}")));
+            if let Some(eta) =
+                verdict.consensus_step.filter(|_| verdict.consensus_step_is_automatic)
+            {
+                self.chosen.push(format!("Chosen for {subject}: consensus_step = {eta}"));
+            }
             if let Some(step) = verdict.step.filter(|_| verdict.step_is_automatic) {
                 self.chosen.push(format!("Chosen for {subject}: step = {}", algorithm::step(step)));
             }

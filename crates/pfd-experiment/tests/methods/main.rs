@@ -1,5 +1,9 @@
 //! What the further methods are for, on the presets that compare them.
 
+mod compression;
+mod optimizers;
+mod recursions;
+
 use pfd_experiment::{Control, Error, Experiment, Metric, Results, Run};
 
 fn experiment(preset: &str, settings: &str) -> Experiment {

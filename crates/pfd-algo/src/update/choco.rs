@@ -1,0 +1,109 @@
+//! CHOCO-SGD (Koloskova, Stich and Jaggi, 2019).
+
+use std::ops::Range;
+
+use pfd_core::Rows;
+use pfd_core::kernel::PaddedMut;
+use pfd_core::simd::dispatch;
+use rayon::iter::{IndexedParallelIterator, ParallelIterator};
+
+use super::Update;
+use crate::blocks::{Blocks, combine};
+use crate::mixer::Mixer;
+use crate::{Compressor, Error, Round};
+
+/// Sets the compressors' draws apart from those of the network's events in the same iteration.
+const COMPRESSION: u64 = u64::MAX;
+/// The work of compressing one number, relative to one addition.
+const EFFORT: usize = 4;
+
+/// θ ← θ − γG, θ̂ ← θ̂ + Q(θ − θ̂), then θ ← θ + η(W − I)θ̂.
+///
+/// Only Q(θ − θ̂) is sent, from which all neighbours keep the same θ̂ of an agent. So every message
+/// must arrive, and W must be the same in every round.
+#[derive(Clone, Copy, Debug)]
+pub struct Choco {
+    compressor: Compressor,
+    consensus_step: f64,
+}
+
+impl Choco {
+    /// With this Q and η, for a θ of length `dimension`. [`Compressor::consensus_step`] suggests an η.
+    pub fn new(
+        compressor: Compressor,
+        consensus_step: f64,
+        dimension: usize,
+    ) -> Result<Self, Error> {
+        let is_valid = consensus_step > 0.0 && consensus_step <= 1.0;
+        let range = "above 0 and at most 1";
+        pfd_core::Error::check("consensus_step", consensus_step, is_valid, range)?;
+        Ok(Self { compressor: compressor.checked(dimension)?, consensus_step })
+    }
+
+    /// The first two parts for some `agents`, whose rows are padded. Their G is replaced by θ̂.
+    fn step_and_send(
+        &self,
+        round: &Round,
+        agents: Range<usize>,
+        dimension: usize,
+        rows: [&mut [f64]; 3],
+    ) {
+        let key = round.network_key.child(round.iteration).child(COMPRESSION);
+        let (stride, step) = (Rows::stride_for(dimension), round.step);
+        let [theta, public, gradient] = rows.map(|numbers| numbers.chunks_exact_mut(stride));
+        dispatch(
+            #[inline(always)]
+            || {
+                for (agent, (theta, (public, gradient))) in
+                    agents.zip(theta.zip(public.zip(gradient)))
+                {
+                    for (theta, gradient) in theta.iter_mut().zip(&*gradient) {
+                        *theta -= step * gradient;
+                    }
+                    let stream = &mut key.stream(round.first_agent + agent);
+                    self.compressor.correct(dimension, theta, public, gradient, stream);
+                    gradient.copy_from_slice(public);
+                }
+            },
+        );
+    }
+}
+
+impl Update for Choco {
+    /// θ̂, and η, so that a run continues with the consensus step that it began with.
+    fn memory(&self, start: &Rows) -> Vec<Rows> {
+        vec![start.clone(), Rows::repeat(&[self.consensus_step], start.len())]
+    }
+
+    fn bits(&self, dimension: usize) -> u64 {
+        self.compressor.bits(dimension)
+    }
+
+    fn apply(
+        &self,
+        round: &Round,
+        mixer: &mut dyn Mixer,
+        gradient: &mut Rows,
+        theta: &mut Rows,
+        memory: &mut [Rows],
+    ) {
+        let [public, eta] = memory else { unreachable!("the memory is the one asked for") };
+        let (dimension, eta) = (theta.width(), eta[0][0]);
+        match Blocks::of(theta, round.threads, EFFORT) {
+            None => {
+                let agents = 0..theta.len();
+                let rows = [theta.padded_mut(), public.padded_mut(), gradient.padded_mut()];
+                self.step_and_send(round, agents, dimension, rows);
+            }
+            Some(blocks) => {
+                let others = blocks.of_mut(public).zip(blocks.of_mut(gradient));
+                let each = blocks.of_mut(theta).zip(others);
+                each.for_each(|((agents, theta), ((_, public), (_, gradient)))| {
+                    self.step_and_send(round, agents, dimension, [theta, public, gradient]);
+                });
+            }
+        }
+        mixer.mix(public, 1.0, gradient);
+        combine(theta, gradient, round.threads, |theta, pull| theta + eta * pull);
+    }
+}
