@@ -3,18 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use pfd_experiment::Registry;
+use pfd_experiment::{Registry, Step};
 
 use crate::dice::Dice;
 use crate::table;
 
-/// An experiment file with an automatic step, and its table if it has one.
+/// Each with the text that shows it in a file.
+const TRAITS: &[(&str, &str)] = &[
+    ("with momentum", "algorithm.momentum"),
+    ("with Adam", "algorithm.optimizer"),
+    ("with a power step", "power ="),
+];
+
+/// An experiment file, at first with an automatic step, and its table if it has one.
 #[derive(Clone, Debug)]
 pub struct Drawn {
     /// The `kind` of its problem, or for a table the loss.
     pub problem: &'static str,
     /// The `kind` of its only algorithm.
     pub method: &'static str,
+    /// The power with which its step is to fall, if that is not 1.
+    pub power: Option<f64>,
     /// Every coordinate of θ⁰.
     pub start: f64,
     file: String,
@@ -54,7 +63,24 @@ impl Drawn {
             network_keys(dice),
             algorithm,
         ];
-        Self { problem, method, start, file: lines.concat().join("\n") + "\n", table }
+        let power = dice.chance(0.12).then(|| dice.pick(&[0.5, 0.75]));
+        Self { problem, method, power, start, file: lines.concat().join("\n") + "\n", table }
+    }
+
+    /// States the step of its [power](Self::power) that begins where the `automatic` one does, if it has both.
+    pub(crate) fn state_power_step(&mut self, automatic: Option<Step>) -> bool {
+        let Some((power, Step::Decaying { a0, a1 })) = self.power.zip(automatic) else {
+            return false;
+        };
+        let a0 = a0 * (a1 + 1.0).powf(power - 1.0);
+        self.file +=
+            &format!("algorithm.step = {{ a0 = {a0:.3e}, a1 = {a1:e}, power = {power} }}\n");
+        true
+    }
+
+    /// What it has besides its method and problem that the table has a row for.
+    pub fn traits(&self) -> impl Iterator<Item = &'static str> {
+        TRAITS.iter().filter(|(_, text)| self.file.contains(text)).map(|&(name, _)| name)
     }
 
     /// Writes `experiment.toml` and its table to a `folder`, and returns the path of the first.
@@ -84,7 +110,7 @@ fn problem_keys(dice: &mut Dice, problem: &str) -> (Vec<String>, Option<String>)
             ("problem.kind", &[&name]),
             ("problem.mean", &["10", "10", "0.5", "-3", "1000"]),
             ("problem.variance", &["50", "1", "1", "0.01"]),
-            ("problem.dimension", &["", "", "3"]),
+            ("problem.dimension", &["", "", "3", "12"]),
             ("problem.bounds", &["", "", "", "[-50, 50]", "[0, 1000]"]),
             (
                 "response.sensitivity",
@@ -169,8 +195,33 @@ fn algorithm_keys(dice: &mut Dice, method: &str) -> Vec<String> {
             ("algorithm.local_steps", &["", "2", "50"]),
             ("algorithm.participation", &["", "", "0.5"]),
         ],
+        "choco" => &[
+            (
+                "algorithm.compression",
+                &[
+                    "{ top_k = 1 }",
+                    "{ top_k = 2 }",
+                    "{ random_k = 1 }",
+                    "{ qsgd = 1 }",
+                    "{ qsgd = 8 }",
+                    "'sign'",
+                ],
+            ),
+            ("algorithm.consensus_step", &["", "", "", "", "0.05", "1"]),
+        ],
         _ => &[],
     };
-    let of_steps = if method == "retraining" { &[] } else { of_steps };
-    [vec![format!("algorithm.kind = '{method}'")], keys(dice, own), keys(dice, of_steps)].concat()
+    let mut lines = [vec![format!("algorithm.kind = '{method}'")], keys(dice, own)].concat();
+    if method != "retraining" {
+        lines.extend(keys(dice, of_steps));
+        let optimizers = [
+            "momentum = 0.5",
+            "momentum = 0.9",
+            "momentum = 0.9",
+            "momentum = 0.99",
+            "optimizer = 'adam'",
+        ];
+        lines.extend(dice.chance(0.25).then(|| format!("algorithm.{}", dice.pick(&optimizers))));
+    }
+    lines
 }

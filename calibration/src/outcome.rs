@@ -47,7 +47,7 @@ impl Outcome {
     /// Of the first experiment from this `seed` that pfd accepts.
     pub fn of(seed: u64, with_grid: bool) -> Result<Self, Box<dyn Error + Send + Sync>> {
         let (folder, mut attempt) = (tempfile::tempdir()?, 0);
-        let (drawn, path, plan) = loop {
+        let (mut drawn, path, mut plan) = loop {
             let drawn = Drawn::new(seed, attempt);
             let path = drawn.save(folder.path())?;
             match Experiment::open(&path)?.plan() {
@@ -56,6 +56,9 @@ impl Outcome {
                 Err(error) => return Err(error.into()),
             }
         };
+        if drawn.state_power_step(plan.analyses()[0].algorithms[0].step) {
+            plan = Experiment::open(&drawn.save(folder.path())?)?.plan()?;
+        }
         let verdict = plan.analyses()[0].algorithms[0].clone();
         let run = plan
             .run(&Control::default())

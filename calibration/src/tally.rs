@@ -1,6 +1,6 @@
 //! Outcomes, counted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Fault, Outcome};
 
@@ -55,7 +55,7 @@ impl Tally {
         self.against_grid.get(self.against_grid.len() / 2).copied()
     }
 
-    /// A Markdown table with a row for each method, for each problem, and for all.
+    /// A Markdown table with a row for each method, for each problem, for each [trait](crate::Drawn::traits), and for all.
     pub fn table(outcomes: &[Outcome]) -> String {
         let rows_by = |name: fn(&Outcome) -> &'static str| {
             let mut groups = BTreeMap::<_, Vec<_>>::new();
@@ -68,6 +68,13 @@ impl Tally {
             |---|--:|--:|--:|--:|--:|--:|--:|--:|\n";
         let groups =
             rows_by(|outcome| outcome.drawn.method).chain(rows_by(|outcome| outcome.drawn.problem));
+        let traits =
+            BTreeSet::from_iter(outcomes.iter().flat_map(|outcome| outcome.drawn.traits()));
+        let of_trait = |name| {
+            let has_it = |outcome: &&Outcome| outcome.drawn.traits().any(|own| own == name);
+            Self::of(outcomes.iter().filter(has_it)).row(name)
+        };
+        let groups = groups.chain(traits.into_iter().map(of_trait));
         [header.to_owned(), groups.collect(), Self::of(outcomes).row("**all**")].concat()
     }
 

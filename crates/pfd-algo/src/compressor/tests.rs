@@ -71,7 +71,8 @@ fn gossip_reaches_consensus_under_the_automatic_step() {
             let apart = Rows::from_fn(agents, d, |_, _| normal(stream));
             learner.descend(apart.iter()).unwrap();
             let zeros = apart.zeros_like();
-            while metrics::consensus_error(learner.decisions()) > 1e-16 {
+            while metrics::consensus_error(learner.decisions(), &learner.decisions().mean()) > 1e-16
+            {
                 learner.descend(zeros.iter()).unwrap();
                 let is_slow = learner.iteration() as f64 * eta > 300.0 || learner.diverged();
                 assert!(!is_slow, "{q:?} of {d} on {topology:?}, under {eta}");

@@ -49,7 +49,7 @@ fn momentum_moves_the_critical_step() {
         for (factor, settles) in [(0.7, true), (1.5, false)] {
             let keys = format!(
                 "response.spread={spread} algorithm.momentum=0.5 algorithm.step={} iterations=60_000 \
-                 repeats=1 problem.variance=0",
+                 repeats=1",
                 factor * critical
             );
             let case = run("gaussian", &keys).cases.remove(0);
