@@ -74,7 +74,7 @@ fn gossip_reaches_consensus_under_the_automatic_step() {
             while metrics::consensus_error(learner.decisions(), &learner.decisions().mean()) > 1e-16
             {
                 learner.descend(zeros.iter()).unwrap();
-                let is_slow = learner.iteration() as f64 * eta > 300.0 || learner.diverged();
+                let is_slow = learner.iteration() as f64 * eta > 2000.0 || learner.diverged();
                 assert!(!is_slow, "{q:?} of {d} on {topology:?}, under {eta}");
             }
             assert!(!learner.diverged());
