@@ -6,7 +6,7 @@ use pfd_algo::Step;
 use pfd_core::Bounds;
 use serde::{Deserialize, Serialize};
 
-use crate::{Assessment, Interval, Setting, Verdict};
+use crate::{Assessment, Interval, Setting, Tuning, Verdict};
 
 /// The most agents that a list in an analysis holds.
 pub(crate) const MOST_LISTED: usize = 1000;
@@ -153,6 +153,9 @@ pub struct Analysis {
 
     /// The verdict on each algorithm of the experiment.
     pub algorithms: Vec<Verdict>,
+    /// One for each algorithm whose step is tuned. Until that is found, its verdict is on the automatic step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tunings: Vec<Tuning>,
 }
 
 impl Analysis {
@@ -178,6 +181,11 @@ impl Analysis {
             self.uncertified_alone.iter().filter_map(|&agent| names.get(agent).cloned()).collect();
     }
 
+    /// The tuning of the algorithm with this name, if its step is tuned.
+    pub fn tuning(&self, algorithm: &str) -> Option<&Tuning> {
+        self.tunings.iter().find(|tuning| tuning.algorithm == algorithm)
+    }
+
     /// As results keep it: without verdicts where nothing is known.
     pub fn known(&self) -> Self {
         match self.is_unknown() {
@@ -193,7 +201,7 @@ impl Analysis {
 
     /// As JSON, without the fields that a world of the user's own leaves at meaningless defaults.
     pub fn json(&self) -> serde_json::Value {
-        const WITHOUT_PROBES: [&str; 8] = [
+        const WITHOUT_PROBES: &[&str] = &[
             "case",
             "own_world",
             "bounded",
@@ -202,6 +210,7 @@ impl Analysis {
             "stable_point",
             "spectral_gap",
             "spectral_gap_is_estimate",
+            "tunings",
         ];
         const NOT_FROM_SAMPLES: &[&str] = &[
             "intercept_absorbs_response",

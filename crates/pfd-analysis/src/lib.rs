@@ -43,6 +43,7 @@ mod retraining;
 pub mod sampled;
 mod settling;
 pub mod theory;
+mod tuning;
 mod verdict;
 
 pub use analysis::{Analysis, Movement};
@@ -55,6 +56,7 @@ pub use method::{Iteration, Local, Theory};
 pub use pilot::Pilot;
 pub use points::reached_point;
 pub use settling::has_settled;
+pub use tuning::{Candidate, Tuning};
 pub use verdict::{Caveat, Limit, Verdict, Warning};
 
 fn finite(value: f64) -> Option<f64> {

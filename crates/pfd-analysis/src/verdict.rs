@@ -19,7 +19,7 @@ pub struct Verdict {
     pub limit_theta: Option<Vec<f64>>,
     /// Its step; `None` for retraining.
     pub step: Option<Step>,
-    /// Whether the step was chosen automatically.
+    /// Whether the step was chosen automatically, or tuned.
     pub step_is_automatic: bool,
     /// The η of a method that compresses its messages.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -106,6 +106,7 @@ fn draw(bar: &ProgressBar, task: &str, stage: Stage) {
         Stage::Running(_) => {
             "{wide_bar} {percent:>3}%  {elapsed} so far, about {eta} left ".to_owned()
         }
+        Stage::Tuning(_) => "Tuning {wide_bar} {percent:>3}%  {elapsed} so far ".to_owned(),
         Stage::Analysing { done, cases } => {
             format!("{{spinner}} Analysing: {done} of {cases} cases done, {{elapsed}} so far ")
         }
@@ -113,7 +114,9 @@ fn draw(bar: &ProgressBar, task: &str, stage: Stage) {
     };
     bar.set_style(ProgressStyle::with_template(&template).expect("the template is valid"));
     match stage {
-        Stage::Running(share) => bar.set_position((share * TICKS as f64) as u64),
+        Stage::Running(share) | Stage::Tuning(share) => {
+            bar.set_position((share * TICKS as f64) as u64)
+        }
         _ => bar.tick(),
     }
 }

@@ -19,6 +19,8 @@ pub struct Control {
     analysed: AtomicUsize,
     expected: AtomicU64,
     done: AtomicU64,
+    /// While steps are tuned: the work that was expected for that, and what has been done of it.
+    tuning: [AtomicU64; 2],
     stopped: OnceLock<Instant>,
     /// Held for reading by each run that is writing its checkpoint.
     saving: RwLock<()>,
@@ -37,6 +39,8 @@ pub enum Stage {
         /// All of them.
         cases: usize,
     },
+    /// Searching for tuned steps, with [`Control::progress`].
+    Tuning(f64),
     /// Simulating, with [`Control::progress`].
     Running(f64),
 }
@@ -46,6 +50,7 @@ impl Control {
     pub fn stage(&self) -> Stage {
         match (self.analysed.load(Relaxed), self.cases.load(Relaxed)) {
             (done, cases) if done < cases => Stage::Analysing { done, cases },
+            _ if self.tuning[0].load(Relaxed) > 0 => Stage::Tuning(self.progress()),
             _ if self.expected.load(Relaxed) > 0 => Stage::Running(self.progress()),
             _ => Stage::SettingUp,
         }
@@ -58,7 +63,11 @@ impl Control {
 
     /// The share of the expected work that is done, from 0 to 1.
     pub fn progress(&self) -> f64 {
-        (self.done.load(Relaxed) as f64 / self.expected.load(Relaxed).max(1) as f64).min(1.0)
+        let done = self.done.load(Relaxed) as f64;
+        let [allotted, tried] = self.tuning.each_ref().map(|work| work.load(Relaxed) as f64);
+        // A search's length is not known, so its part slows down towards what was allotted to it.
+        let tuned = tried / (1.0 + (tried / allotted.max(1.0)).powi(4)).powf(0.25);
+        ((done + tuned) / self.expected.load(Relaxed).max(1) as f64).min(1.0)
     }
 
     /// Makes the run end soon with [`Error::Interrupted`].
@@ -101,7 +110,17 @@ impl Control {
     }
 
     pub(crate) fn advance(&self, work: u64) {
-        self.done.fetch_add(work, Relaxed);
+        let is_tuning = self.tuning[0].load(Relaxed) > 0;
+        if is_tuning { &self.tuning[1] } else { &self.done }.fetch_add(work, Relaxed);
+    }
+
+    /// Counts `search` as so much `work`, however much it does.
+    pub(crate) fn tuning<T>(&self, work: u64, search: impl FnOnce() -> T) -> T {
+        self.tuning[0].store(work, Relaxed);
+        let found = search();
+        self.tuning.iter().rev().for_each(|work| work.store(0, Relaxed));
+        self.advance(work);
+        found
     }
 }
 
@@ -120,5 +139,10 @@ mod tests {
         control.expect(4);
         control.advance(1);
         assert_eq!(control.stage(), Stage::Running(0.25));
+        control.tuning(2, || {
+            control.advance(10);
+            assert!(matches!(control.stage(), Stage::Tuning(0.74..0.75)));
+        });
+        assert_eq!(control.stage(), Stage::Running(0.75));
     }
 }

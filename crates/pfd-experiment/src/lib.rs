@@ -42,6 +42,7 @@ mod results;
 mod runner;
 mod sweep;
 mod targets;
+mod tuning;
 
 pub use control::{Control, Stage};
 pub use dataset::PreparedTable;
@@ -53,6 +54,7 @@ pub use pfd_algo::Step;
 pub use pfd_algo::world;
 pub use pfd_analysis::{Analysis, Caveat, Interval, Limit, Movement, Verdict, Warning};
 pub use pfd_analysis::{Assessment, By, Effects, Figures, Move, Subset};
+pub use pfd_analysis::{Candidate, Tuning};
 pub use pfd_registry::{self as registry, Better, Metric, Registry, Scale, TableSummary};
 pub use plan::Plan;
 pub use results::*;

@@ -23,10 +23,32 @@ pub(crate) struct Recorder<'a> {
     pub analysis: &'a Analysis,
     pub metrics: &'a [MetricEntry],
     pub functions: &'a [OwnMetric],
+    /// Whether the run only tries a step, so that nothing but its end matters.
+    pub is_trial: bool,
 }
 
 impl Recorder<'_> {
+    /// The recorder of a run that tries a step for one `metric`.
+    pub fn for_trial(self, metric: &str) -> Self {
+        let mut metrics = self.metrics.chunks(1);
+        let mut functions = self.functions.chunks(1);
+        Self {
+            metrics: metrics.find(|one| one[0].metric.name() == metric).unwrap_or_default(),
+            functions: functions.find(|one| one[0].metric().name() == metric).unwrap_or_default(),
+            is_trial: true,
+            ..self
+        }
+    }
+
+    fn has_test_metrics(self) -> bool {
+        self.metrics.iter().any(|entry| matches!(entry.measure, Measure::OfTest(_)))
+    }
+
     pub fn next_record(self, after: u64) -> u64 {
+        // The first record gives a world of the user's own its scale.
+        if self.is_trial && after > 0 {
+            return u64::MAX;
+        }
         let is_dense = !self.case.profiles[self.algorithm].has_step && after < ROUNDS_ALL_RECORDED;
         if is_dense { after + 1 } else { next_mark(after) }
     }
@@ -45,7 +67,8 @@ impl Recorder<'_> {
         }
         let mean = decisions.mean();
         let snapshot = self.case.snapshot(self.algorithm, costs, decisions, &mean);
-        let performance = self.case.performance(decisions);
+        let performance = self.has_test_metrics().then(|| self.case.performance(decisions));
+        let performance = performance.flatten();
         let values = self.metrics.iter().map(|entry| match entry.measure {
             Measure::OfRun(measure) => (entry.metric, measure(&snapshot)),
             Measure::OfTest(measure) => (entry.metric, performance.as_ref().and_then(measure)),
@@ -64,7 +87,10 @@ impl Recorder<'_> {
     /// Holds a run's last `decisions` against its table, and gives its last record the test metrics in
     /// full. No checkpoint has those, so a run that is continued equals one long run.
     pub fn assess(self, records: &mut [Record], decisions: &Rows) -> Option<Assessment> {
-        let static_point = self.analysis.static_point.as_deref();
+        if !self.has_test_metrics() {
+            return None;
+        }
+        let static_point = self.analysis.static_point.as_deref().filter(|_| !self.is_trial);
         let assessment = self.case.assess(decisions, static_point, self.metrics)?;
         if let Some((last, overall)) = records.last_mut().zip(assessment.overall()) {
             let figures = overall.metrics.iter();

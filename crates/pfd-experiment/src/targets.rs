@@ -32,10 +32,10 @@ impl Plan {
 }
 
 impl Recorder<'_> {
-    /// The case's targets, before any is reached.
+    /// The case's targets, before any is reached. A trial of a step has none.
     pub fn open_targets(self) -> Vec<Reached> {
         let open = |target: &Target| Reached::never(target.metric.name(), target.value);
-        self.case.settings.targets.iter().map(open).collect()
+        self.case.settings.targets.iter().filter(|_| !self.is_trial).map(open).collect()
     }
 
     /// The next iteration at which one of the `targets` is looked at, if any is still open.

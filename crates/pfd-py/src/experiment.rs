@@ -178,9 +178,17 @@ impl Experiment {
         Worker::start(threads, analyze)?.wait(py)
     }
 
-    fn own_world(&self, py: Python, threads: usize) -> Result<OwnWorld> {
+    /// `progress` gets the share that is done of any search for tuned steps.
+    #[pyo3(signature = (threads, progress=None))]
+    fn own_world(
+        &self,
+        py: Python,
+        threads: usize,
+        progress: Option<Bound<PyAny>>,
+    ) -> Result<OwnWorld> {
         let experiment = self.0.clone();
-        Worker::start(threads, move |_| Ok(experiment.own_world()?.into()))?.wait(py)
+        Worker::start(threads, move |control| Ok(experiment.own_world_under(control)?.into()))?
+            .watch(py, progress.as_ref())
     }
 }
 

@@ -108,6 +108,12 @@ impl Results {
         Model::of(Models::of(&self.0).choose(&Choice::default())?)
     }
 
+    /// The steps that were tuned, and the warnings of their searches.
+    fn tuning_notices(&self) -> (Vec<String>, Vec<String>) {
+        let notices = verdict::Notices::of_tuning(&self.0).shortened();
+        (notices.chosen, notices.warnings)
+    }
+
     fn failures(&self) -> Vec<String> {
         pfd_report::failures(&self.0)
     }

@@ -62,6 +62,7 @@ mod report;
 mod run;
 mod surprises;
 mod table;
+mod tuning;
 
 pub use assessment::results_text;
 pub use comparison::{Comparison, Difference};

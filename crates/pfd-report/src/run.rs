@@ -54,6 +54,7 @@ pub(crate) fn measurements(results: &Results, finals: &Finals) -> Vec<Block<'sta
         blocks.push(Block::Paragraph(why.to_owned()));
     }
     blocks.extend(finals.figure().map(Block::Figure));
+    blocks.extend(crate::tuning::blocks(results));
     if let Some(figure) = figure(results) {
         blocks.extend([Block::Heading("Curves"), Block::Figure(figure)]);
     }

@@ -31,12 +31,13 @@ impl Arguments {
             let plan = self.experiment.open()?.plan_under(control)?;
             self.claim(&plan).map(|folder| (folder, plan))
         })?;
-        show_notices(&plan, &plan.analyses_in(&folder));
+        let analyses = plan.analyses_in(&folder);
+        show_notices(&plan, &analyses);
         let results = progress::show_runs(
             || offer_to_resume(&Error::Interrupted, &folder),
             |control| {
                 control.expect(plan.work());
-                plan.run_in(&folder, control)
+                plan.run_as(analyses, &folder, control)
             },
         )
         .inspect_err(|error| offer_to_resume(error, &folder))?;
@@ -99,6 +100,8 @@ fn conclude(
     metadata: RunMetadata,
     output: Output,
 ) -> Result<(), Failure> {
+    let Notices { chosen, warnings, .. } = Notices::of_tuning(results).shortened();
+    chosen.iter().chain(&warnings).for_each(|notice| eprintln!("{notice}"));
     failures(results).iter().for_each(|failure| eprintln!("{failure}"));
     Notices::shorten(surprises(results)).iter().for_each(|surprise| eprintln!("{surprise}"));
     metadata.save(folder)?;

@@ -135,3 +135,9 @@ fn compressed_messages_and_the_optimizers_memory() {
         assert_eq!(compare(&Sandbox::new(), &line, &[3]), json!([8, 8, 9]));
     }
 }
+
+#[test]
+fn ranks_share_the_search_for_a_tuned_step() {
+    let line = format!("{GAUSSIAN} --set iterations=20 --set algorithm.step=tuned");
+    assert_eq!(compare(&Sandbox::new(), &line, &[3]), json!([8, 8, 9]));
+}

@@ -17,6 +17,7 @@ impl Plan {
         let text = self.filled.to_string();
         let mut folder =
             Folder::take(path, self.experiment.name(), (&text, self.origin()), Some(self))?;
+        folder.read_tunings()?;
         let mut held = None;
         for series in &self.origin().series {
             for repeat in 0..series.repeats {

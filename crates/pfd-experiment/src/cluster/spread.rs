@@ -14,6 +14,7 @@ use crate::folder::Folder;
 use crate::partial_results::PartialResults;
 use crate::plan::unless_all_failed;
 use crate::runner::Execution;
+use crate::tuning::Searches;
 use crate::{Control, Error, Experiment, Plan, Results};
 
 /// How often ranks that work apart tell each other whether they are done or have failed.
@@ -80,6 +81,7 @@ impl<'a> SpreadPlan<'a> {
 
     /// [`Plan::run_in`] on all ranks. Only rank 0 saves the results and gets them.
     pub fn run_in(mut self, folder: &Folder, control: &Control) -> Result<Option<Results>, Error> {
+        self.tune(folder, control)?;
         let whole = self.run_whole(folder, control)?;
         self.drop_others_rows()?;
         let partial = whole.merge(self.run_partitioned(folder, control)?);
@@ -94,6 +96,47 @@ impl<'a> SpreadPlan<'a> {
         Assignment::new(&self.plan, self.cluster.rank_and_size().1, self.threads)
     }
 
+    /// Does this rank's own `work`, and stops `control` once any rank `should_stop`.
+    fn apart<T: Send>(
+        &self,
+        control: &Control,
+        should_stop: impl Fn() -> bool,
+        work: impl FnOnce() -> T + Send,
+    ) -> T {
+        thread::scope(|scope| {
+            let worker = scope.spawn(work);
+            // Sleeping between exchanges leaves the core to the worker; waiting inside one would not.
+            while self.cluster.any(!worker.is_finished()) {
+                if self.cluster.any(should_stop()) {
+                    control.stop();
+                }
+                thread::sleep(HEARTBEAT);
+            }
+            worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+        })
+    }
+
+    /// Every rank follows every search, and runs its share of the trials. Rank 0 judges the steps found.
+    fn tune(&mut self, folder: &Folder, control: &Control) -> Result<(), Error> {
+        let (plan, cluster) = (&self.plan, self.cluster);
+        let (rank, ranks) = cluster.rank_and_size();
+        let found = Searches::new(plan, &plan.analyses).complete(control, |trials| {
+            let own = Vec::from_iter(trials.iter().skip(rank).step_by(ranks).cloned());
+            let own =
+                self.apart(control, || control.is_stopped(), || plan.run_trials(&own, control));
+            let each = agree(cluster, gather(cluster, &agree(cluster, own)?))?;
+            let each = broadcast(cluster, &each)?;
+            Ok((0..trials.len()).map(|at| each[at % ranks][at / ranks].clone()).collect())
+        })?;
+        if !found.is_empty() {
+            let mut analyses = plan.analyses.clone();
+            let adopt = || plan.adopt(&mut analyses, found, Some(folder), control);
+            agree(cluster, cluster.leads().then(adopt).transpose())?;
+            self.plan.analyses = broadcast(cluster, &analyses)?;
+        }
+        Ok(())
+    }
+
     /// Runs the jobs that are this rank's alone. Rank 0 gets what all ranks have produced.
     fn run_whole(&self, folder: &Folder, control: &Control) -> Result<PartialResults, Error> {
         let (cluster, assignment) = (self.cluster, self.assignment());
@@ -101,17 +144,8 @@ impl<'a> SpreadPlan<'a> {
         let (jobs, predicted) =
             (&assignment.whole[rank], Vec::from_iter(assignment.reported_by(rank)));
         let execution = Execution::new(control, Some(folder), jobs.len());
-        let partial = thread::scope(|scope| {
-            let worker = scope.spawn(|| execution.perform(jobs, &predicted));
-            // Sleeping between exchanges leaves the core to the worker; waiting inside one would not.
-            while cluster.any(!worker.is_finished()) {
-                if cluster.any(execution.should_stop()) {
-                    control.stop();
-                }
-                thread::sleep(HEARTBEAT);
-            }
-            worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
-        });
+        let partial =
+            self.apart(control, || execution.should_stop(), || execution.perform(jobs, &predicted));
         let partial = agree(cluster, partial.ok_or_else(|| execution.into_error()))?;
         let (kept, sent) = if cluster.leads() {
             (partial, PartialResults::default())

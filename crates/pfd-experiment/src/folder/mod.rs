@@ -11,9 +11,10 @@ mod lock;
 mod manifest;
 mod metadata;
 mod tables;
+mod tunings;
 mod version;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -29,7 +30,7 @@ pub use tables::{csv_text, summary, verdicts};
 pub use version::FORMAT;
 
 use crate::models::Models;
-use crate::{Analysis, Error, Origin, Results, Step};
+use crate::{Analysis, Error, Origin, Results, Step, Tuning};
 
 /// A results folder, locked against other processes for as long as this value lives.
 #[derive(Debug)]
@@ -40,6 +41,8 @@ pub struct Folder {
     lock: Option<Lock>,
     /// The step in the checkpoints of each identity.
     pub(crate) steps: HashMap<String, Option<Step>>,
+    /// The search behind the step of each identity that has a tuned one.
+    pub(crate) tunings: BTreeMap<String, Tuning>,
 }
 
 impl Folder {
@@ -102,7 +105,13 @@ impl Folder {
     }
 
     fn new(path: &Path, manifest: Manifest, lock: Option<Lock>) -> Self {
-        Self { path: path.to_owned(), manifest, lock, steps: HashMap::new() }
+        Self {
+            path: path.to_owned(),
+            manifest,
+            lock,
+            steps: HashMap::new(),
+            tunings: BTreeMap::new(),
+        }
     }
 
     /// Takes a folder that pfd wrote, whatever it holds.

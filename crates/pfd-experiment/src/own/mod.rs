@@ -2,6 +2,7 @@
 
 mod learner;
 mod run;
+mod tuning;
 
 use std::sync::Arc;
 
@@ -45,18 +46,24 @@ pub struct OwnWorld {
 
 impl Experiment {
     /// [`Self::plan`] for a problem whose samples you bring, with its runs set up. It probes the
-    /// [world](Self::set_world) only for an automatic step, or beside a method that asks the world.
+    /// [world](Self::set_world) only for an automatic or tuned step, or beside a method that asks the world.
     pub fn own_world(&self) -> Result<OwnWorld, Error> {
-        OwnWorld::new(self).map_err(|error| self.located(error))
+        self.own_world_under(&Control::default())
+    }
+
+    /// [`Self::own_world`], where `control` can watch and stop the search for tuned steps.
+    pub fn own_world_under(&self, control: &Control) -> Result<OwnWorld, Error> {
+        OwnWorld::new(self, control).map_err(|error| self.located(error))
     }
 }
 
 impl OwnWorld {
-    fn new(experiment: &Experiment) -> Result<Self, Error> {
+    fn new(experiment: &Experiment, control: &Control) -> Result<Self, Error> {
         let mut plan = Plan::unanalysed(experiment, experiment.shared())?;
         plan.check_simulated(false)?;
-        plan.analyse(Depth::BeforeRun, &Control::default())?;
-        let (plan, mut runs) = (Arc::new(plan), Vec::new());
+        plan.analyse(Depth::BeforeRun, control)?;
+        let (mut plan, mut runs) = (Arc::new(plan), Vec::new());
+        tuning::tune(&mut plan, control)?;
         let Origin { series, format_1_fingerprint, .. } = plan.origin();
         for (position, series) in plan.positions().zip(series) {
             for repeat in 0..series.repeats {

@@ -16,7 +16,7 @@ use crate::measure::Recorder;
 use crate::partial_results::{PartialResults, Position};
 use crate::plan::Plan;
 use crate::process_group::OneProcess;
-use crate::results::{Reached, Record};
+use crate::results::{Reached, Record, Run};
 use crate::runner::advance_within;
 
 /// A [`Stepwise`] learner that keeps records: read [`Self::deployed`], and hand back what was
@@ -265,14 +265,17 @@ impl OwnRun {
     }
 
     pub(super) fn outcome(&self) -> PartialResults {
+        PartialResults::of_runs(self.position, vec![self.concluded()])
+    }
+
+    pub(super) fn concluded(&self) -> Run {
         let (recorder, mut records) = (self.recorder(), self.records.clone());
         let (mut targets, spent) = (self.targets.clone(), (self.iteration(), self.learner.costs()));
         let last = recorder
             .record(&mut records, spent.0, spent.1, self.decisions())
             .and_then(|()| recorder.check_targets(&mut targets, &records, spent, self.decisions()));
         let failure = self.failure.clone().or(last.err().map(|error| error.to_string()));
-        let run = recorder.conclude(self.repeat, failure, self.decisions(), records, targets);
-        PartialResults::of_runs(self.position, vec![run])
+        recorder.conclude(self.repeat, failure, self.decisions(), records, targets)
     }
 }
 

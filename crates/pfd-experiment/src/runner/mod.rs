@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::folder::Folder;
 use crate::partial_results::PartialResults;
 use crate::process_group::OneProcess;
-use crate::{Control, Error};
+use crate::{Control, Error, Run};
 
 /// What all jobs of one call share.
 pub(crate) struct Execution<'a> {
@@ -36,28 +36,40 @@ impl<'a> Execution<'a> {
     /// Runs `jobs` on rayon's threads, and works out the expected curves of `predicted` beside them.
     /// `None` if it ended early, for the reason that [`Self::into_error`] gives.
     pub fn perform(&self, jobs: &[Job], predicted: &[&Job]) -> Option<PartialResults> {
-        let (functions, others): (Vec<_>, Vec<_>) =
-            jobs.iter().partition(|job| own_method(job).is_some());
-        // An interpreter runs one function at a time, so more threads would only wait for it.
-        let in_turn = rayon::iter::once(functions).map(|jobs| {
-            let add = |all: PartialResults, job| Some(all.merge(self.run_function(job)?));
-            jobs.into_iter().try_fold(PartialResults::default(), add)
-        });
-        let runs = in_turn.chain(others.par_iter().with_max_len(1).map(|job| self.run(job)));
         let firsts = predicted.par_iter().with_max_len(1).filter(|job| job.repeats.start == 0);
         let curves = firsts.map(|job| {
             self.attempt(|| expected::expected(job, || self.should_stop()))
                 .map(|curve| PartialResults::of_expected(job.position, curve))
         });
-        runs.chain(curves).try_reduce(PartialResults::default, |all, more| Some(all.merge(more)))
+        let (runs, curves) =
+            rayon::join(|| self.run_all(jobs), || curves.collect::<Option<Vec<_>>>());
+        let runs =
+            jobs.iter().zip(runs?).map(|(job, runs)| PartialResults::of_runs(job.position, runs));
+        Some(runs.chain(curves?).fold(PartialResults::default(), PartialResults::merge))
     }
 
-    fn run(&self, job: &Job) -> Option<PartialResults> {
-        let runs = self.attempt(|| job.run(self, &OneProcess))?;
-        Some(PartialResults::of_runs(job.position, runs))
+    /// The runs of each job; `None` as for [`Self::perform`].
+    pub fn run_all(&self, jobs: &[Job]) -> Option<Vec<Vec<Run>>> {
+        let (functions, others): (Vec<_>, Vec<_>) =
+            (0..jobs.len()).partition(|&at| own_method(&jobs[at]).is_some());
+        // An interpreter runs one function at a time, so more threads would only wait for it.
+        let in_turn =
+            || functions.iter().map(|&at| Some((at, self.run_function(&jobs[at])?))).collect();
+        let at_once = || {
+            others.par_iter().with_max_len(1).map(|&at| Some((at, self.run(&jobs[at])?))).collect()
+        };
+        let (functions, others): (Option<Vec<_>>, Option<Vec<_>>) = rayon::join(in_turn, at_once);
+        let mut all = functions?;
+        all.extend(others?);
+        all.sort_by_key(|&(at, _)| at);
+        Some(all.into_iter().map(|(_, runs)| runs).collect())
     }
 
-    fn run_function(&self, job: &Job) -> Option<PartialResults> {
+    fn run(&self, job: &Job) -> Option<Vec<Run>> {
+        self.attempt(|| job.run(self, &OneProcess))
+    }
+
+    fn run_function(&self, job: &Job) -> Option<Vec<Run>> {
         let (method, mut runs) = (own_method(job)?, None);
         // Other jobs call such a model while they hold locks, so its thread must stay free for them.
         match job.recorder.case.problem.has_own_model() {

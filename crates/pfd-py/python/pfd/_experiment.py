@@ -64,10 +64,11 @@ def run(
         notes = _announced(*plan.notices())
         return _reported(plan.run(out, progress), notes, () if module is None else _torch_models(module, plan))
     probes = _inputs.set_world(assembled, world, _inputs.scorer(loss, gradient))
+    stages = _world.Stages(progress)
     with probes.exploring():
-        runs = assembled.own_world(_pool_size(threads))
+        runs = assembled.own_world(_pool_size(threads), stages.tuning)
     notes = _announced(*runs.notices())
-    return _reported(_world.simulate(runs, world, probes.scorer, progress), notes)
+    return _reported(_world.simulate(runs, world, probes.scorer, stages.running if progress else None), notes)
 
 
 def _torch_models(module: "Module", plan: _native.Plan) -> list[ModelMaker]:
@@ -93,9 +94,10 @@ def _announced(notes: list[str], cautions: list[str]) -> list[str]:
 
 
 def _reported(results: _native.Results, notes: list[str], makers: Sequence[ModelMaker] = ()) -> Result:
-    for failure in results.failures():
-        warnings.warn(failure, ExperimentWarning, stacklevel=3)
-    return Result(results, notes, makers)
+    tuned, cautions = results.tuning_notices()
+    for caution in cautions + results.failures():
+        warnings.warn(caution, ExperimentWarning, stacklevel=3)
+    return Result(results, notes + tuned, makers)
 
 
 def analyze(

@@ -32,7 +32,7 @@ class Result:
     def __init__(self, native: _native.Results, notes: Sequence[str] = (), makers: Sequence[ModelMaker] = ()) -> None:
         self._native, self._makers = native, makers
         self.notes = list(notes)
-        """How the table was read and which steps were chosen, as said before the run."""
+        """How the table was read and which steps were chosen or tuned."""
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -73,6 +73,11 @@ class Result:
     def analysis(self) -> Analysis:
         """What was known before the run. `pfd.analyze` adds the costly parts, such as the optimum."""
         return Analysis(self._native.analyses())
+
+    @property
+    def tunings(self) -> list[dict[str, Any]]:
+        """For each tuned step, its `case`, `algorithm`, `metric` and chosen `step`, and the steps that were `tried`."""
+        return [{"case": case["case"]} | tuning for case in self.analysis.cases for tuning in case.get("tunings", [])]
 
     @property
     def experiment(self) -> str:

@@ -19,6 +19,22 @@ from pfd.errors import Error, InputError
 Progress: TypeAlias = Callable[[float], object]
 
 _ITERATIONS_PER_PROGRESS = 100
+_SHARE_OF_TUNING = 0.9
+
+
+class Stages:
+    """Tells `progress` of any search for tuned steps, and then of the runs, as one piece of work."""
+
+    def __init__(self, progress: Progress | None) -> None:
+        self._progress, self._tuned = progress or (lambda share: None), 0.0
+
+    def tuning(self, share: float) -> None:
+        if share > 0:
+            self._tuned = _SHARE_OF_TUNING * share
+            self._progress(self._tuned)
+
+    def running(self, share: float) -> None:
+        self._progress(share + (1 - share) * self._tuned)
 
 
 def simulate(runs: _native.OwnWorld, world: World, scorer: Scorer, progress: Progress | None) -> _native.Results:

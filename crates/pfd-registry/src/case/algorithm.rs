@@ -5,6 +5,7 @@ use std::sync::Arc;
 use pfd_algo::deployment::Lazy;
 use pfd_algo::{Optimizer, Step};
 
+use super::tuned::Tuned;
 use crate::error::Error;
 use crate::keys::Section;
 use crate::keys::rule::{self, Rule, choice};
@@ -25,8 +26,10 @@ pub struct Algorithm {
     /// The function that it is, in place of an entry of the registry.
     pub(super) own: Option<Arc<dyn OwnMethod>>,
     pub(super) method: Box<dyn MethodSpec>,
-    /// `None` is "auto".
+    /// `None` is "auto", or tuned.
     pub(super) step: Option<Step>,
+    /// What its step is tuned for, if it is.
+    pub tuned: Option<Tuned>,
     pub(super) optimizer: Optimizer,
     pub(super) batch: Batch,
     /// `None` is greedy deployment.
@@ -54,12 +57,17 @@ impl Algorithm {
             return Err(section.error("name", complaint));
         }
         let batches = rule::count(1_000_000).map(Batch::Of).or(choice(&[("full", Batch::Full)]));
+        let method = kind.read(section)?;
+        let given = choice(&[("auto", None)]).or(step().map(Some)).map(|step| (step, None));
+        let steps = given.or(Tuned::rule(registry).map(|tuned| (None, Some(tuned))));
+        let (step, tuned) = section.or("step", "auto", steps)?;
         let algorithm = Self {
             name,
             kind: kind.stated(),
             own,
-            method: kind.read(section)?,
-            step: section.or("step", "auto", choice(&[("auto", None)]).or(step().map(Some)))?,
+            method,
+            step,
+            tuned,
             optimizer: optimizer(section, kind.keys())?,
             batch: section.or("batch", 1, batches)?,
             lazy: section.or("deploy_every", 1, lazy())?,

@@ -16,7 +16,12 @@ use crate::problem::BuiltProblem;
 
 /// The analysis of each of some cases, which must have the same [`Case::problem_key`].
 pub fn analyze(cases: &[&Case], depth: Depth) -> Vec<Analysis> {
-    let settings = Vec::from_iter(cases.iter().map(|case| case.setting()));
+    analyze_under(cases, &[], depth)
+}
+
+/// The same, where any `steps` take the place of the algorithms' own.
+fn analyze_under(cases: &[&Case], steps: &[Option<Step>], depth: Depth) -> Vec<Analysis> {
+    let settings = Vec::from_iter(cases.iter().map(|case| case.setting_under(steps)));
     let mut analyses = match cases.first().and_then(|first| first.subject()) {
         Some(subject) => pfd_analysis::analyze(&subject, &settings, depth),
         None => settings
@@ -38,18 +43,19 @@ pub fn analyze_world(
     world: &dyn World,
     depth: Depth,
 ) -> Result<Vec<Analysis>, Error> {
-    analyze_worlds(cases, world, None, depth)
+    analyze_worlds(cases, &[], world, None, depth)
 }
 
 /// The same, given the world in which nobody reacts. Without one, users are shown θ = 0 for that.
 pub(super) fn analyze_worlds(
     cases: &[&Case],
+    steps: &[Option<Step>],
     world: &dyn World,
     unreactive: Option<&dyn World>,
     depth: Depth,
 ) -> Result<Vec<Analysis>, Error> {
     let Some(first) = cases.first() else { return Ok(Vec::new()) };
-    let settings = Vec::from_iter(cases.iter().map(|case| case.setting()));
+    let settings = Vec::from_iter(cases.iter().map(|case| case.setting_under(steps)));
     let mut subject = sampled::Subject::new(world);
     subject.unreactive = unreactive;
     (subject.bounds, subject.start) = (first.bounds, first.start.clone());
@@ -98,16 +104,27 @@ impl Case {
         }
     }
 
-    /// The verdict on an algorithm under another step than its own, if the problem has exact expectations.
-    pub fn verdict_under(&self, algorithm: usize, step: Step) -> Option<Verdict> {
+    /// The verdicts before a run in which the algorithms take these `steps`, one for each. Probes end with an
+    /// error soon after it `is_stopped`.
+    pub fn verdicts_under(
+        &self,
+        steps: &[Option<Step>],
+        is_stopped: &dyn Fn() -> bool,
+    ) -> Result<Vec<Verdict>, Error> {
+        let depth = Depth::BeforeRun;
+        let analyses = match self.probes_world(depth) || self.probes_simulation(depth) {
+            true => super::sampled::analyze_samples_under(&[self], steps, depth, is_stopped)?,
+            false => analyze_under(&[self], steps, depth),
+        };
+        Ok(analyses.into_iter().flat_map(|analysis| analysis.algorithms).collect())
+    }
+
+    fn setting_under(&self, steps: &[Option<Step>]) -> Setting<'_> {
         let mut setting = self.setting();
-        let own = setting.algorithms.swap_remove(algorithm);
-        setting.algorithms = vec![pfd_analysis::Algorithm { step: Some(step), ..own }];
-        setting.reference = None;
-        pfd_analysis::analyze(&self.subject()?, &[setting], Depth::BeforeRun)
-            .pop()?
-            .algorithms
-            .pop()
+        setting.algorithms.iter_mut().zip(steps).for_each(|(own, &step)| own.step = step);
+        // Its pilots would only check the suggested step, which is no part of a verdict.
+        setting.reference.take_if(|_| !steps.is_empty());
+        setting
     }
 
     /// A hash of all that decides its stable point and its optimum.

@@ -13,6 +13,7 @@ mod sampled;
 mod settings;
 mod targets;
 mod testing;
+mod tuned;
 mod world;
 
 pub use algorithm::Algorithm;
@@ -22,4 +23,5 @@ pub use built::{Case, Profile};
 pub use sampled::analyze_samples;
 pub use settings::Settings;
 pub use targets::Target;
+pub use tuned::Tuned;
 pub use world::analyze_own_world;

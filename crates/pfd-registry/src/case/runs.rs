@@ -145,8 +145,10 @@ impl Case {
  Err(limit) => format!("{}, which has no exact expectations, since {limit}", self.settings.problem_name),
  },
             };
+            let can_tune = self.settings.problem.is_simulated() || self.world().is_some();
+            let tuned = if can_tune { ", or \"tuned\"" } else { "" };
             let forms = "a number such as 0.01, or { a0 = …, a1 = … } for a0/(a1 + t)";
-            Error::key("algorithm.step", format!("must be given for {why}: {forms}"))
+            Error::key("algorithm.step", format!("must be given for {why}: {forms}{tuned}"))
                 .in_entry(algorithm)
         })
     }

@@ -1,5 +1,6 @@
 //! Verdicts from samples, for a case whose users are simulated.
 
+use pfd_algo::Step;
 use pfd_analysis::sampled::{self, Answer, Probe, Simulated, World};
 use pfd_analysis::{Analysis, Depth};
 use pfd_core::Problem;
@@ -33,10 +34,20 @@ pub fn analyze_samples(
     depth: Depth,
     is_stopped: &dyn Fn() -> bool,
 ) -> Result<Vec<Analysis>, Error> {
+    analyze_samples_under(cases, &[], depth, is_stopped)
+}
+
+/// The same, where any `steps` take the place of the algorithms' own.
+pub(super) fn analyze_samples_under(
+    cases: &[&Case],
+    steps: &[Option<Step>],
+    depth: Depth,
+    is_stopped: &dyn Fn() -> bool,
+) -> Result<Vec<Analysis>, Error> {
     let Some((first, problem)) =
         cases.first().and_then(|first| Some((first, first.problem.sampled()?)))
     else {
-        return super::analyze_own_world(cases, depth);
+        return super::world::analyze_own_world_under(cases, steps, depth);
     };
     first.check_size_for_probes().map_err(|error| Error::Input(error.to_string()))?;
     let world = Stoppable::new(problem, &*first.problem, is_stopped);
@@ -44,7 +55,7 @@ pub fn analyze_samples(
     let unreactive =
         unreactive.and_then(|own| Some(Stoppable::new(own.sampled()?, own, is_stopped)));
     let unreactive = unreactive.as_ref().map(|world| world as &dyn World);
-    let mut analyses = super::analysis::analyze_worlds(cases, &world, unreactive, depth)?;
+    let mut analyses = super::analysis::analyze_worlds(cases, steps, &world, unreactive, depth)?;
     for analysis in &mut analyses {
         analysis.sensitivity = first.sensitivities.as_ref().map_or(0.0, |each| each.average());
     }

@@ -1,5 +1,6 @@
 //! A case whose users are a world that can be probed.
 
+use pfd_algo::Step;
 use pfd_algo::world::{ScoredWorld, Scoring};
 use pfd_analysis::sampled::{self, Answer, Probe};
 use pfd_analysis::{Analysis, Depth};
@@ -64,10 +65,20 @@ impl Case {
 
 /// [`super::analyze`] for cases that [probe](Case::probes_world) one world.
 pub fn analyze_own_world(cases: &[&Case], depth: Depth) -> Result<Vec<Analysis>, Error> {
+    analyze_own_world_under(cases, &[], depth)
+}
+
+/// The same, where any `steps` take the place of the algorithms' own.
+pub(super) fn analyze_own_world_under(
+    cases: &[&Case],
+    steps: &[Option<Step>],
+    depth: Depth,
+) -> Result<Vec<Analysis>, Error> {
     let Some((first, world)) = cases.first().and_then(|first| Some((first, first.world()?))) else {
         return Ok(super::analyze(cases, depth));
     };
-    let analyses = super::analyze_world(cases, &InConsensus::new(world, &first.start)?, depth);
+    let world = InConsensus::new(world, &first.start)?;
+    let analyses = super::analysis::analyze_worlds(cases, steps, &world, None, depth);
     // Whatever keeps a world from being analysed, it is the user's input.
     let mut analyses = analyses.map_err(|error| Error::Input(error.to_string()))?;
     for analysis in &mut analyses {

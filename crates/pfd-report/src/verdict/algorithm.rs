@@ -7,7 +7,7 @@ use super::opening::amount;
 use crate::number;
 
 /// A step as it is written in an experiment file.
-pub(super) fn step(step: Step) -> String {
+pub(crate) fn step(step: Step) -> String {
     match step {
         Step::Constant(step) => number(step),
         Step::Decaying { a0, a1 } => format!("{{ a0 = {}, a1 = {} }}", number(a0), number(a1)),
@@ -53,8 +53,7 @@ pub(super) fn answer(verdict: &Verdict, analysis: &Analysis) -> String {
     sentences.extend(
         verdict.retraining_radius.map(|radius| format!("Its radius is {}.", number(radius))),
     );
-    let chosen = if verdict.step_is_automatic { ", chosen automatically" } else { "" };
-    sentences.extend(verdict.step.map(|own| format!("Its step is {}{chosen}.", step(own))));
+    sentences.extend(origin_of_step(verdict, analysis));
     sentences.extend(verdict.consensus_step.map(|eta| {
         let chosen =
             if verdict.consensus_step_is_automatic { ", chosen automatically" } else { "" };
@@ -70,6 +69,22 @@ pub(super) fn answer(verdict: &Verdict, analysis: &Analysis) -> String {
     sentences.extend(caveats.map(|&caveat| describe(caveat).to_owned()));
     sentences.extend(warnings(verdict));
     sentences.join(" ")
+}
+
+fn origin_of_step(verdict: &Verdict, analysis: &Analysis) -> Option<String> {
+    let own = verdict.step.map(step);
+    let Some(tuning) = analysis.tuning(&verdict.algorithm) else {
+        let chosen = if verdict.step_is_automatic { ", chosen automatically" } else { "" };
+        return Some(format!("Its step is {}{chosen}.", own?));
+    };
+    let metric = &tuning.metric;
+    Some(match own {
+        Some(own) if tuning.step.is_some() => format!("Its step is {own}, tuned for `{metric}`."),
+        Some(own) => format!(
+            "A run will tune its step for `{metric}`; this verdict is on the automatic step, {own}."
+        ),
+        None => format!("A run will tune its step for `{metric}`."),
+    })
 }
 
 /// Where it ends and how far that is, if it is not where it aims.

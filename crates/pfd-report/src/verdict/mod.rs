@@ -9,6 +9,7 @@ mod opening;
 
 use pfd_experiment::Analysis;
 
+pub(crate) use self::algorithm::step;
 pub use self::notices::Notices;
 pub use self::opening::opening;
 pub(crate) use self::opening::{amount, foresees_trivial, measured};

@@ -59,7 +59,8 @@ impl Notices {
             {
                 self.chosen.push(format!("Chosen for {subject}: consensus_step = {eta}"));
             }
-            if let Some(step) = verdict.step.filter(|_| verdict.step_is_automatic) {
+            let is_tuned = analysis.tuning(&verdict.algorithm).is_some();
+            if let Some(step) = verdict.step.filter(|_| verdict.step_is_automatic && !is_tuned) {
                 self.chosen.push(format!("Chosen for {subject}: step = {}", algorithm::step(step)));
             }
         }
