@@ -5,7 +5,7 @@ use std::ops::Range;
 use pfd_algo::Step;
 use pfd_core::vector::squared_distance;
 
-use crate::flow::{Basins, End};
+use crate::flow::Basins;
 use crate::pilot::{Pilot, Target, Trial, constant_step_limit, horizon};
 use crate::{Caveat, Verdict, Warning};
 
@@ -55,7 +55,7 @@ impl Forecast<'_> {
             self.revise(verdict, trial, proof);
         }
         if verdict.expected_to_settle == Some(true) && !self.target.limits.is_empty() {
-            self.try_rivals(verdict);
+            self.try_rivals(verdict, trial.as_ref());
         }
         // The fixed point of a constant step is a limit only if it attracts.
         let is_decaying = !matches!(self.step, Step::Constant(_));
@@ -87,11 +87,9 @@ impl Forecast<'_> {
 
     /// Lets the pilot overrule theory where the two differ.
     fn revise(&self, verdict: &mut Verdict, trial: &Trial, proof: Proof) {
-        let escapes =
-            self.basins.course.as_ref().is_some_and(|course| course.end() == End::Escapes);
         match verdict.expected_to_settle {
             Some(false)
-                if (self.target.limits.is_empty() || escapes)
+                if (self.target.limits.is_empty() || self.basins.escapes())
                     && trial.has_settled(&self.target) =>
             {
                 verdict.expected_to_settle = None;
@@ -176,15 +174,16 @@ impl Forecast<'_> {
         (if late < early { late * (late / early).powf(spans) } else { late }, false)
     }
 
-    /// Where the start may be near another basin, tries whether chance takes a run there.
-    fn try_rivals(&self, verdict: &mut Verdict) {
+    /// Where the start may be near another basin, tries whether chance takes a run there: the `first` pilot, or a shorter one.
+    fn try_rivals(&self, verdict: &mut Verdict, first: Option<&Trial>) {
         let (target, mut ends_elsewhere) = (&self.target, false);
         let rivals = if target.limits.len() > 1 || self.basins.has_escape { RIVALS } else { 0 };
         for attempt in 0..rivals {
-            let trial = self.trial(attempt, if attempt == 0 { 1 } else { 8 });
-            let (Some((iteration, end)), Some(course)) =
-                (trial.and_then(|mut trial| trial.path.pop()), &self.basins.course)
-            else {
+            let last = match attempt {
+                0 => first.and_then(|trial| trial.path.last().cloned()),
+                _ => self.trial(attempt, 8).and_then(|mut trial| trial.path.pop()),
+            };
+            let (Some((iteration, end)), Some(course)) = (last, &self.basins.course) else {
                 ends_elsewhere = target.limits.len() > 1;
                 break;
             };

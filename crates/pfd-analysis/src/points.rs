@@ -7,7 +7,7 @@ use pfd_core::vector::{norm, squared_distance};
 use pfd_core::{At, Bounds, Sensitivities};
 
 use crate::analysis::MOST_LISTED;
-use crate::flow::{BUDGET, Basins, Course, End, Flow, is_same_point};
+use crate::flow::{BUDGET, Basins, Course, Flow, is_same_point};
 use crate::{Analysis, Depth, Limit, Setting, Subject, finite};
 
 /// The ε_avg up to which the critical one is looked for, unless the case's own is larger.
@@ -59,8 +59,7 @@ impl<'a> Points<'a> {
             ..Analysis::without_verdicts(setting, subject.bounds)
         };
         analysis.stable_points.clone_from(&self.basins.attractors);
-        let escapes =
-            self.basins.course.as_ref().is_some_and(|course| course.end() == End::Escapes);
+        let escapes = self.basins.escapes();
         analysis
             .test_root(subject, self.root.as_ref().filter(|root| !(escapes && root.attracts())));
         analysis.greedy_converges = analysis.greedy_converges.or(escapes.then_some(false));

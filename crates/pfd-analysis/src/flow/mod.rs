@@ -50,6 +50,11 @@ pub(crate) struct Basins {
 }
 
 impl Basins {
+    /// Whether the start leads to infinity.
+    pub fn escapes(&self) -> bool {
+        self.course.as_ref().is_some_and(|course| course.end() == End::Escapes)
+    }
+
     /// The same, but for a run that stays at a saddle on its way. Noise would push it off, unless it is
     /// as symmetric as the flow, as it is between two copies of a column.
     pub fn stalled(&self) -> Option<Self> {
