@@ -4,8 +4,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 use pfd_algo::gradient::Sampled;
-use pfd_algo::mixer::{Changing, Communicator, Faults, Fixed, Halo, Mixer, Outage};
-use pfd_algo::update::{ExactDiffusion, GradientTracking};
+use pfd_algo::mixer::{Changing, Communicator, Directed, Faults, Fixed, Halo, Mixer, Outage};
+use pfd_algo::update::{ExactDiffusion, GradientTracking, PushDiging, PushSum};
 use pfd_algo::{Costs, Learner, Simulation, Step};
 use pfd_core::random::{Key, normal};
 use pfd_core::{GaussianMean, GaussianPopulation, Link, Problem, Rows, Sensitivities};
@@ -47,7 +47,9 @@ fn simulation<'a>(
     let learner = match method {
         0 => learner,
         1 => learner.update(GradientTracking),
-        _ => learner.update(ExactDiffusion),
+        2 => learner.update(ExactDiffusion),
+        3 => learner.update(PushSum),
+        _ => learner.update(PushDiging),
     };
     Simulation::new(learner.build().unwrap())
 }
@@ -154,6 +156,44 @@ fn parts_change_no_bit_down_to_one_agent_each() {
                     outcome(simulation(&*problem, faulty.remote(communicator).unwrap(), method), 10)
                 });
                 assert!(changing == outcome(simulation(&*problem, faulty.clone(), method), 10));
+            }
+        }
+    }
+}
+
+#[test]
+fn parts_of_a_directed_network_change_no_bit() {
+    let weigh = |network: Network| Weights::new(&network, Rule::default()).unwrap();
+    let arcs = (0..9).map(|i| (i, (i + 1) % 9)).chain([(0, 4), (0, 7), (6, 2), (5, 4)]);
+    let chords = vec![weigh(Network::from_directed_edges(9, arcs).unwrap())];
+    let one_peer = Vec::from_iter(Topology::OnePeer.rounds(9).unwrap().into_iter().map(weigh));
+    let outages = vec![Outage { agents: vec![0, 5], iterations: 3..=6, asleep: false }];
+    let faults = Faults { link_failure: 0.3, sleep: 0.1, outages };
+    for (graphs, faults) in
+        [(&chords, &faults), (&one_peer, &faults), (&one_peer, &Faults::default())]
+    {
+        let shares = Vec::from_iter(graphs.iter().map(Weights::shares));
+        for problem in problems(9) {
+            for (method, parts) in [(0, 2), (3, 3), (4, 4), (3, 9), (0, 9)] {
+                let (steady, changing) = match method {
+                    0 => (
+                        graphs[0].clone(),
+                        Directed::averaging(&Vec::from_iter(graphs), faults.clone()),
+                    ),
+                    _ => (
+                        shares[0].transposed(),
+                        Directed::pushing(&Vec::from_iter(&shares), faults.clone()),
+                    ),
+                };
+                let changing = changing.unwrap();
+                let apart = in_parts(parts, |communicator| {
+                    outcome(simulation(&*problem, Fixed::remote(&steady, communicator), method), 10)
+                });
+                assert!(apart == outcome(simulation(&*problem, Fixed::new(&steady), method), 10));
+                let apart = in_parts(parts, |communicator| {
+                    outcome(simulation(&*problem, changing.remote(communicator), method), 10)
+                });
+                assert!(apart == outcome(simulation(&*problem, changing.clone(), method), 10));
             }
         }
     }

@@ -6,7 +6,7 @@ use pfd_algo::Step;
 use pfd_core::Bounds;
 use serde::{Deserialize, Serialize};
 
-use crate::{Assessment, Interval, Setting, Tuning, Verdict};
+use crate::{Assessment, Interval, Setting, Skew, Tuning, Verdict};
 
 /// The most agents that a list in an analysis holds.
 pub(crate) const MOST_LISTED: usize = 1000;
@@ -47,6 +47,9 @@ pub struct Analysis {
     pub bounded: bool,
     /// Whether links or agents come and go. The spectral gap is then that of all links together.
     pub network_changes: bool,
+    /// Where DSGD-GD is headed, if a directed network makes it count the agents unequally.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skew: Option<Skew>,
     /// The users' inertia δ.
     pub inertia: f64,
     /// Who moves, and to what end; `None` unless the problem is a table.

@@ -8,7 +8,7 @@ use pfd_algo::{Optimizer, Step};
 use pfd_core::{Analyzable, Bounds, Sensitivities};
 use pfd_graph::{Spectrum, Weights};
 
-use crate::{Local, Pilot, Theory};
+use crate::{DirectedMixing, Local, Pilot, Theory};
 
 /// How much time an analysis may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,8 @@ pub struct Subject<'a> {
     pub most_products: Option<usize>,
     /// Whether the problem's `batch_curvature` was measured on the way from the start too.
     pub(crate) knows_curvature_on_the_way: bool,
+    /// The agents' own problem, if `problem` weighs them as a directed network does.
+    pub(crate) unweighted: Option<&'a dyn Analyzable>,
 }
 
 impl<'a> Subject<'a> {
@@ -60,8 +62,14 @@ impl<'a> Subject<'a> {
             has_hidden_layers: false,
             most_products: None,
             knows_curvature_on_the_way: false,
+            unweighted: None,
             pass_work: (problem.agents() * (15 + problem.dimension() / 2)) as f64,
         }
+    }
+
+    /// The problem whose gradients the agents take.
+    pub(crate) fn own_problem(&self) -> &'a dyn Analyzable {
+        self.unweighted.unwrap_or(self.problem)
     }
 
     /// The largest factor on an agent's loss.
@@ -83,6 +91,10 @@ pub struct Setting<'a> {
     pub weights: &'a Weights,
     /// Its spectrum.
     pub spectrum: Spectrum,
+    /// How agents average, if the network is directed.
+    pub averaging: Option<&'a DirectedMixing>,
+    /// How the algorithms that [push](Algorithm::pushes) mix, unless they do so with W.
+    pub pushing: Option<&'a DirectedMixing>,
     /// How the network changes, if it does.
     pub changes: Option<TimeVarying>,
     /// `None` if each population sees only its own agent.
@@ -104,6 +116,8 @@ impl<'a> Setting<'a> {
         Self {
             weights,
             spectrum,
+            averaging: None,
+            pushing: None,
             changes: None,
             exposure: None,
             inertia: 0.0,
@@ -111,6 +125,17 @@ impl<'a> Setting<'a> {
             algorithms,
             reference: None,
         }
+    }
+
+    /// How this algorithm mixes, unless that is symmetric.
+    pub(crate) fn mixing_of(&self, algorithm: &Algorithm) -> Option<&'a DirectedMixing> {
+        (if algorithm.pushes { self.pushing } else { self.averaging })
+            .filter(|_| algorithm.uses_network)
+    }
+
+    /// Whether the network makes this algorithm count the agents unequally.
+    pub(crate) fn skews(&self, algorithm: &Algorithm) -> bool {
+        self.mixing_of(algorithm).is_some_and(DirectedMixing::skews)
     }
 
     /// The network's changes, if there are any and they reach this algorithm.
@@ -162,6 +187,8 @@ pub struct Algorithm<'a> {
     pub lazy: Option<&'a Lazy>,
     /// Whether it mixes over the network.
     pub uses_network: bool,
+    /// Whether senders split their values, as in push-sum, so that a directed network skews nothing.
+    pub pushes: bool,
     /// Whether it perturbs its deployments, and sees nothing but samples.
     pub probes: bool,
     /// The length of its runs, if that is not the setting's `iterations`.

@@ -150,7 +150,9 @@ impl<'s, 'a> Descent<'s, 'a> {
         );
         let spares_flat = verdict.step_is_automatic && self.rate_without_flat_direction().is_some();
         verdict.caveats.extend(spares_flat.then_some(Caveat::FlatDirection));
-        verdict.follows_linear_theory = self.is_exact() && self.iteration == Iteration::OnNetwork;
+        verdict.follows_linear_theory = self.is_exact()
+            && self.iteration == Iteration::OnNetwork
+            && self.dynamics.mixing.is_none();
         if hazard == Some(Caveat::LastingOutage) {
             return;
         }
@@ -270,7 +272,7 @@ impl<'s, 'a> Descent<'s, 'a> {
         let mut step = auto_step(margin, safe_step, curvature);
         // Momentum is a lag too. It does harm only where errors turn as they shrink, or others lag.
         let gain = algorithm.gain();
-        let is_harmless = !self.is_nonlinear() && self.is_undisturbed();
+        let is_harmless = !self.is_nonlinear() && self.is_undisturbed() && dynamics.mixing.is_none();
         let of_momentum = if is_harmless { 0.0 } else { gain - 1.0 };
         // Users who lag push back late, so θ must not get far ahead of them. Growing rounds make the
         // lag depend on the step in turn, which a few passes settle.
@@ -290,7 +292,7 @@ impl<'s, 'a> Descent<'s, 'a> {
         let may_explode = self.settles_with_small_steps == Some(true) && self.subject.can_explode();
         let may_be_unstable_alone = || {
             self.limit != Limit::StaticPoint
-                && self.subject.problem.affine().is_none_or(|affine| {
+                && self.subject.own_problem().affine().is_none_or(|affine| {
                     affine.feedbacks.iter().any(|feedback| affine.hessian + feedback < 0.0)
                 })
         };

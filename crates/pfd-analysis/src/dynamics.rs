@@ -8,7 +8,7 @@ use pfd_graph::Spectrum;
 
 use crate::method::Steps;
 use crate::neighborhood::Neighborhood;
-use crate::{Depth, Setting, Subject, finite};
+use crate::{Algorithm, Depth, DirectedMixing, Setting, Subject, finite};
 
 /// The size up to which the exact critical step takes about a second.
 pub(crate) const MOST_SIZE: usize = 1500;
@@ -27,6 +27,8 @@ pub(crate) struct Dynamics<'s, 'a> {
     pub subject: &'a Subject<'a>,
     pub setting: &'a Setting<'a>,
     pub around: &'s Neighborhood<'a>,
+    /// How the agents mix, unless it is with a symmetric W.
+    pub mixing: Option<&'a DirectedMixing>,
     /// Whether this setting asked for the exact step. That another did must not change its answers.
     wants_exact: Cell<bool>,
 }
@@ -34,18 +36,46 @@ pub(crate) struct Dynamics<'s, 'a> {
 impl<'s, 'a> Dynamics<'s, 'a> {
     pub fn new(around: &'s Neighborhood<'a>, setting: &'a Setting<'a>, depth: Depth) -> Self {
         let wants_exact = Cell::new(depth == Depth::Full);
-        Self { subject: around.subject, setting, around, wants_exact }
+        Self { subject: around.subject, setting, around, mixing: setting.averaging, wants_exact }
+    }
+
+    /// Those of an algorithm that does not mix as DSGD-GD does.
+    pub fn of(&self, algorithm: &Algorithm) -> Option<Self> {
+        let mixing = self.setting.mixing_of(algorithm);
+        let wants_exact = self.wants_exact.clone();
+        (algorithm.pushes && mixing.is_some()).then_some(Self { mixing, wants_exact, ..*self })
+    }
+
+    fn pace(&self) -> f64 {
+        self.mixing.map_or(1.0, |mixing| mixing.greatest_pace(self.setting.changes.is_some()))
+    }
+
+    /// The safe bound assumes symmetry, so here half of it is only a rule, for pilots to check.
+    fn directed_step(&self, mixing: &DirectedMixing) -> f64 {
+        let (changes, spectrum) = (self.setting.changes, mixing.spectrum);
+        let exact = changes.is_none().then(|| self.cheap()).flatten().map(|critical| critical.step);
+        exact.filter(|&step| step > 0.0).unwrap_or_else(|| {
+            let bound = self
+                .around
+                .safe_step(Spectrum { smallest: spectrum.smallest.min(0.0), ..spectrum });
+            let rough = || spectrum.gap().max(1e-6) * self.centralized_step() / 2.0;
+            bound.unwrap_or_else(rough) / (2.0 * self.pace())
+        })
     }
 
     fn exact(&self, most_size: usize) -> Option<Critical> {
         self.around.linearization().filter(|linearization| linearization.size() <= most_size)?;
-        let step = self.around.critical_step(self.setting.weights, self.setting.spectrum)?;
+        let step = match self.mixing {
+            Some(mixing) => self.around.directed_critical_step(mixing),
+            None => self.around.critical_step(self.setting.weights, self.setting.spectrum),
+        }?;
         Some(Critical { step, is_bound: false })
     }
 
     /// The same at every depth, so that `analyze` and `run` choose the same step.
     fn cheap(&self) -> Option<Critical> {
-        let bound = || self.around.safe_step(self.setting.spectrum);
+        let bound =
+            || self.mixing.is_none().then(|| self.around.safe_step(self.setting.spectrum))?;
         self.exact(Operator::MOST_DENSE)
             .or_else(|| bound().map(|step| Critical { step, is_bound: true }))
             .or_else(|| self.exact(MOST_SIZE))
@@ -69,7 +99,8 @@ impl<'s, 'a> Dynamics<'s, 'a> {
 
     /// The critical step under momentum, where that is known and quickly found.
     pub fn critical_with_momentum(&self, beta: f64) -> Option<Critical> {
-        let linearization = self.around.linearization().filter(|_| !self.around.is_stand_in)?;
+        let is_known = !self.around.is_stand_in && self.mixing.is_none();
+        let linearization = self.around.linearization().filter(|_| is_known)?;
         let plain = self.exact(MOST_SIZE_WITH_MOMENTUM)?.step;
         let step = linearization.critical_step_with_momentum(self.setting.weights, plain, beta)?;
         Some(Critical { step, is_bound: false })
@@ -84,6 +115,9 @@ impl<'s, 'a> Dynamics<'s, 'a> {
 
 impl Steps for Dynamics<'_, '_> {
     fn network_step(&self) -> f64 {
+        if let Some(mixing) = self.mixing {
+            return self.directed_step(mixing);
+        }
         let Setting { changes, spectrum, .. } = *self.setting;
         let gap = spectrum.gap()
             * changes.map_or(1.0, |changes| (changes.link_share / changes.activity).min(1.0));
@@ -118,6 +152,10 @@ impl Steps for Dynamics<'_, '_> {
     }
 
     fn batch_curvature(&self, batch: f64) -> f64 {
-        self.around.batch_curvature(batch)
+        self.around.batch_curvature(batch) * self.pace()
+    }
+
+    fn circling_gap(&self) -> Option<f64> {
+        self.mixing.filter(|mixing| mixing.can_circle).map(|mixing| mixing.spectrum.gap())
     }
 }

@@ -8,6 +8,7 @@ use pfd_core::solve::{self, StablePoint};
 use rayon::prelude::*;
 
 use crate::descent::Descent;
+use crate::directed::{analyze_skewed, without_skewed};
 use crate::dynamics::Dynamics;
 use crate::flow::{Basins, Flow, is_same_point};
 use crate::memo::Memo;
@@ -25,6 +26,20 @@ pub fn analyze(subject: &Subject, settings: &[Setting], depth: Depth) -> Vec<Ana
     if subject.has_hidden_layers {
         return crate::hidden_layers::analyze(subject, settings, depth);
     }
+    let unskewed = Vec::from_iter(settings.iter().map(without_skewed));
+    let mut analyses = analyze_alike(subject, &unskewed, depth);
+    analyses.par_iter_mut().zip(settings).for_each(|(analysis, setting)| {
+        analyze_skewed(subject, setting, depth, analysis);
+    });
+    analyses
+}
+
+/// [`analyze`] for algorithms that all weigh the agents as the subject does.
+pub(crate) fn analyze_alike(
+    subject: &Subject,
+    settings: &[Setting],
+    depth: Depth,
+) -> Vec<Analysis> {
     let points = Points::of(subject, depth);
     let (root, unreactive) = (points.root.as_ref(), points.unreactive.as_ref());
     let around_root = Neighborhood::new(subject, root, unreactive);
@@ -85,11 +100,15 @@ impl Judge<'_, '_> {
             batch: setting.algorithms.first().map_or(1.0, |first| first.batch),
             lazy: None,
             uses_network: true,
+            pushes: false,
             probes: false,
             rounds: None,
             pilot: setting.reference.clone(),
         };
-        if let Theory::Descent { limit, safe_step, iteration } = self.theory(&reference) {
+        let is_judged_here = !setting.skews(&reference) || self.greedy.subject.unweighted.is_some();
+        if is_judged_here
+            && let Theory::Descent { limit, safe_step, iteration } = self.theory(&reference)
+        {
             let basins = self.basins(&analysis, limit);
             let theory = (limit, safe_step, iteration);
             let descent = Descent::new(&analysis, &reference, &self.greedy, &basins, theory);
@@ -142,12 +161,13 @@ impl Judge<'_, '_> {
 
     fn theory(&self, algorithm: &Algorithm) -> Theory {
         let Dynamics { subject, setting, .. } = &self.greedy;
+        let own = self.greedy.of(algorithm).zip(self.unreactive.of(algorithm)).map(<[_; 2]>::from);
         (algorithm.theory)(&Local {
             dimension: subject.start.len(),
             least_eigenvalue: setting.spectrum.smallest,
             has_exposure: setting.exposure.is_some(),
-            steps: &self.greedy,
-            unreactive: &self.unreactive,
+            steps: own.as_ref().map_or(&self.greedy, |own| &own[0]),
+            unreactive: own.as_ref().map_or(&self.unreactive, |own| &own[1]),
             batch: algorithm.batch,
             consensus_step: algorithm.consensus_step.map_or(1.0, |eta| eta.value()),
         })
@@ -187,6 +207,8 @@ impl Judge<'_, '_> {
             Theory::Descent { limit, safe_step, iteration } => {
                 let dynamics =
                     if limit == Limit::StaticPoint { &self.unreactive } else { &self.greedy };
+                let own = dynamics.of(algorithm);
+                let dynamics = own.as_ref().unwrap_or(dynamics);
                 let theory = (limit, safe_step, iteration);
                 let basins = self.basins(analysis, limit);
                 let descent = |basins| Descent::new(analysis, algorithm, dynamics, basins, theory);

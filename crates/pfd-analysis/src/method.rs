@@ -70,6 +70,11 @@ pub(crate) trait Steps {
     fn slowed_network_step(&self, share: f64) -> f64;
     fn centralized_step(&self) -> f64;
     fn batch_curvature(&self, batch: f64) -> f64;
+
+    /// The spectral gap, if some links lead one way.
+    fn circling_gap(&self) -> Option<f64> {
+        None
+    }
 }
 
 impl Local<'_> {
@@ -87,6 +92,15 @@ impl Local<'_> {
     /// [`Self::network_step`] on I − η(I − W), for the algorithm's consensus step η.
     pub fn slowed_network_step(&self) -> f64 {
         self.steps.slowed_network_step(self.consensus_step)
+    }
+
+    /// The step that a method which tracks the mean gradient bears on one-way links; infinite without any.
+    ///
+    /// A mode λ of the network moves by about √(γh(1 − λ)) at the curvature h. On a directed ring,
+    /// the worst case, that takes it out of the unit circle at γh = √2·gap^1.5.
+    pub fn tracking_step(&self) -> f64 {
+        let curvature = || self.curvature().max(2.0 / self.centralized_step());
+        self.steps.circling_gap().map_or(f64::INFINITY, |gap| gap.max(1e-6).powf(1.5) / curvature())
     }
 
     /// The critical step with one θ for all.

@@ -2,13 +2,13 @@
 
 use std::sync::OnceLock;
 
-use pfd_core::At;
 use pfd_core::solve::StablePoint;
+use pfd_core::{At, Operator};
 use pfd_graph::{Spectrum, Weights};
 
-use crate::Subject;
 use crate::memo::Memo;
 use crate::theory::{Linearization, spectral_norm};
+use crate::{DirectedMixing, Subject};
 
 /// The behaviour of small errors around one limit. Each answer is worked out when it is first asked for.
 pub(crate) struct Neighborhood<'a> {
@@ -70,6 +70,17 @@ impl<'a> Neighborhood<'a> {
     pub fn critical_step(&self, weights: &'a Weights, spectrum: Spectrum) -> Option<f64> {
         let compute = || self.linearization()?.critical_step(weights, &spectrum).ok();
         self.critical_steps.get(weights, compute)
+    }
+
+    /// `None` unless all agents' errors fit a dense solver.
+    pub fn directed_critical_step(&self, mixing: &'a DirectedMixing) -> Option<f64> {
+        self.linearization()
+            .filter(|linearization| linearization.size() <= Operator::MOST_DENSE)?;
+        let compute = || {
+            let own = Linearization::new(self.subject.own_problem(), self.point.as_ref()?)?;
+            own.asymmetric_critical_step(&mixing.matrix, &|agent| mixing.pace(agent)).ok()
+        };
+        self.critical_steps.get(&mixing.matrix, compute)
     }
 
     pub fn centralized_step(&self) -> f64 {

@@ -1,6 +1,6 @@
 //! What a user should hear of a case's users and agents, in sentences.
 
-use crate::{Analysis, Movement};
+use crate::{Analysis, Movement, Skew};
 
 /// The labels that a sentence spells out.
 const MOST_LABELS: usize = 5;
@@ -69,6 +69,20 @@ impl Movement {
     }
 }
 
+impl Skew {
+    fn sentence(&self) -> String {
+        let fate = match self.greedy_converges {
+            Some(false) => "and under those weights it diverges",
+            _ => "and so misses the stable point unless they are alike",
+        };
+        let [least, most] = self.influence;
+        format!(
+            "On this directed network DSGD-GD counts the agents unequally, from {least:.2} to \
+             {most:.2} times a fair share, {fate}. `push-sum` and `push-diging` count them equally."
+        )
+    }
+}
+
 fn collinear(sets: &[Vec<String>]) -> String {
     fn shortened(all: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
         let rest = all.len().saturating_sub(MOST_COLLINEAR);
@@ -106,6 +120,7 @@ impl Analysis {
                 )
             }),
             (!self.collinear_features.is_empty()).then(|| collinear(&self.collinear_features)),
+            self.skew.as_ref().map(Skew::sentence),
             self.spread_is_unused.then(|| UNUSED_SPREAD.to_owned()),
         ];
         notes.into_iter().flatten().collect()

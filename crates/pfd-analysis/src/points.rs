@@ -64,14 +64,17 @@ impl<'a> Points<'a> {
             .test_root(subject, self.root.as_ref().filter(|root| !(escapes && root.attracts())));
         analysis.greedy_converges = analysis.greedy_converges.or(escapes.then_some(false));
         let is_cheap = !analysis.local && problem.dimension() <= 100;
-        if self.unreactive.is_some() && (analysis.complete || is_cheap || needs_optimum) {
+        // Of a problem as a network weighs it, only the limits are reported.
+        let is_reported = subject.unweighted.is_none();
+        let wants_optimum = is_reported && (analysis.complete || is_cheap) || needs_optimum;
+        if self.unreactive.is_some() && wants_optimum {
             analysis.find_optimum(subject, &self.optimum);
         }
         analysis.risk_without_reaction = analysis.static_point.as_ref().and_then(|theta| {
             finite(problem.loss_at(&At::new(0..problem.agents(), theta, theta, 0.0)))
         });
         analysis.apply_theorems(subject, setting);
-        if self.unreactive.is_some() && analysis.complete && setting.inertia == 0.0 {
+        if self.unreactive.is_some() && is_reported && analysis.complete && setting.inertia == 0.0 {
             analysis.critical_sensitivity =
                 *self.critical_sensitivity.get_or_init(|| critical_sensitivity(subject));
         }

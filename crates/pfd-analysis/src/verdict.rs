@@ -56,6 +56,13 @@ impl Verdict {
             ..Self::unknown(algorithm.name, step)
         }
     }
+
+    /// Leaves it undecided, with its step.
+    pub(crate) fn withdraw(&mut self) {
+        (self.expected_to_settle, self.limit_theta) = (None, None);
+        self.warnings
+            .retain(|it| !matches!(it, Warning::TooShort { .. } | Warning::TooNoisy { .. }));
+    }
 }
 
 /// The point that an algorithm seeks.
@@ -151,4 +158,6 @@ pub enum Caveat {
     RescaledGradients,
     /// Its consensus step is above the automatic one, so its compressed gossip may diverge.
     LargeConsensusStep,
+    /// A directed network makes it count the agents unequally, so it does not end at the point that it seeks.
+    Skewed,
 }

@@ -33,6 +33,7 @@ fn setting(weights: &Weights, step: Option<Step>) -> Setting<'_> {
         consensus_step: None,
         lazy: None,
         uses_network: true,
+        pushes: false,
         probes: false,
         rounds: None,
         pilot: None,

@@ -27,6 +27,7 @@ const PRESETS: &[(&str, &str)] = &[
     ("heterogeneous", include_str!("../presets/heterogeneous.toml")),
     ("compressed", include_str!("../presets/compressed.toml")),
     ("unreliable", include_str!("../presets/unreliable.toml")),
+    ("directed", include_str!("../presets/directed.toml")),
     ("optimum", include_str!("../presets/optimum.toml")),
     ("game", include_str!("../presets/game.toml")),
     ("retention", include_str!("../presets/retention.toml")),
@@ -256,7 +257,7 @@ impl Experiment {
 
     /// [`Self::set_matrix`], with the agents' names in the order of the rows.
     pub fn set_named_matrix(&mut self, names: Option<Vec<String>>, rows: Vec<Vec<f64>>) {
-        let displaced = ["topology", "agents", "file", "format", "directed"];
+        let displaced = ["topology", "agents", "file", "format"];
         NetworkSettings::remove(&mut self.table, &displaced, &self.overridden);
         let rows = names.map(Value::from).into_iter().chain(rows.into_iter().map(Value::from));
         self.set_value("network.weights", Value::Array(rows.collect()));

@@ -62,6 +62,16 @@ fn series_of(case: &Case, networks: &mut Networks) -> Vec<Series> {
             Weighting::Rule(rule) => hash.update(rule.to_string()),
             _ => rows(case).for_each(|(_, weights)| add_numbers(hash, weights)),
         }
+        // A directed network may have a second matrix, and any network one for each round.
+        let (weights, rounds) = (&case.mixing.weights, case.mixing.implied_rounds());
+        for round in weights.is_directed().then_some(weights).into_iter().chain(rounds) {
+            for matrix in [round, &round.shares()] {
+                for (neighbours, entries) in (0..case.agents()).map(|agent| matrix.row(agent)) {
+                    hash.update(bytemuck::cast_slice(neighbours));
+                    add_numbers(hash, entries);
+                }
+            }
+        }
         // Other keys refer to the agents by these.
         case.mixing.agents().names.iter().for_each(|name| hash.update(format!("{name:?}")));
     }));

@@ -52,7 +52,7 @@ pub use init::{init, summarize};
 pub use own::{OwnRun, OwnWorld};
 pub use pfd_algo::Step;
 pub use pfd_algo::world;
-pub use pfd_analysis::{Analysis, Caveat, Interval, Limit, Movement, Verdict, Warning};
+pub use pfd_analysis::{Analysis, Caveat, Interval, Limit, Movement, Skew, Verdict, Warning};
 pub use pfd_analysis::{Assessment, By, Effects, Figures, Move, Subset};
 pub use pfd_analysis::{Candidate, Tuning};
 pub use pfd_registry::{self as registry, Better, Metric, Registry, Scale, TableSummary};

@@ -22,11 +22,15 @@ pub(crate) fn network_views(cases: &[Case]) -> Vec<NetworkView> {
         let later = |i: u32| {
             weights.row(i as usize).0.iter().filter(move |&&j| j > i).map(move |&j| (i, j))
         };
-        let edges: Vec<_> = (0..weights.agents() as u32).flat_map(later).collect();
+        let directed = weights.is_directed();
+        let edges: Vec<_> = match directed {
+            true => weights.arcs().map(|(from, to)| (from as u32, to as u32)).collect(),
+            false => (0..weights.agents() as u32).flat_map(later).collect(),
+        };
         if edges.len() <= MOST_EDGES && views.iter().all(|view| view.edges != edges) {
             let of_agent = |agent: usize| Some(sensitivities.as_ref()?.each()[agent]);
             let sensitivities = (0..weights.agents()).map(of_agent).collect();
-            views.push(NetworkView { case, edges, sensitivities });
+            views.push(NetworkView { case, edges, directed, sensitivities });
         }
     }
     views

@@ -17,7 +17,12 @@ fn for_each(
                 Some(Value::Array(values)) => values,
                 value => value.map_or(&mut [][..], std::slice::from_mut),
             };
-            for value in values {
+            // A swept value may itself be a list of paths.
+            let paths = values.iter_mut().flat_map(|value| match (value, section) {
+                (Value::Array(paths), "sweep") => &mut paths[..],
+                (single, _) => std::slice::from_mut(single),
+            });
+            for value in paths {
                 match value {
                     Value::String(path) if !words.contains(&path.as_str()) => change(dotted, path),
                     _ => {}

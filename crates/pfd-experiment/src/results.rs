@@ -89,6 +89,9 @@ pub struct NetworkView {
     pub case: usize,
     /// The pairs of agents that mix with each other.
     pub edges: Vec<(u32, u32)>,
+    /// Whether each of them leads only from its first agent to its second.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub directed: bool,
     /// Every agent's εᵢ, which in a world of the user's own is not known.
     pub sensitivities: Vec<Option<f64>>,
 }

@@ -71,6 +71,9 @@ impl Blueprint {
             network = network.with_names(matrix.own_names().map(<[_]>::to_vec));
         }
         let weights = Weights::from_matrix(&network, &matrix).map_err(blame("weights"))?;
+        if weights.is_directed() {
+            network.check_reach(weights.arcs().collect()).map_err(blame("weights"))?;
+        }
         Ok((network, weights))
     }
 

@@ -2,6 +2,8 @@
 //!
 //! A [`Network`] says who talks to whom. A [`Rule`] turns it into [`Weights`], a sparse,
 //! symmetric, doubly stochastic matrix W. Its [`Spectrum`] says how fast mixing brings agreement.
+//! On a [directed](Network::directed) network only the rows of W sum to 1, and agents count by its
+//! [`Stationary`] weights.
 //!
 //! A network comes from a [`Topology`], a [file](Network::read), a list of
 //! [edges](Network::from_edges), a [petgraph graph](Network::from_petgraph), or a [`Matrix`] of
@@ -52,4 +54,4 @@ pub use petgraph;
 pub use rule::Rule;
 pub use spectrum::Spectrum;
 pub use topology::{Parameters, Topology};
-pub use weights::Weights;
+pub use weights::{Stationary, Weights};

@@ -15,6 +15,13 @@ fn edges(text: &str, reading: impl Into<Reading>) -> String {
     network.endpoints().map(edge).collect::<Vec<_>>().join(" ")
 }
 
+/// The arcs of a text that is stated to be directed.
+fn arcs(text: &str) -> String {
+    let network = Network::parse(text, Reading { format: None, directed: Some(true) }).unwrap();
+    let arc = |(from, to)| format!("{}>{}", network.name(from), network.name(to));
+    Vec::from_iter(network.arcs().map(arc)).join(" ")
+}
+
 #[test]
 fn each_format_is_known_by_its_text() {
     let (from_zero, from_one, named) = ("0-1 0-3 1-2 2-3", "1-2 1-4 2-3 3-4", "a-b a-d b-c c-d");
@@ -134,15 +141,18 @@ fn one_way_edges_are_refused_until_direction_is_waived() {
         (&graphml("undirected", r#"directed="true""#), r#"<edge source="2" target="1"/>"#),
     ] {
         let one_way = text.replace("BACK", "");
-        for directed in [None, Some(true)] {
-            let read = Network::parse(&one_way, Reading { format: None, directed });
-            assert_eq!(read, Err(Error::OneWay(["1".into(), "2".into()])), "{text}");
-        }
+        let read = Network::parse(&one_way, Reading::default());
+        assert_eq!(read, Err(Error::OneWay(["1".into(), "2".into()])), "{text}");
+        assert_eq!(arcs(&one_way), "1>2", "{text}");
+        assert_eq!(arcs(&text.replace("BACK", back)), "1>2 2>1", "{text}");
         assert_eq!(edges(&one_way, UNDIRECTED), "1-2");
         assert_eq!(edges(&text.replace("BACK", back), Reading::default()), "1-2");
     }
-    let stated = Reading { format: None, directed: Some(true) };
-    assert!(matches!(Network::parse("a b\nb c", stated), Err(Error::OneWay(_))));
+    assert_eq!(arcs("a b\nb c"), "a>b b>c");
+    assert_eq!(arcs("a b\nb <-> c"), "a>b b>c c>b");
+    assert_eq!(arcs("receiver,sender\n1,2\n2,3"), "2>1 3>2");
+    assert_eq!(arcs("Source,Target,Type\n1,2,Undirected\n2,3,Directed"), "1>2 2>1 2>3");
+    assert_eq!(arcs("a <- b c\nb -> c\nc"), "b>a c>a b>c");
     assert!(matches!(Network::parse("a b c\nb a\nc", Reading::default()), Err(Error::OneWay(_))));
 }
 

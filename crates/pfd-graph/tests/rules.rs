@@ -50,7 +50,7 @@ fn the_fastest_chains_with_closed_forms() {
 
 #[test]
 fn no_rule_without_negative_weights_beats_the_fastest() {
-    for &topology in Topology::ALL {
+    for &topology in Topology::ALL.iter().filter(|topology| !topology.is_directed()) {
         let slem = |rule| weights(topology, 32, rule).spectrum().unwrap().slem;
         let others = [Rule::Metropolis, Rule::MetropolisHastings, Rule::MaxDegree].map(slem);
         let fastest = slem(Rule::Fastest);

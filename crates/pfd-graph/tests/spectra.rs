@@ -59,3 +59,31 @@ fn a_large_grid_is_estimated_closely() {
     assert!((found.gap() / gap - 1.0).abs() < 0.01, "{found:?}");
     assert!((found.smallest + 0.6).abs() < 1e-3, "{found:?}");
 }
+
+fn directed(agents: usize, arcs: impl IntoIterator<Item = (usize, usize)>) -> Weights {
+    Weights::new(&Network::from_directed_edges(agents, arcs).unwrap(), Rule::default()).unwrap()
+}
+
+#[test]
+fn a_directed_ring_has_the_eigenvalues_of_half_a_turn() {
+    let slem = (std::f64::consts::PI / 8.0).cos();
+    assert_exact(spectrum(Topology::DirectedRing, 8), slem, 0.0);
+    // Numbered out of order it is no circulant, and so goes to the dense solver.
+    let order = [0, 3, 1, 7, 2, 6, 4, 5];
+    let shuffled = directed(8, (0..8).map(|k| (order[k], order[(k + 1) % 8])));
+    assert_exact(shuffled.spectrum().unwrap(), slem, 0.0);
+}
+
+#[test]
+fn stationary_weights_are_those_of_the_closed_forms() {
+    let three = pfd_graph::Stationary::of(&[directed(3, [(0, 1), (1, 2), (2, 0), (0, 2)])]);
+    for (found, ninths) in three.weights.iter().zip([4.0, 2.0, 3.0]) {
+        assert!((found - ninths / 9.0).abs() < 1e-14, "{three:?}");
+    }
+    // On a star with arcs both ways, π goes by 1 + the degree, and each leaf's own mode by ½.
+    let star = directed(1200, (1..1200).flat_map(|leaf| [(0, leaf), (leaf, 0)]));
+    let spectrum = star.spectrum().unwrap();
+    assert!(spectrum.estimated && (spectrum.slem - 0.5).abs() < 1e-3, "{spectrum:?}");
+    let large = pfd_graph::Stationary::of(&[star]);
+    assert!(!large.estimated && (large.weights[0] - 1200.0 / 3598.0).abs() < 1e-9);
+}

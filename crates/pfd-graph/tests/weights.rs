@@ -56,7 +56,7 @@ proptest! {
 
     #[test]
     fn w_is_symmetric_doubly_stochastic_and_zero_off_the_edges(
-        topology in select(Topology::ALL),
+        topology in select(Topology::ALL).prop_filter("undirected", |it| !it.is_directed()),
         rule in select(Rule::ALL),
         agents in 1..25_usize,
     ) {

@@ -153,9 +153,9 @@ def test_one_way_edges_are_used_both_ways_only_when_asked(bench):
         write(ring, "ring.txt")
         assert "`network.directed`" in bench("graph", "ring.txt")
         assert_same(bench("graph", "ring.txt", "--dot", "--directed", "false")["dot"], ring)
-    for keys in [{}, {"network.directed": True}]:
-        with pytest.raises(pfd.InputError, match=r"`network\.directed`.*from `0` to `1`"):
-            pfd.analyze(GAUSSIAN, keys, network=ring)
+        assert bench("graph", "ring.txt", "--directed")["slem"] == pytest.approx(np.cos(np.pi / 5))
+    with pytest.raises(pfd.InputError, match=r"`network\.directed`.*from `0` to `1`"):
+        pfd.analyze(GAUSSIAN, network=ring)
     gap = pfd.analyze(GAUSSIAN, {"network.directed": False}, network=ring)["spectral_gap"]
     assert gap == pytest.approx(2 / 3 * (1 - np.cos(2 * np.pi / 5)))
 
@@ -197,3 +197,25 @@ def test_a_frame_s_labels_name_the_agents_and_are_saved(frame):
 def test_labels_that_do_not_match_are_refused(frame, message):
     with pytest.raises(pfd.InputError, match=message):
         pfd.analyze(GAUSSIAN, network=frame)
+
+
+def test_a_digraph_and_its_matrix_skew_dsgd_gd_alike():
+    graph = nx.DiGraph([(0, 1), (1, 2), (2, 0), (0, 2)])
+    heard = nx.to_numpy_array(graph).T + np.eye(3)
+    for network in [graph, heard / heard.sum(axis=1, keepdims=True), heard / heard.sum(axis=0)]:
+        verdicts = pfd.analyze("directed", network=network)["algorithms"]
+        assert [verdict["limit_theta"][0] for verdict in verdicts] == pytest.approx([150, 50, 50])
+    graph.remove_edge(2, 0)
+    with pytest.raises(pfd.InputError, match="not strongly connected: no path leads from `1` to `0`"):
+        pfd.analyze("directed", network=graph)
+
+
+def test_matrices_take_turns():
+    rounds = np.array([np.eye(3), np.eye(3)])
+    rounds[0, :2, :2], rounds[1, 1:, 1:] = [[0.9, 0.1], [0.1, 0.9]], [[0.6, 0.4], [0.4, 0.6]]
+    means, theta = np.array([1.0, 5.0, 9.0]), np.zeros(3)
+    for t in range(7):
+        theta = rounds[t % 2] @ theta - 0.1 * (theta - means - 0.1 * theta)
+    keys = {"iterations": 7, "problem": {"kind": "gaussian-mean", "mean": means, "variance": 0}, "algorithm.step": 0.1}
+    for network in [rounds, list(rounds), rounds.tolist()]:
+        assert pfd.run(keys, network=network).runs[0]["theta"] == pytest.approx([theta.mean()], abs=1e-12)

@@ -66,6 +66,10 @@ pub enum Need {
     SameWeights,
     /// That each agent's messages reach the same neighbours in every round.
     EveryMessage,
+    /// Columns that sum to 1 in every round, as well as rows. Few directed networks have them.
+    DoublyStochastic,
+    /// A symmetric W, and so an undirected network.
+    Undirected,
     /// Every agent's gradient in every round.
     EveryAgent,
     /// To decide itself when to deploy, so there is no `deploy_every`.
@@ -199,6 +203,8 @@ pub struct Recipe<'a> {
     /// In place of all three, for a method without a step. It gets no network or exposure, so it
     /// must keep one θ for all agents. Any draws follow from [`pfd_algo::Method::use_key`].
     pub whole: Option<Simulation<'a>>,
+    /// Whether it mixes with the A by which senders split their values, whose columns sum to 1, in place of W.
+    pub pushes: bool,
     /// Whether its users never see a decision.
     pub is_hidden: bool,
     /// Whether the agents' weights are taken out of their gradients again.
@@ -236,6 +242,7 @@ impl Recipe<'_> {
             gradient: None,
             mixer: None,
             whole: None,
+            pushes: false,
             is_hidden: false,
             is_unweighted: false,
             is_separable: false,

@@ -16,9 +16,9 @@ use super::{Alone, Communicator, Mixer, Remote, share};
 use crate::{Error, Round};
 
 // The children of a round's key, one for each kind of draw.
-const SLEEP: u64 = 0;
+pub(super) const SLEEP: u64 = 0;
 const GOSSIP: u64 = 1;
-const FAILURES: u64 = 2;
+pub(super) const FAILURES: u64 = 2;
 
 /// What can go wrong in a round.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,6 +43,39 @@ impl Faults {
             pfd_core::Error::check("an agent in an outage", agent as f64, agent < agents, allowed)?;
         }
         Ok(())
+    }
+
+    /// With the agents of its outages by their slots, and without those who have none.
+    pub(super) fn in_slots(&self, slot: impl Fn(usize) -> Option<usize>) -> Self {
+        let mut faults = self.clone();
+        for outage in &mut faults.outages {
+            outage.agents = outage.agents.iter().filter_map(|&agent| slot(agent)).collect();
+        }
+        faults
+    }
+
+    /// Decides which of the agents in `slots` step and talk in this round.
+    pub(super) fn wake(
+        &self,
+        slots: &[u32],
+        iteration: u64,
+        key: Key,
+        activity: &mut [f64],
+        reachable: &mut [bool],
+    ) {
+        let Self { sleep, ref outages, .. } = *self;
+        for (&agent, (activity, reachable)) in
+            slots.iter().zip(activity.iter_mut().zip(&mut *reachable))
+        {
+            *reachable = sleep == 0.0 || uniform(&mut key.stream(agent as usize)) >= sleep;
+            *activity = f64::from(*reachable);
+        }
+        for outage in outages.iter().filter(|outage| outage.iterations.contains(&iteration)) {
+            for &agent in &outage.agents {
+                reachable[agent] = false;
+                activity[agent] *= f64::from(!outage.asleep);
+            }
+        }
     }
 }
 
@@ -94,12 +127,15 @@ pub struct Changing {
 impl Changing {
     /// Iteration t uses graph (t − 1) mod their number. None of them needs to be connected.
     pub fn sequence(graphs: &[&Weights], faults: Faults) -> Result<Self, Error> {
-        check_some("the number of graphs", graphs.len())?;
-        let agents = graphs[0].agents();
-        for graph in graphs {
-            pfd_core::Error::check_length("each graph", graph.agents(), agents)?;
-        }
-        faults.check(agents)?;
+        let agents = check_graphs(graphs, &faults)?;
+        let directed = graphs.iter().filter(|graph| graph.is_directed()).count();
+        let allowed = "0, since those need a `Directed` mixer";
+        pfd_core::Error::check(
+            "the number of directed graphs",
+            directed as f64,
+            directed == 0,
+            allowed,
+        )?;
         let graphs = graphs.iter().map(|graph| links(graph)).collect();
         Ok(Self::new(graphs, (0..agents as u32).collect(), agents, faults))
     }
@@ -163,28 +199,19 @@ impl Changing {
         };
         let graphs = self.graphs.iter().map(|links| links.iter().filter_map(local).collect());
         let slots = own.clone().chain(ghosts.iter().copied()).map(|agent| agent as u32);
-        let mut faults = self.faults.clone();
-        for outage in &mut faults.outages {
-            outage.agents = outage.agents.iter().filter_map(|&agent| slot(agent)).collect();
-        }
-        Self::new(graphs.collect(), slots.collect(), own.len(), faults)
+        Self::new(graphs.collect(), slots.collect(), own.len(), self.faults.in_slots(slot))
     }
+}
 
-    /// Decides who steps and who talks in this round.
-    fn wake(&mut self, iteration: u64, key: Key) {
-        let Faults { sleep, ref outages, .. } = self.faults;
-        let states = self.activity.iter_mut().zip(&mut self.reachable);
-        for (&agent, (activity, reachable)) in self.slots.iter().zip(states) {
-            *reachable = sleep == 0.0 || uniform(&mut key.stream(agent as usize)) >= sleep;
-            *activity = f64::from(*reachable);
-        }
-        for outage in outages.iter().filter(|outage| outage.iterations.contains(&iteration)) {
-            for &agent in &outage.agents {
-                self.reachable[agent] = false;
-                self.activity[agent] *= f64::from(!outage.asleep);
-            }
-        }
+/// The number of agents, which must be the same in all graphs.
+pub(super) fn check_graphs(graphs: &[&Weights], faults: &Faults) -> Result<usize, Error> {
+    check_some("the number of graphs", graphs.len())?;
+    let agents = graphs[0].agents();
+    for graph in graphs {
+        pfd_core::Error::check_length("each graph", graph.agents(), agents)?;
     }
+    faults.check(agents)?;
+    Ok(agents)
 }
 
 fn check_some(name: &'static str, count: usize) -> Result<(), pfd_core::Error> {
@@ -211,7 +238,8 @@ impl Mixer for Changing {
 
     fn begin(&mut self, round: &Round) {
         let key = round.network_key.child(round.iteration);
-        self.wake(round.iteration, key.child(SLEEP));
+        let Self { faults, slots, activity, reachable, .. } = self;
+        faults.wake(slots, round.iteration, key.child(SLEEP), activity, reachable);
         let turn = (round.iteration - 1) % self.graphs.len() as u64;
         let mut offered = &self.graphs[turn as usize][..];
         let pair;

@@ -56,10 +56,12 @@ impl Fixed {
         let own = share(weights.agents(), part, parts);
         let links =
             own.clone().flat_map(|i| weights.row(i).0.iter().map(move |&j| (i, j as usize)));
+        // Two processes must agree on the rows that they swap, so an arc counts at both of its ends.
+        let sent = weights.is_directed().then(|| weights.arcs()).into_iter().flatten();
         Remote::new(
             weights.agents(),
             communicator,
-            links.filter(|(_, j)| !own.contains(j)),
+            links.chain(sent).filter(|(i, j)| own.contains(i) && !own.contains(j)),
             |ghosts| Self::of_part(weights, own.clone(), ghosts),
         )
     }

@@ -1,6 +1,7 @@
 //! How agents average with their neighbours.
 
 mod changing;
+mod directed;
 mod fixed;
 mod remote;
 mod server;
@@ -8,6 +9,7 @@ mod server;
 use std::ops::Range;
 
 pub use changing::{Changing, Faults, Outage};
+pub use directed::Directed;
 pub use fixed::Fixed;
 use pfd_core::Rows;
 pub use remote::{Communicator, Halo, Remote, share};

@@ -55,6 +55,8 @@ pub struct Remote<'a, M> {
     routes: Vec<(Vec<usize>, usize)>,
     halos: Vec<Halo>,
     ghosts: Rows,
+    /// The ghosts of the width before, since push-sum mixes two widths in turn.
+    spare: Rows,
 }
 
 impl<'a, M> Remote<'a, M> {
@@ -96,6 +98,7 @@ impl<'a, M> Remote<'a, M> {
             routes,
             halos,
             ghosts: Rows::zeros(ghosts.len(), 0),
+            spare: Rows::zeros(ghosts.len(), 0),
         }
     }
 }
@@ -127,6 +130,9 @@ impl<M: Partial> Mixer for Remote<'_, M> {
 
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
         let width = values.width();
+        if self.ghosts.width() != width {
+            std::mem::swap(&mut self.ghosts, &mut self.spare);
+        }
         if self.ghosts.width() != width {
             self.ghosts = Rows::zeros(self.ghosts.len(), width);
         }

@@ -5,6 +5,8 @@ mod diffusion;
 mod dsgd;
 mod dsgt;
 mod function;
+mod push_diging;
+mod push_sum;
 mod step_then_mix;
 mod tracking;
 
@@ -14,6 +16,8 @@ pub use dsgd::Dsgd;
 pub use dsgt::Dsgt;
 pub use function::{HeldFunction, Unchanged, UpdateFunction};
 use pfd_core::Rows;
+pub use push_diging::PushDiging;
+pub use push_sum::PushSum;
 pub use step_then_mix::StepThenMix;
 pub use tracking::GradientTracking;
 

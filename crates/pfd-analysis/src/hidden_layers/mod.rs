@@ -62,15 +62,18 @@ fn verdict(at_start: &AtStart, setting: &Setting, algorithm: &Algorithm) -> Verd
     };
     let pilot = algorithm.pilot.as_deref();
     let step = algorithm.step.unwrap_or_else(|| {
+        let changes = setting.changes.is_some();
+        let pace = setting.mixing_of(algorithm).map_or(1.0, |mixing| mixing.greatest_pace(changes));
         let proposed = match algorithm.optimizer.is_adaptive() {
             true => crate::adam::FIRST_WITH_HIDDEN_LAYERS,
-            false => (safe_step / 2.0).min(local.curvature().recip()) / algorithm.gain(),
+            false => (safe_step / 2.0).min(local.curvature().recip()) / (algorithm.gain() * pace),
         };
         let search = |pilot| Search::new(subject, pilot, limit, proposed).best();
         step::beginning_at(pilot.map_or(proposed, search))
     });
     (verdict.limit, verdict.step) = (limit, Some(step));
     verdict.step_is_automatic = algorithm.step.is_none();
+    verdict.caveats.extend(setting.skews(algorithm).then_some(Caveat::Skewed));
     if let Some(changes) = setting.changes {
         let lasting = changes.has_lasting_outage.then_some(Caveat::LastingOutage);
         verdict.caveats.extend(match algorithm.uses_network {

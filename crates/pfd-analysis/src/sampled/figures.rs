@@ -34,7 +34,8 @@ pub(super) fn of(points: &Points, setting: &Setting, modelled: Analysis) -> Anal
         Some(root) => analysis.add_tests(&root.fit, setting.inertia),
         None => analysis.add_level_field(points),
     }
-    if let Some((stable, step)) = points.stable().zip(modelled.critical_step) {
+    let unskewed = points.stable().filter(|_| modelled.skew.is_none());
+    if let Some((stable, step)) = unskewed.zip(modelled.critical_step) {
         analysis.critical_step_is_bound = modelled.critical_step_is_bound;
         let estimate =
             (!modelled.critical_step_is_bound).then(|| critical_step(&stable.fit, setting));

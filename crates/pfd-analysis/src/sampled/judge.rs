@@ -172,6 +172,10 @@ impl<'a> Judge<'a> {
 
     /// Takes from a `verdict` on the model what the samples do not bear out.
     fn qualify(&self, verdict: &mut Verdict, analysis: &Analysis) {
+        // The slopes were measured at the stable point, which may be far from a skewed limit.
+        if verdict.caveats.contains(&Caveat::Skewed) {
+            return verdict.withdraw();
+        }
         let (is_retraining, settles) = (verdict.step.is_none(), self.points.settles());
         let is_borne_out = match verdict.limit {
             Limit::StaticPoint => self.knows_static_point,

@@ -17,6 +17,9 @@ impl Linearization<'_> {
     /// mixes. It takes time cubic in [`Self::size`]; [`Self::safe_step`] is the cheap substitute.
     pub fn critical_step(&self, weights: &Weights, spectrum: &Spectrum) -> Result<f64, Error> {
         pfd_core::Error::check_length("the network", weights.agents(), self.problem.agents())?;
+        if weights.is_directed() {
+            return self.asymmetric_critical_step(weights, &|_| 1.0);
+        }
         let blocks = (0..weights.agents()).map(|agent| self.jacobian(agent).matrix()).collect();
         let iteration = Iteration { mixing: weights.to_dense(), blocks };
         let largest = iteration.blocks.iter().map(Mat::norm_max).fold(0.0, f64::max);
@@ -52,6 +55,18 @@ impl Linearization<'_> {
             Ok::<_, Error>(is_within(1.0) && is_within(-1.0))
         };
         bisect((1.0 - beta) * plain, (1.0 + beta) * plain, 1e-10, is_stable).ok()
+    }
+
+    /// The same for a `mixing` matrix that need not be symmetric, with a factor on each agent's step.
+    pub(crate) fn asymmetric_critical_step(
+        &self,
+        mixing: &Weights,
+        pace: &dyn Fn(usize) -> f64,
+    ) -> Result<f64, Error> {
+        let blocks = (0..mixing.agents()).map(|agent| self.jacobian(agent).matrix() * pace(agent));
+        let iteration = Iteration { mixing: mixing.to_dense(), blocks: blocks.collect() };
+        let largest = iteration.blocks.iter().map(Mat::norm_max).fold(0.0, f64::max);
+        iteration.general_critical_step(1e-7 / largest, 1e6 / self.point.flow_margin)
     }
 
     /// The critical step of centralized SGD, at which I − γ(H + B) has spectral radius 1.
@@ -114,7 +129,7 @@ impl Iteration {
     fn operator(&self, step: f64) -> Operator<'_> {
         Operator::new(self.size(), move |v| {
             let errors = MatRef::from_column_major_slice(v, self.block(), self.blocks.len());
-            let mixed = errors * &self.mixing;
+            let mixed = errors * self.mixing.transpose();
             let mut next = Vec::from_iter(mixed.col_iter().flat_map(ColRef::iter).copied());
             add_scaled(&mut next, -step, &self.pull(v));
             next

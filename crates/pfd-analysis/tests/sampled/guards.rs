@@ -32,6 +32,7 @@ fn verdicts(world: Toy, steps: &[Option<Step>]) -> Vec<Verdict> {
         consensus_step: None,
         lazy: None,
         uses_network: true,
+        pushes: false,
         probes: false,
         rounds: None,
         pilot: None,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pfd_graph::{
     Blueprint, Format, Links, Matrix, Network, Parameters, Reading, Refusal, Rule, Spectrum,
-    Topology, Weighting,
+    Stationary, Topology, Weighting, Weights,
 };
 use serde_json::json;
 
@@ -26,7 +26,7 @@ pub struct Arguments {
     network: Option<String>,
     #[arg(long, help = format!("The file's form, where it is unclear: {}", Format::NAMES.join(", ")))]
     format: Option<Format>,
-    /// `false` uses the one-way edges of a directed graph both ways
+    /// Follow the directions of edges; `false` uses one-way edges both ways
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     directed: Option<bool>,
     /// The number of agents of a topology [default: 25]
@@ -73,11 +73,21 @@ impl Arguments {
             let dot = progress::show("Writing DOT", |_| network.to_dot(&weights));
             return output.show(&dot, &json!({ "dot": dot }));
         }
-        describe(&network, progress::show("Finding the spectrum", |_| weights.spectrum())?, output)
+        describe(
+            &network,
+            &weights,
+            progress::show("Finding the spectrum", |_| weights.spectrum())?,
+            output,
+        )
     }
 
     fn blueprint(&self) -> Result<Blueprint, Failure> {
+        let topology = self.network.as_deref().and_then(|name| name.parse::<Topology>().ok());
+        let has_direction = topology.is_some_and(Topology::is_directed);
         let weighting = match self.weights.clone() {
+            Some(Weighting::File(path)) if self.directed.unwrap_or(has_direction) => {
+                Weighting::Matrix(Matrix::read_directed(path)?)
+            }
             // Read now, since the defaults of a topology depend on the number of rows.
             Some(Weighting::File(path)) => Weighting::Matrix(Matrix::read(path)?),
             weighting => weighting.unwrap_or(Weighting::Rule(Rule::default())),
@@ -92,8 +102,15 @@ impl Arguments {
             _ => &[],
         })?;
         let is_file = matches!(links, Some(Links::File(..)));
-        if !is_file && (self.format.is_some() || self.directed == Some(true)) {
-            return Err(Failure::bad_input("--format and --directed apply only to a graph file"));
+        if !is_file && self.format.is_some() {
+            return Err(Failure::bad_input("--format applies only to a graph file"));
+        }
+        let is_decided =
+            topology.is_some() && (has_direction || matches!(weighting, Weighting::Rule(_)));
+        if is_decided && self.directed == Some(!has_direction) {
+            return Err(Failure::bad_input(
+                "--directed cannot change a topology; directed-ring and one-peer are the directed ones",
+            ));
         }
         Ok(Blueprint { links, agents: self.agents, weighting })
     }
@@ -148,36 +165,60 @@ fn refusal(Refusal { setting, cause }: Refusal) -> Failure {
             Format::NAMES.join(", ")
         ),
         "directed" => format!(
-            "{cause}. --directed false, or `network.directed` = false in an experiment, uses every edge both ways"
+            "{cause}. --directed, or `network.directed` = true in an experiment, follows the directions, and false uses every edge both ways"
         ),
         _ => cause.to_string(),
     })
 }
 
-fn describe(network: &Network, spectrum: Spectrum, output: Output) -> Result<(), Failure> {
-    let (nodes, edges, degrees) = (network.nodes(), network.edges(), network.degrees());
+fn describe(
+    network: &Network,
+    weights: &Weights,
+    spectrum: Spectrum,
+    output: Output,
+) -> Result<(), Failure> {
+    let nodes = network.nodes();
+    let (edges, degrees, kind) = match weights.is_directed() {
+        true => {
+            let heard = Vec::from_iter((0..nodes).map(|agent| weights.row(agent).0.len() - 1));
+            (heard.iter().sum(), heard, [" (directed)", " (incoming)"])
+        }
+        false => (network.edges(), network.degrees(), [""; 2]),
+    };
     let [least, most] = [degrees.iter().min(), degrees.iter().max()].map(|d| *d.unwrap_or(&0));
     let (Spectrum { slem, smallest, estimated }, gap) = (spectrum, spectrum.gap());
     let (note, mixes) = (if estimated { " (an estimate)" } else { "" }, spectrum.check_mixes());
 
     let mut lines = vec![
         format!("nodes             {nodes}"),
-        format!("edges             {edges}"),
-        format!("degrees           {least} to {most}"),
+        format!("edges             {edges}{}", kind[0]),
+        format!("degrees           {least} to {most}{}", kind[1]),
         format!("SLEM              {slem:.6}{note}"),
         format!("spectral gap      {gap:.6e}{note}"),
         format!("least eigenvalue  {smallest:.6}{note}"),
     ];
+    let stationary = weights.is_directed().then(|| Stationary::of(std::slice::from_ref(weights)));
+    if let Some(Stationary { weights, estimated }) = &stationary {
+        let [least, most] =
+            [f64::min, f64::max].map(|end| weights.iter().copied().fold(weights[0], end));
+        let note = if *estimated { " (an estimate)" } else { "" };
+        lines.push(format!("stationary π      {least:.6} to {most:.6}{note}"));
+    }
     if let Some(names) = network.names() {
         let rest = if nodes > NAMES_SHOWN { ", …" } else { "" };
         let shown = names[..nodes.min(NAMES_SHOWN)].join(", ").replace(char::is_control, " ");
         lines.push(format!("agents in order   {shown}{rest}"));
     }
     lines.extend(mixes.as_ref().err().map(|reason| format!("\nNot fit to run on: {reason}.")));
-    let json = json!({
+    let mut json = json!({
         "nodes": nodes, "edges": edges, "min_degree": least, "max_degree": most,
         "slem": slem, "spectral_gap": gap, "least_eigenvalue": smallest, "estimated": estimated,
         "mixes": mixes.is_ok(), "names": network.names(),
     });
+    if let Some(Stationary { weights, estimated: is_rough }) = stationary {
+        json["directed"] = true.into();
+        json["stationary"] = weights.into();
+        json["estimated"] = (estimated || is_rough).into();
+    }
     output.show(lines.join("\n"), &json)
 }

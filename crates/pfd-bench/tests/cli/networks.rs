@@ -113,7 +113,12 @@ fn an_unclear_or_directed_file_is_refused_naming_the_key() {
             1e-12,
         );
     }
-    sandbox.refuses("graph ring.csv --directed", &["no method runs on one-way edges"]);
+    let one_way = sandbox.json("graph ring.csv --directed");
+    assert_near(&one_way["slem"], 0.5_f64.sqrt(), 1e-12);
+    assert_eq!((&one_way["edges"], &one_way["stationary"]), (&json!(4), &json!(vec![0.25; 4])));
+    let dot = sandbox.json("graph directed-ring --agents 3 --dot");
+    let dot = dot["dot"].as_str().unwrap();
+    assert!(dot.starts_with("digraph {") && dot.contains("2 -> 0 [label=\"0.5\"]"), "{dot}");
     sandbox
         .refuses("run gaussian --set network.format=gml", &["`network.format`", "`network.file`"]);
     sandbox.refuses("run gaussian --set network.directed=true", &["`network.directed`"]);

@@ -36,6 +36,24 @@ fn a_budget_and_targets_count_the_costs_of_all_ranks() {
 }
 
 #[test]
+fn directed_networks_with_and_without_failing_links() {
+    for kind in ["dsgd-gd", "push-sum", "push-diging"] {
+        for (network, failure) in
+            [("file=arcs.txt", 0.0), ("file=arcs.txt", 0.2), ("topology=one-peer", 0.0)]
+        {
+            let sandbox = Sandbox::new();
+            let ring = (0..25).map(|i| format!("{i} -> {}\n", (i + 1) % 25));
+            sandbox.write("arcs.txt", &(String::from_iter(ring) + "0 -> 13\n20 -> 4\n"));
+            let line = format!(
+                "{GAUSSIAN} --set algorithm.kind={kind} --set network.{network} \
+                 --set network.directed=true --set network.link_failure={failure}"
+            );
+            assert_eq!(compare(&sandbox, &line, &[3]), json!([8, 8, 9]));
+        }
+    }
+}
+
+#[test]
 fn one_agent_a_rank() {
     let line = format!("{GAUSSIAN} --set network.agents=4 --set problem.dimension=3");
     assert_eq!(compare(&Sandbox::new(), &line, &[4]), json!([1, 1, 1, 1]));

@@ -1,5 +1,6 @@
 //! Verdicts and automatic steps, held against closed forms and against their own runs.
 
+mod directed;
 mod limits;
 mod models;
 mod responses;

@@ -40,7 +40,7 @@ pub enum MatrixFault {
     /// An entry differs from its mirror image.
     #[error(
         "has {entry} in column {column}, and its mirror image in row {column} is {mirror}; \
-         the matrix must be symmetric"
+         the matrix must be symmetric, unless `directed` is true"
     )]
     Asymmetric {
         /// The entry's column.
@@ -49,6 +49,37 @@ pub enum MatrixFault {
         entry: f64,
         /// The entry across the diagonal.
         mirror: f64,
+    },
+
+    /// The row of a directed matrix has this sum, and the columns do not sum to 1 either.
+    #[error("sums to {}, but all rows, or else all columns, must sum to 1", *.0 as f32)]
+    NeitherSum(f64),
+
+    /// An entry of a directed matrix is negative, or 0 on the diagonal.
+    #[error(
+        "has {entry} in column {column}, but a directed matrix needs a positive diagonal and no \
+         negative entry"
+    )]
+    Sign {
+        /// The entry's column.
+        column: usize,
+        /// The entry.
+        entry: f64,
+    },
+
+    /// There is a weight where a directed network has no arc.
+    #[error(
+        "has {entry} in column {column}, but the network has no edge from {} to {}; \
+         a row weighs what its agent hears",
+        .ends[0], .ends[1]
+    )]
+    OffTheArcs {
+        /// The entry's column.
+        column: usize,
+        /// The entry.
+        entry: f64,
+        /// The names of the sender and the receiver.
+        ends: [String; 2],
     },
 
     /// There is a weight where the network has no edge.

@@ -86,11 +86,41 @@ pub enum Error {
 
     /// An edge leads from the first of these nodes to the second, and none leads back.
     #[error(
-        "the graph is directed, with an edge from `{}` to `{}` and none back, \
-         and no method runs on one-way edges yet",
+        "the graph is directed, with an edge from `{}` to `{}` and none back",
         .0[0], .0[1]
     )]
     OneWay([String; 2]),
+
+    /// No path of arcs leads from the first of these nodes to the second.
+    #[error(
+        "the directed network is not strongly connected: no path leads from `{}` to `{}`, \
+         so its agents can never agree",
+        .0[0], .0[1]
+    )]
+    NotStronglyConnected([String; 2]),
+
+    /// This rule gives symmetric weights, which a directed network cannot have.
+    #[error(
+        "`{0}` needs edges that go both ways; on a directed network, leave the rule out for \
+         equal weights, or give a matrix"
+    )]
+    UndirectedRule(Rule),
+
+    /// Some disagreement survives every period of a sequence.
+    #[error("these rounds never mix: the SLEM of their product is {slem}, and must be below 1")]
+    SequenceNeverMixes {
+        /// The second-largest eigenvalue modulus.
+        slem: f64,
+    },
+
+    /// A sequence is too large for the test of whether it mixes.
+    #[error(
+        "with more than {most} agents, each round needs a positive diagonal and no negative weight"
+    )]
+    UncheckedSequence {
+        /// The most agents that are tested.
+        most: usize,
+    },
 
     /// Mixing does not shrink every disagreement.
     #[error(
@@ -162,6 +192,15 @@ pub enum Error {
     File {
         /// The file.
         path: PathBuf,
+        /// The other error.
+        cause: Box<Error>,
+    },
+
+    /// Another error arose in one of several matrices that take turns.
+    #[error("in round {number}, {cause}")]
+    Round {
+        /// The matrix, from 1.
+        number: usize,
         /// The other error.
         cause: Box<Error>,
     },

@@ -26,11 +26,16 @@ pub(super) fn parse(text: &str, directed: bool) -> Result<Network, Error> {
     }
     let (mut arcs, mut has_arrows) = (Vec::new(), false);
     for (line, arrow) in lines(sheet) {
-        has_arrows |= arrow.is_some();
+        has_arrows |= arrow.is_some_and(|arrow| arrow != Arrow::Both);
         let from = named.position(&owner(&line))?;
         for neighbour in neighbours(&line) {
-            Network::check_edge_count(arcs.len() as u64 / 2)?;
-            arcs.push((from, named.position(&neighbour)?));
+            Network::check_edge_count((arcs.len() + named.edges.len()) as u64 / 2)?;
+            let to = named.position(&neighbour)?;
+            match arrow {
+                Some(Arrow::Both) => named.edges.push((from, to)),
+                Some(Arrow::Left) => arcs.push((to, from)),
+                _ => arcs.push((from, to)),
+            }
         }
     }
     arcs.sort_unstable();
@@ -38,7 +43,7 @@ pub(super) fn parse(text: &str, directed: bool) -> Result<Network, Error> {
     // earlier node.
     let goes_back = |&(a, b): &_| b < a && (by_networkx || arcs.binary_search(&(b, a)).is_ok());
     let is_directed = directed || has_arrows || arcs.iter().any(goes_back);
-    *(if is_directed { &mut named.arcs } else { &mut named.edges }) = arcs;
+    (if is_directed { &mut named.arcs } else { &mut named.edges }).extend(arcs);
     spelling::checked(named, sheet)
 }
 

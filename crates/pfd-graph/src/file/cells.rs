@@ -40,16 +40,18 @@ pub(super) struct Line<'a> {
 pub(super) enum Arrow {
     Left,
     Right,
+    Both,
 }
 
 impl Line<'_> {
-    /// Removes what people type between two names, and returns it if it points one way.
+    /// Removes what people type between two names, and returns it unless it is a mere dash.
     pub fn take_arrow(&mut self) -> Option<Arrow> {
         let arrow =
             match self.cells.get(1).filter(|_| self.spaced && self.cells.len() > 2)?.as_ref() {
                 "->" | "-->" | "=>" | "→" => Some(Arrow::Right),
                 "<-" | "<--" | "←" => Some(Arrow::Left),
-                "-" | "--" | "<->" | "–" | "↔" => None,
+                "--" | "<->" | "↔" => Some(Arrow::Both),
+                "-" | "–" => None,
                 _ => return None,
             };
         self.cells.remove(1);

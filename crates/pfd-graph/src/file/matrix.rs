@@ -29,9 +29,7 @@ impl Matrix {
     /// Reads one row a line, with entries that are numbers or fractions such as `1/3`.
     /// A header and a first column may name the agents.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let Grid { rows, names, .. } = Grid::parse(text)?;
-        let matrix = Self::new(rows)?;
-        names.into_iter().try_fold(matrix, Self::named)
+        Grid::parse(text)?.into_matrix(Self::new)
     }
 
     /// The value of one entry: a finite number, or a fraction such as `1/3`.
@@ -100,6 +98,13 @@ impl Grid {
         }
         self.names = Some(labels);
         Ok(())
+    }
+
+    pub fn into_matrix(
+        self,
+        check: fn(Vec<Vec<f64>>) -> Result<Matrix, Error>,
+    ) -> Result<Matrix, Error> {
+        self.names.into_iter().try_fold(check(self.rows)?, Matrix::named)
     }
 
     pub fn is_square(&self) -> bool {

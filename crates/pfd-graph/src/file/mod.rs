@@ -30,7 +30,7 @@ const OTHER_FORMATS: &[&str] = &["dot", "g6", "gexf", "gv", "gz", "json", "s6", 
 pub struct Reading {
     /// By default the one that explains all of the file's lines and columns.
     pub format: Option<Format>,
-    /// See [`Network::check_direction`]. If true, a list's lines are read as one-way edges.
+    /// See [`Network::with_direction`]. If true, a list's lines are read as one-way edges.
     pub directed: Option<bool>,
 }
 
@@ -80,7 +80,7 @@ impl Network {
             Format::Pajek => pajek::parse(text),
             Format::MatrixMarket => matrix_market::parse(text),
         }?;
-        network.check_direction(directed).map(|()| network)
+        network.with_direction(directed)
     }
 }
 
@@ -88,6 +88,11 @@ impl Matrix {
     /// Reads a file as [`Self::parse`] reads a text.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         parse_file(path.as_ref(), Self::parse)
+    }
+
+    /// Reads a [directed](Self::directed) matrix from a file of the same form.
+    pub fn read_directed(path: impl AsRef<Path>) -> Result<Self, Error> {
+        parse_file(path.as_ref(), |text| matrix::Grid::parse(text)?.into_matrix(Self::directed))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The graph of each named topology.
 
+mod directed;
 mod fixed;
 mod lattice;
 mod random;
@@ -13,11 +14,11 @@ impl Topology {
     pub(crate) fn expected_edges(self, agents: usize, parameters: &Parameters) -> f64 {
         let n = agents as f64;
         let degree = match self {
-            Self::Ring | Self::Path | Self::Star => 2.0,
+            Self::Ring | Self::Path | Self::Star | Self::DirectedRing => 2.0,
             Self::Grid | Self::Torus => 4.0,
             Self::Complete => n - 1.0,
             Self::Hypercube => n.log2(),
-            Self::Exponential => 2.0 * n.log2().ceil(),
+            Self::Exponential | Self::OnePeer => 2.0 * n.log2().ceil(),
             Self::ErdosRenyi => (n - 1.0) * parameters.probability,
             Self::Geometric => (n - 1.0) * random::chance_within(parameters.radius),
             Self::SmallWorld | Self::RandomRegular => parameters.degree as f64,
@@ -56,6 +57,8 @@ impl Network {
             Topology::Geometric => random::geometric(agents, radius, seed),
             Topology::SmallWorld => random::small_world(agents, degree, rewiring, seed),
             Topology::RandomRegular => random::regular(agents, degree, seed),
+            Topology::DirectedRing => directed::ring(agents),
+            Topology::OnePeer => directed::one_peer(agents),
         }
     }
 }

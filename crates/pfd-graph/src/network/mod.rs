@@ -1,5 +1,6 @@
 //! The graph of which agents can communicate.
 
+mod direction;
 mod laplacian;
 mod named;
 mod parts;
@@ -18,7 +19,7 @@ use crate::{Error, limits};
 /// The two agents at the ends of an edge.
 pub(crate) type Edge = (usize, usize);
 
-/// An undirected graph without loops or repeated edges. Node i is agent i.
+/// A graph without loops or repeated edges, undirected unless it [says so](Self::is_directed). Node i is agent i.
 ///
 /// A [`Topology`](crate::Topology) is always connected. Other networks need not be, so that they
 /// can serve as single rounds of a changing graph: see [`Self::check_connected`].
@@ -27,8 +28,9 @@ pub struct Network {
     graph: UnGraph<(), ()>,
     names: Option<Vec<String>>,
     laplacian_range: Option<LaplacianRange>,
-    /// The names at the ends of an edge that was given in one direction only.
-    one_way: Option<[String; 2]>,
+    /// The edges that were given in one direction only, from sender to receiver, in ascending order.
+    one_way: Vec<Edge>,
+    is_directed: bool,
 }
 
 /// The same agents, under the same names, with the same edges in the same order.
@@ -36,7 +38,8 @@ impl PartialEq for Network {
     fn eq(&self, other: &Self) -> bool {
         self.nodes() == other.nodes()
             && self.names == other.names
-            && self.endpoints().eq(other.endpoints())
+            && self.is_directed == other.is_directed
+            && self.arcs().eq(other.arcs())
     }
 }
 
@@ -98,7 +101,7 @@ impl Network {
         self.names.as_deref()
     }
 
-    /// The graph itself, for petgraph's algorithms.
+    /// The graph itself, without directions, for petgraph's algorithms.
     pub fn graph(&self) -> &UnGraph<(), ()> {
         &self.graph
     }
@@ -145,7 +148,7 @@ impl Network {
         for (i, j) in edges {
             graph.add_edge(NodeIndex::new(i), NodeIndex::new(j), ());
         }
-        Self { graph, names: None, laplacian_range: None, one_way: None }
+        Self { graph, names: None, laplacian_range: None, one_way: Vec::new(), is_directed: false }
     }
 
     pub(crate) fn check_agent_count(agents: usize) -> Result<(), Error> {

@@ -23,6 +23,34 @@ impl Network {
     /// Joins nodes by their positions in `names`. If every name is a number, the agents are in
     /// ascending order, and otherwise in the order of `names`.
     pub fn from_nodes(names: Vec<String>, edges: Vec<(usize, usize)>) -> Result<Self, Error> {
+        Self::in_order(names, edges, Vec::new())
+    }
+
+    /// [`Self::from_nodes`], with `arcs` from a sender to a receiver too. They are edges like the
+    /// others until the network is made [directed](Self::directed); see [`Self::with_direction`].
+    pub fn from_arcs(
+        names: Vec<String>,
+        mut edges: Vec<(usize, usize)>,
+        mut arcs: Vec<(usize, usize)>,
+    ) -> Result<Self, Error> {
+        edges.sort_unstable();
+        arcs.sort_unstable();
+        let has = |links: &[Edge], link| links.binary_search(&link).is_ok();
+        let is_one_way =
+            |&(a, b): &Edge| !(has(&arcs, (b, a)) || has(&edges, (b, a)) || has(&edges, (a, b)));
+        let one_way = arcs.iter().copied().filter(is_one_way).collect();
+        // An arc and its way back are one edge, and count once towards the limit.
+        edges.extend(arcs.iter().filter(|&&(a, b)| a <= b || !has(&arcs, (b, a))));
+        drop(arcs);
+        Self::in_order(names, edges, one_way)
+    }
+
+    /// Each of `one_way` must be among the `edges`.
+    fn in_order(
+        names: Vec<String>,
+        edges: Vec<Edge>,
+        mut one_way: Vec<Edge>,
+    ) -> Result<Self, Error> {
         if let Some(agent) = edges.iter().map(|&(a, b)| a.max(b)).find(|&end| end >= names.len()) {
             return Err(Error::NoSuchAgent { agent, agents: names.len() });
         }
@@ -37,36 +65,10 @@ impl Network {
             agent_at[position] = agent;
         }
         let edges = edges.into_iter().map(|(a, b)| (agent_at[a], agent_at[b]));
-        let network = Self::from_edges(nodes.len(), edges)?;
+        one_way.iter_mut().for_each(|arc| *arc = (agent_at[arc.0], agent_at[arc.1]));
+        one_way.sort_unstable();
+        let network = Self { one_way, ..Self::from_edges(nodes.len(), edges)? };
         Ok(network.with_names(Some(nodes.into_iter().map(|(_, name)| name).collect())))
-    }
-
-    /// [`Self::from_nodes`], with directed `arcs` too. They become edges like the others, and
-    /// [`Self::check_direction`] tells whether that lost anything.
-    pub fn from_arcs(
-        names: Vec<String>,
-        mut edges: Vec<(usize, usize)>,
-        mut arcs: Vec<(usize, usize)>,
-    ) -> Result<Self, Error> {
-        edges.sort_unstable();
-        arcs.sort_unstable();
-        let has = |links: &[Edge], link| links.binary_search(&link).is_ok();
-        let is_one_way =
-            |&&(a, b): &&Edge| !(has(&arcs, (b, a)) || has(&edges, (b, a)) || has(&edges, (a, b)));
-        let name = |node: usize| names.get(node).cloned().unwrap_or_default();
-        let one_way = arcs.iter().find(is_one_way).map(|&(a, b)| [name(a), name(b)]);
-        // An arc and its way back are one edge, and count once towards the limit.
-        edges.extend(arcs.iter().filter(|&&(a, b)| a <= b || !has(&arcs, (b, a))));
-        drop(arcs);
-        Ok(Self { one_way, ..Self::from_nodes(names, edges)? })
-    }
-
-    /// Refuses a network that was given with one-way edges, unless `directed` is false.
-    pub fn check_direction(&self, directed: Option<bool>) -> Result<(), Error> {
-        match &self.one_way {
-            Some(ends) if directed != Some(false) => Err(Error::OneWay(ends.clone())),
-            _ => Ok(()),
-        }
     }
 }
 

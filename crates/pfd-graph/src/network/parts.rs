@@ -8,8 +8,11 @@ use crate::{Error, Parts};
 
 impl Network {
     /// Refuses a network in which some agents cannot reach the others, and names its parts.
+    /// A directed one must be strongly connected.
     pub fn check_connected(&self) -> Result<(), Error> {
-        let Some(sets) = separate_parts(self.nodes(), self.endpoints()) else { return Ok(()) };
+        let Some(sets) = separate_parts(self.nodes(), self.endpoints()) else {
+            return if self.is_directed { self.check_reach(self.arcs().collect()) } else { Ok(()) };
+        };
         let mut parts = IndexMap::<usize, Vec<String>>::new();
         for (agent, part) in sets.into_labeling().into_iter().enumerate() {
             parts.entry(part).or_default().push(self.name(agent).into_owned());

@@ -1,5 +1,6 @@
 //! How fast mixing brings agreement.
 
+mod directed;
 mod lanczos;
 mod stuck;
 
@@ -18,11 +19,12 @@ const ROUNDING: f64 = 1e-12;
 pub struct Spectrum {
     /// The second-largest eigenvalue modulus ‖W − 11ᵀ/n‖₂: the most disagreement that survives a
     /// round. It is 0 for a single agent, and can pass 1 only if W has negative entries.
+    /// On a directed network it is the modulus, which is then less than the norm or equal to it.
     pub slem: f64,
-    /// The least eigenvalue, which limits the step size. It is 1 for a single agent.
+    /// The least eigenvalue, or real part of one, which limits the step size. It is 1 for a single agent.
     pub smallest: f64,
     /// Whether these are Lanczos estimates. Those are optimistic: the true `slem` is
-    /// no smaller, and the true `smallest` no larger.
+    /// no smaller, and the true `smallest` no larger. Those of a directed network may err either way.
     pub estimated: bool,
 }
 
@@ -51,7 +53,11 @@ impl Weights {
     /// They come from a closed form where a named topology has the same weight on every edge, or
     /// else from a dense solver up to 1000 agents. Beyond that they are
     /// [estimated](Spectrum::estimated) with bounded work and memory linear in the agents.
+    /// For a directed network the dense solver goes up to 400.
     pub fn spectrum(&self) -> Result<Spectrum, Error> {
+        if self.is_directed() {
+            return Ok(directed::of(self));
+        }
         let spectrum =
             match self.closed_form.map(|[least, second]| Spectrum::between(least, second)) {
                 // Rounding cannot explain such a gap.
@@ -97,7 +103,7 @@ mod tests {
 
     #[test]
     fn closed_forms_and_lanczos_agree_with_the_dense_solver() {
-        for &topology in Topology::ALL {
+        for &topology in Topology::ALL.iter().filter(|topology| !topology.is_directed()) {
             let fits = |n: &usize| topology != Topology::Hypercube || n.is_power_of_two();
             for agents in (2..=30).chain([64, 200]).filter(fits) {
                 let network = Network::new(topology, agents).unwrap();

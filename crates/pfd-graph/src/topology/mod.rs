@@ -39,6 +39,11 @@ pub enum Topology {
     SmallWorld,
     /// A random graph in which every agent has the same [degree](Parameters::degree).
     RandomRegular,
+    /// Agent i sends to agent i + 1, and the last to the first.
+    DirectedRing,
+    /// In iteration t, agent i hears only agent i + 2^((t − 1) mod ⌈log₂n⌉). Its network has the
+    /// arcs of all its [rounds](Self::rounds).
+    OnePeer,
 }
 
 impl Topology {
@@ -56,6 +61,8 @@ impl Topology {
         Self::Geometric,
         Self::SmallWorld,
         Self::RandomRegular,
+        Self::DirectedRing,
+        Self::OnePeer,
     ];
 
     /// The names that parse, in the order of [`Self::ALL`].
@@ -72,6 +79,8 @@ impl Topology {
         "geometric",
         "small-world",
         "random-regular",
+        "directed-ring",
+        "one-peer",
     ];
 
     /// The names of the [`Parameters`] that it reads, besides the seed.
@@ -83,6 +92,11 @@ impl Topology {
             Self::RandomRegular => &["degree"],
             _ => &[],
         }
+    }
+
+    /// Whether its edges lead one way.
+    pub fn is_directed(self) -> bool {
+        matches!(self, Self::DirectedRing | Self::OnePeer)
     }
 
     /// Whether the graph depends on the seed.

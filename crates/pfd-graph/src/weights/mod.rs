@@ -1,15 +1,18 @@
 //! The sparse mixing matrix.
 
 mod by_rule;
+mod directed;
 mod fastest;
+mod stationary;
 
 use faer::Mat;
 use petgraph::visit::EdgeRef;
+pub use stationary::Stationary;
 
 use crate::{Error, Network, Rule};
 
-/// A symmetric matrix W whose rows sum to 1 and that is zero off the edges of a network,
-/// in compressed sparse rows.
+/// A matrix W whose rows sum to 1 and that is zero off the edges of a network, in compressed sparse
+/// rows. It is symmetric unless it [is directed](Self::is_directed).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
     row_starts: Vec<usize>,
@@ -17,12 +20,23 @@ pub struct Weights {
     entries: Vec<f64>,
     /// The least and the second largest eigenvalue, where a formula gives them.
     pub(crate) closed_form: Option<[f64; 2]>,
+    is_directed: bool,
+    is_even: bool,
+    /// What [`Self::shares`] gives in place of equal ones.
+    pub(crate) own_shares: Option<Box<Self>>,
 }
 
 impl Weights {
-    /// Weighs the edges of a network by a rule.
+    /// Weighs the edges of a network by a rule. A directed network takes only the default one, under
+    /// which each agent takes the plain mean of itself and those that it hears.
     pub fn new(network: &Network, rule: Rule) -> Result<Self, Error> {
-        Ok(Self::from_edge_weights(network, &rule.edge_weights(network)?))
+        match network.is_directed() {
+            false => Ok(Self::from_edge_weights(network, &rule.edge_weights(network)?)),
+            true if rule == Rule::default() => {
+                Ok(Self::plain_mean(network.nodes(), network.arcs()))
+            }
+            true => Err(Error::UndirectedRule(rule)),
+        }
     }
 
     pub(crate) fn from_edge_weights(network: &Network, edge_weights: &[f64]) -> Self {
@@ -45,7 +59,15 @@ impl Weights {
             row_starts.push(columns.len());
         }
         let closed_form = closed_form(network, edge_weights);
-        Self { row_starts, columns, entries, closed_form }
+        Self {
+            row_starts,
+            columns,
+            entries,
+            closed_form,
+            is_directed: false,
+            is_even: false,
+            own_shares: None,
+        }
     }
 
     /// The number of agents.

@@ -178,6 +178,8 @@ impl Case {
     fn setting(&self) -> Setting<'_> {
         let mut setting = Setting::new(&self.mixing.weights, self.mixing.spectrum);
         setting.changes = self.mixing.time_varying.as_ref().map(|network| network.average);
+        [setting.averaging, setting.pushing] =
+            [false, true].map(|pushes| self.mixing.directed(pushes).map(|network| &network.theory));
         setting.exposure = self.exposure.as_ref();
         (setting.inertia, setting.iterations) =
             (self.settings.response.inertia, self.settings.iterations);
@@ -194,6 +196,7 @@ impl Case {
                 batch: algorithm.batch.size(),
                 lazy: algorithm.lazy.as_ref(),
                 uses_network: profile.uses_network,
+                pushes: profile.pushes,
                 probes: algorithm.needs(Need::Probes),
                 rounds: Some(self.length(position)),
                 pilot,

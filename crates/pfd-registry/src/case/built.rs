@@ -64,6 +64,8 @@ pub struct Profile {
     pub asks_world: bool,
     /// Whether it mixes over the network, so that the network's changes reach it.
     pub(super) uses_network: bool,
+    /// See [`Recipe::pushes`].
+    pub(super) pushes: bool,
     /// Whether each of several processes can hold some agents, and hear only from their neighbours.
     pub can_partition: bool,
     /// Whether its repeats can be the coordinates of one run, if the problem allows that.
@@ -124,7 +126,8 @@ impl Case {
         case.profiles =
             (0..case.settings.algorithms.len()).map(profile).collect::<Result<_, _>>()?;
         let is_used = case.profiles.iter().any(|profile| profile.uses_network);
-        if let Some(key) = case.settings.network.changes.key().filter(|_| !is_used) {
+        if let Some(key) = case.settings.network.changes.key_of_change_alone().filter(|_| !is_used)
+        {
             let complaint = "would have no effect, since no algorithm of this experiment mixes over the network";
             return Err(Error::key(key, complaint));
         }
@@ -225,7 +228,7 @@ impl Case {
 
     fn profile(&self, position: usize) -> Result<Profile, Error> {
         let (settings, algorithm) = (&self.settings, &self.settings.algorithms[position]);
-        needs::check(algorithm, settings, &*self.problem)?;
+        needs::check(algorithm, settings, &*self.problem, &self.mixing)?;
         let recipe = self.recipe(position)?;
         if recipe.whole.is_some() && recipe.optimizer != Optimizer::Plain {
             let key = if recipe.optimizer.is_adaptive() { "optimizer" } else { "momentum" };
@@ -241,6 +244,9 @@ impl Case {
             .function
             .as_ref()
             .map_or(0, |_| own_method::work(self.agents() * self.start.len()));
+        if recipe.pushes && uses_network {
+            self.mixing.prepare_pushing()?;
+        }
         Ok(Profile {
             iterations: algorithm.method.rounds().unwrap_or(settings.iterations),
             affordable: None,
@@ -255,6 +261,7 @@ impl Case {
             asks_world: self.world().is_some()
                 && (recipe.gradient.is_some() || recipe.whole.is_some()),
             uses_network,
+            pushes: recipe.pushes,
             can_partition: is_per_agent
                 && uses_network
                 && self.problem.is_infallible()
@@ -264,6 +271,7 @@ impl Case {
                 && recipe.is_separable
                 && !recipe.optimizer.is_adaptive()
                 && recipe.gradient.is_none()
+                && !recipe.pushes
                 && self.mixing.time_varying.is_none(),
         })
     }

@@ -7,15 +7,20 @@ use super::response::Exposed;
 use super::settings::Settings;
 use crate::error::Error;
 use crate::method::{Batch, Need};
+use crate::network::Mixing;
 use crate::problem::BuiltProblem;
 
 pub(super) fn check(
     algorithm: &Algorithm,
     settings: &Settings,
     problem: &dyn BuiltProblem,
+    mixing: &Mixing,
 ) -> Result<(), Error> {
-    let unmet =
-        algorithm.method.needs().iter().find_map(|&need| unmet(need, algorithm, settings, problem));
+    let unmet = algorithm
+        .method
+        .needs()
+        .iter()
+        .find_map(|&need| unmet(need, algorithm, settings, problem, mixing));
     if let Some((key, reason)) = unmet {
         let Algorithm { kind, name, .. } = algorithm;
         let complaint = match key {
@@ -42,6 +47,7 @@ fn unmet(
     algorithm: &Algorithm,
     settings: &Settings,
     problem: &dyn BuiltProblem,
+    mixing: &Mixing,
 ) -> Option<(&'static str, &'static str)> {
     let (changes, response) = (&settings.network.changes, &settings.response);
     let lacks = |absent: bool| absent.then_some("algorithm.kind");
@@ -67,6 +73,16 @@ fn unmet(
              \"learned-response\" fits a shift to its probes, and \"derivative-free\" assumes nothing",
         )),
         Need::Fits if is_own => None,
+        Need::Undirected => lacks(mixing.weights.is_directed()).zip(Some(
+            "it needs symmetric weights, which a directed network lacks; \"push-sum\" and \"push-diging\" do not",
+        )),
+        Need::DoublyStochastic if !mixing.weights.is_directed() => None,
+        Need::DoublyStochastic => lacks(!mixing.rounds().iter().all(|round| round.is_doubly_stochastic()))
+            .or(changes.key_of_faults())
+            .zip(Some(
+                "it needs mixing that keeps the agents' mean in every round, which this directed network does \
+                 not; \"push-sum\" and \"push-diging\" make up for that",
+            )),
         Need::SameWeights => changes.key().zip(Some(
             "it needs the same weights in every round; \"gradient-tracking\" bears failing links",
         )),

@@ -88,13 +88,20 @@ impl Pilot for CasePilot<'_> {
         // A network that has the share s of its links mixes as I − s(I − W) does. That has the fixed
         // point of W under a step 1/s times as large.
         let changes = case.mixing.time_varying.as_ref().filter(|_| recipe.mixer.is_none());
-        let step = step * changes.map_or(1.0, |all| all.average.activity / all.average.link_share);
+        let directed = case.mixing.directed(recipe.pushes).filter(|_| recipe.mixer.is_none());
+        let (directed, rounds) = directed.map(|network| network.mean_mixer()).unzip();
+        let link_share = |share: f64| if directed.is_some() { 1.0 } else { share };
+        let step = step
+            * changes.map_or(1.0, |all| all.average.activity / link_share(all.average.link_share));
         // Users who wait for a deployment see the same θ at rest, unless it moves within a period.
         let lazy = lazy.filter(|_| recipe.period > 1);
-        let period = recipe.period * lazy.map_or(Some(1), Lazy::period)?;
+        let period = recipe.period * rounds.unwrap_or(1) * lazy.map_or(Some(1), Lazy::period)?;
         let gradient = case.gradient(position, &mut recipe).ok()?;
-        let mixer: Box<dyn Mixer> =
-            recipe.mixer.take().unwrap_or_else(|| Box::new(Fixed::new(&case.mixing.weights)));
+        let mixer: Box<dyn Mixer> = recipe
+            .mixer
+            .take()
+            .or(directed)
+            .unwrap_or_else(|| Box::new(Fixed::new(&case.mixing.weights)));
         let learner =
             case.arrange(Learner::new(gradient, mixer, Step::Constant(step)), lazy, recipe).ok()?;
         Some((Simulation::new(learner.start(start).build().ok()?), period))

@@ -37,7 +37,7 @@ impl Case {
         }
         let gradient = self.gradient(algorithm, &mut recipe)?;
         let mixer = match communicator {
-            Some(communicator) => self.mixing.remote_mixer(communicator)?,
+            Some(communicator) => self.mixing.remote_mixer(recipe.pushes, communicator)?,
             None => self.mixer(&mut recipe),
         };
         let learner = Learner::new(gradient, mixer, self.required(algorithm, step)?);
@@ -185,7 +185,7 @@ impl Case {
     }
 
     pub(super) fn mixer(&self, recipe: &mut Recipe) -> Box<dyn Mixer + Send> {
-        recipe.mixer.take().unwrap_or_else(|| self.mixing.mixer())
+        recipe.mixer.take().unwrap_or_else(|| self.mixing.mixer(recipe.pushes))
     }
 
     /// Gives the learner its bounds, its update and its stages of deployment.

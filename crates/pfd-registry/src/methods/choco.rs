@@ -30,7 +30,7 @@ struct CompressedGossip {
 
 impl MethodSpec for CompressedGossip {
     fn needs(&self) -> &[Need] {
-        &[Need::EveryMessage, Need::SameWeights]
+        &[Need::Undirected, Need::EveryMessage, Need::SameWeights]
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {

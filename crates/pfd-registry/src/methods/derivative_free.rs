@@ -26,7 +26,7 @@ struct RandomDirections {
 
 impl MethodSpec for RandomDirections {
     fn needs(&self) -> &[Need] {
-        &[Need::Probes]
+        &[Need::Probes, Need::DoublyStochastic]
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {

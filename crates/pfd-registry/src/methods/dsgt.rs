@@ -14,7 +14,7 @@ struct StochasticTracking;
 
 impl MethodSpec for StochasticTracking {
     fn needs(&self) -> &[Need] {
-        &[Need::EveryAgent]
+        &[Need::EveryAgent, Need::DoublyStochastic]
     }
 
     fn build<'a>(&self, _: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {
@@ -27,6 +27,7 @@ impl MethodSpec for StochasticTracking {
         let curvature = local.curvature().max(2.0 / local.centralized_step());
         let swing = (-local.least_eigenvalue).max(0.0);
         let of_fastest_mode = (1.0 - swing * swing) / (2.0 * swing * curvature).abs();
-        Theory::descent(Limit::StablePoint, (local.network_step() / 4.0).min(of_fastest_mode))
+        let safe_step = (local.network_step() / 4.0).min(of_fastest_mode);
+        Theory::descent(Limit::StablePoint, safe_step.min(local.tracking_step()))
     }
 }

@@ -14,7 +14,7 @@ struct Diffusion;
 
 impl MethodSpec for Diffusion {
     fn needs(&self) -> &[Need] {
-        &[Need::SameWeights]
+        &[Need::Undirected, Need::SameWeights]
     }
 
     fn build<'a>(&self, _: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {

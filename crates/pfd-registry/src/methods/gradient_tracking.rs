@@ -14,7 +14,7 @@ struct Tracking;
 
 impl MethodSpec for Tracking {
     fn needs(&self) -> &[Need] {
-        &[Need::EveryAgent]
+        &[Need::EveryAgent, Need::DoublyStochastic]
     }
 
     fn build<'a>(&self, _: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {
@@ -26,6 +26,7 @@ impl MethodSpec for Tracking {
         // also mixes twice, so a mode of W near −1 needs γ < (1 + λ)²/2h at the curvature h.
         let curvature = local.curvature().max(2.0 / local.centralized_step());
         let of_fastest_mode = (1.0 + local.least_eigenvalue).powi(2) / (4.0 * curvature);
-        Theory::descent(Limit::StablePoint, (local.network_step() / 4.0).min(of_fastest_mode))
+        let safe_step = (local.network_step() / 4.0).min(of_fastest_mode);
+        Theory::descent(Limit::StablePoint, safe_step.min(local.tracking_step()))
     }
 }

@@ -25,7 +25,7 @@ struct Learned {
 
 impl MethodSpec for Learned {
     fn needs(&self) -> &[Need] {
-        &[Need::EveryAgent, Need::Probes, Need::Shift]
+        &[Need::EveryAgent, Need::Probes, Need::Shift, Need::DoublyStochastic]
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {

@@ -12,6 +12,8 @@ mod gradient_tracking;
 mod independent;
 mod learned_response;
 mod performative_gradient;
+mod push_diging;
+mod push_sum;
 mod retraining;
 
 use crate::method::MethodEntry;
@@ -27,6 +29,8 @@ pub(crate) const ALL: &[MethodEntry] = &[
     exact_diffusion::ENTRY,
     dsgt::ENTRY,
     choco::ENTRY,
+    push_sum::ENTRY,
+    push_diging::ENTRY,
     federated_averaging::ENTRY,
     performative_gradient::ENTRY,
     learned_response::ENTRY,

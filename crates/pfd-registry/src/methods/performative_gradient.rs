@@ -19,7 +19,7 @@ struct PerformativeGradient;
 
 impl MethodSpec for PerformativeGradient {
     fn needs(&self) -> &[Need] {
-        &[Need::KnownResponse]
+        &[Need::KnownResponse, Need::DoublyStochastic]
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use pfd_graph::Matrix;
 use toml::Value;
 
 use crate::error::Error;
@@ -25,6 +26,21 @@ pub(crate) enum Schedule {
     /// Each graph's edges, by the names of their ends.
     Listed(Vec<Vec<[String; 2]>>),
     Gossip,
+    /// The topology of that name, with this many rounds.
+    OnePeer(usize),
+    /// The user's own weights for each round.
+    Matrices(Vec<Matrix>),
+}
+
+impl Schedule {
+    /// The key that implies it, if it has none of its own.
+    pub fn key(&self) -> Option<&'static str> {
+        match self {
+            Self::OnePeer(_) => Some("network.topology"),
+            Self::Matrices(_) => Some("network.weights"),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +51,8 @@ pub(crate) struct NamedOutage {
 }
 
 impl Changes {
-    pub(super) fn read(section: &mut Section) -> Result<Self, Error> {
+    /// `implied` is a schedule that the topology or the weights bring with them.
+    pub(super) fn read(section: &mut Section, implied: Option<Schedule>) -> Result<Self, Error> {
         let chance = rule::share_below_one;
         let (link_failure, sleep) =
             (section.or("link_failure", 0, chance())?, section.or("sleep", 0, chance())?);
@@ -52,6 +69,16 @@ impl Changes {
                 ));
             }
         };
+        let schedule = match (schedule, implied) {
+            (schedule, None) | (Schedule::Always, Some(schedule)) => schedule,
+            (stated, Some(implied)) => {
+                let key = if stated == Schedule::Gossip { "gossip" } else { "sequence" };
+                let other = implied.key().unwrap_or_default();
+                let complaint =
+                    format!("must be left out, since `{other}` gives the links of each round");
+                return Err(section.error(key, complaint));
+            }
+        };
         Ok(Self {
             schedule,
             link_failure,
@@ -62,6 +89,11 @@ impl Changes {
 
     /// The first key that makes the network change, if any does.
     pub fn key(&self) -> Option<&'static str> {
+        self.key_of_change_alone().or(self.schedule.key())
+    }
+
+    /// The first such key that does nothing else, unlike a topology.
+    pub fn key_of_change_alone(&self) -> Option<&'static str> {
         let sequence = matches!(self.schedule, Schedule::Dealt(_) | Schedule::Listed(_));
         let keys = [
             (self.link_failure > 0.0, "network.link_failure"),
@@ -83,6 +115,16 @@ impl Changes {
         keys.into_iter().find_map(|(applies, key)| applies.then_some(key))
     }
 
+    /// The first key that takes some of a round's links away, if any does.
+    pub fn key_of_faults(&self) -> Option<&'static str> {
+        let keys = [
+            (self.link_failure > 0.0, "network.link_failure"),
+            (self.sleep > 0.0, "network.sleep"),
+            (!self.outages.is_empty(), "network.outages"),
+        ];
+        keys.into_iter().find_map(|(applies, key)| applies.then_some(key))
+    }
+
     pub fn is_gossip(&self) -> bool {
         self.schedule == Schedule::Gossip
     }
@@ -90,7 +132,8 @@ impl Changes {
     /// The number of graphs that take turns.
     pub fn graphs(&self) -> usize {
         match &self.schedule {
-            Schedule::Dealt(graphs) => *graphs,
+            Schedule::Dealt(graphs) | Schedule::OnePeer(graphs) => *graphs,
+            Schedule::Matrices(matrices) => matrices.len(),
             Schedule::Listed(graphs) => graphs.len(),
             Schedule::Always | Schedule::Gossip => 1,
         }
@@ -108,7 +151,7 @@ fn agent(value: &Value) -> Option<String> {
 
 fn sequence() -> Rule<Schedule> {
     let listed = Rule::new(
-        "a list of graphs that are each a list of edges, such as [[[0, 1]], [[1, 2]]]",
+        "a list of graphs that are each a list of edges, such as [[[0, 1]], [[1, 2]]] (a list of matrices goes in `network.weights`)",
         |value| {
             let edge = |edge: &Value| {
                 edge.as_array()?.iter().map(agent).collect::<Option<Vec<_>>>()?.try_into().ok()

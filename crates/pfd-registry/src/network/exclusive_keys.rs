@@ -19,6 +19,14 @@ impl NetworkSettings {
     }
 
     pub(crate) fn make_way(file: &mut Table, key: &str, overridden: &[String]) {
+        // A directed matrix with no edges stated beside it is itself the network that is replaced.
+        let mut others = ["file", "topology"].into_iter().filter(|name| !key.ends_with(name));
+        let is_network = values(file, "directed") == [Value::Boolean(true)]
+            && values(file, "weights").iter().any(Value::is_array)
+            && others.all(|name| !is_stated(file, name));
+        if is_network && matches!(key, "network.file" | "network.topology") {
+            Self::remove(file, &["weights"], overridden);
+        }
         match key {
             "network.file" => Self::remove(file, &["topology", "agents"], overridden),
             "network.topology" => Self::remove(file, &["file", "format", "directed"], overridden),

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use pfd_graph::{Blueprint, Format, Links, Matrix, Parameters, Reading, Topology, Weighting};
 use toml::Value;
 
-use super::changes::Changes;
+use super::changes::{Changes, Schedule};
+use super::own_weights::weighting;
 use crate::error::Error;
 use crate::keys::Section;
 use crate::keys::rule::{self, Rule};
@@ -36,13 +37,44 @@ pub struct NetworkSettings {
     /// Its edges and weights.
     pub blueprint: Blueprint,
     pub(crate) changes: Changes,
+    /// Whether a key or the topology says that edges lead one way.
+    pub(crate) is_directed: bool,
 }
 
 impl NetworkSettings {
     pub(crate) fn read(section: &mut Section, seed: u64, given: &Inputs) -> Result<Self, Error> {
         // A run's identity has the edges and the rule themselves.
-        let blueprint = section.incidental(|section| Self::blueprint(section, seed, given))?;
-        Ok(Self { blueprint, changes: Changes::read(section)? })
+        let (blueprint, rounds, is_directed) =
+            section.incidental(|section| Self::blueprint(section, seed, given))?;
+        let implied = match (&blueprint.links, &blueprint.weighting) {
+            (Some(Links::Topology(Topology::OnePeer, _)), Weighting::Rule(_)) => {
+                let agents = blueprint.agents.unwrap_or(Blueprint::DEFAULT_AGENTS);
+                Some(Schedule::OnePeer(agents.next_power_of_two().ilog2() as usize))
+            }
+            (Some(Links::Topology(Topology::OnePeer, _)), _) => {
+                return Err(
+                    section.error("weights", "must be left out, since \"one-peer\" has its own")
+                );
+            }
+            _ => (!rounds.is_empty()).then_some(Schedule::Matrices(rounds)),
+        };
+        let changes = Changes::read(section, implied)?;
+        if is_directed && changes.is_gossip() {
+            let complaint = "needs an undirected network, since both ends of a link average";
+            return Err(section.error("gossip", complaint));
+        }
+        if let Some(Links::Topology(topology, _)) = blueprint.links
+            && is_directed
+            && !topology.is_directed()
+            && matches!(blueprint.weighting, Weighting::Rule(_))
+            && !matches!(changes.schedule, Schedule::Listed(_))
+        {
+            let complaint = format!(
+                "cannot be true: the topology \"{topology}\" is undirected, unlike \"directed-ring\" and \"one-peer\""
+            );
+            return Err(section.error("directed", complaint));
+        }
+        Ok(Self { blueprint, changes, is_directed })
     }
 
     /// An upper estimate of the bytes that building it takes, for so many `agents`.
@@ -51,34 +83,47 @@ impl NetworkSettings {
         self.blueprint.peak_bytes().max(20.0 * agents as f64 * self.changes.graphs() as f64)
     }
 
-    fn blueprint(section: &mut Section, seed: u64, given: &Inputs) -> Result<Blueprint, Error> {
+    /// With the matrices that take turns, if any do, and whether the network is directed.
+    fn blueprint(
+        section: &mut Section,
+        seed: u64,
+        given: &Inputs,
+    ) -> Result<(Blueprint, Vec<Matrix>, bool), Error> {
         let file = section.optional("file", rule::text("the path of a graph file"))?;
-        let topology = section.optional("topology", rule::named(Topology::NAMES))?;
+        let topology: Option<Topology> =
+            section.optional("topology", rule::named(Topology::NAMES))?;
         let agents = section.optional("agents", rule::count(MOST_AGENTS))?;
-        let weighting = section
-            .or("weights", "metropolis", weighting())?
+        let directed = section.optional("directed", rule::flag())?;
+        let is_in_memory = file.as_deref() == Some(IN_MEMORY);
+        let handed = given.network.as_ref().filter(|_| is_in_memory);
+        let has_direction = topology.is_some_and(Topology::is_directed);
+        if has_direction && directed == Some(false) {
+            return Err(section.error("directed", "cannot be false: this topology is directed"));
+        }
+        let is_directed = directed
+            .unwrap_or(has_direction || handed.is_some_and(|network| network.is_directed()));
+        let (weighting, rounds) = section
+            .or("weights", "metropolis", weighting(is_directed))?
             .map_err(|cause| section.error("weights", format!("is refused: {cause}")))?;
-        let reading = Reading {
-            format: section.optional("format", rule::named(Format::NAMES))?,
-            directed: section.optional("directed", rule::flag())?,
-        };
+        let reading =
+            Reading { format: section.optional("format", rule::named(Format::NAMES))?, directed };
         if file.is_none() && reading.format.is_some() {
             return Err(section.error("format", "applies only to a `network.file`"));
         }
-        if file.is_none() && reading.directed == Some(true) {
-            return Err(section.error("directed", "cannot be true: this network is undirected"));
-        }
 
-        Ok(match (file, topology) {
+        let blueprint = match (file, topology) {
             (Some(_), _) if topology.is_some() || agents.is_some() => {
                 let complaint = "gives the whole network, so `network.topology` and \
                                  `network.agents` must be left out";
                 return Err(section.error("file", complaint));
             }
-            (Some(path), _) if path == IN_MEMORY => {
-                let network =
-                    given.network.clone().ok_or_else(|| section.error("file", NOT_GIVEN))?;
-                network.check_direction(reading.directed).map_err(Self::one_way)?;
+            (Some(_), _) if is_in_memory => {
+                let mut network =
+                    handed.cloned().ok_or_else(|| section.error("file", NOT_GIVEN))?;
+                network.check_direction(directed).map_err(Self::one_way)?;
+                if network.is_directed() != is_directed {
+                    network = network.as_ref().clone().with_direction(directed)?.into();
+                }
                 Blueprint { links: Some(Links::Network(network)), agents, weighting }
             }
             (Some(path), _) => Blueprint {
@@ -99,14 +144,17 @@ impl NetworkSettings {
                 let links = Some(Links::Topology(topology, parameters));
                 Blueprint { links, agents: Some(agents), weighting }
             }
-        })
+        };
+        Ok((blueprint, rounds, is_directed))
     }
 
     /// The refusal of a graph with one-way edges.
     pub(super) fn one_way(cause: pfd_graph::Error) -> Error {
         Error::key(
             "network.directed",
-            format!("must be false, to use every edge both ways: {cause}"),
+            format!(
+                "must be stated, as true to follow the directions or false to use every edge both ways: {cause}"
+            ),
         )
     }
 }
@@ -146,30 +194,5 @@ fn parameters(
         rewiring: read("rewiring", defaults.rewiring.into(), rule::share())?,
         // Cases that differ only in their seeds share a network that does not depend on it.
         seed: if topology.is_random() { seed } else { 0 },
-    })
-}
-
-/// A value of the right form may still be an unknown rule, or a matrix that is not fit.
-fn weighting() -> Rule<Result<Weighting, pfd_graph::Error>> {
-    let allowed = format!(
-        "a rule ({}), the path of a matrix file, or a list of rows of numbers, which a row of names may head",
-        pfd_graph::Rule::NAMES.join(", ")
-    );
-    Rule::new(allowed, |value| match value {
-        Value::String(rule_or_path) => Some(rule_or_path.parse()),
-        Value::Array(rows) => {
-            let entry =
-                |entry: &Value| rule::float(entry).or_else(|| Matrix::parse_entry(entry.as_str()?));
-            let first = rows.first().and_then(Value::as_array);
-            let header = first.filter(|first| first.len() + 1 == rows.len());
-            let names: Option<Vec<String>> = header
-                .and_then(|names| names.iter().map(|name| Some(name.as_str()?.into())).collect());
-            let rows = rows[usize::from(names.is_some())..].iter();
-            let rows = rows.map(|row| row.as_array()?.iter().map(entry).collect());
-            let matrix = Matrix::new(rows.collect::<Option<_>>()?);
-            let named = matrix.and_then(|matrix| names.into_iter().try_fold(matrix, Matrix::named));
-            Some(named.map(Weighting::Matrix))
-        }
-        _ => None,
     })
 }

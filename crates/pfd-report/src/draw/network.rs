@@ -32,6 +32,8 @@ pub(super) struct NetworkSvg {
     /// The edges as one SVG path.
     edges: String,
     edge_width: f64,
+    /// The heads of directed edges, as another.
+    arrows: String,
     radius: f64,
     agents: Vec<(Pixel, Colour)>,
     labels: Vec<Label>,
@@ -61,6 +63,7 @@ impl NetworkSvg {
             let ((x, y), (to_x, to_y)) = (pixels[a], pixels[b]);
             format!("M{x:.1} {y:.1}L{to_x:.1} {to_y:.1}")
         };
+        let arrows = network.edges.iter().filter(|_| network.is_directed);
         Self {
             width,
             height: bottom + if ends.is_some() { KEY_HEIGHT } else { 0.0 },
@@ -68,6 +71,7 @@ impl NetworkSvg {
             edges: network.edges.iter().map(segment).collect(),
             // Thin lines keep a dense network from turning into a blot.
             edge_width: (14.0 / (network.edges.len() as f64).sqrt()).clamp(0.25, 1.2),
+            arrows: arrows.map(|&(a, b)| arrowhead(pixels[a], pixels[b], radius)).collect(),
             radius,
             labels: labels::place(&network.names, &pixels, radius, [(0.0, top), (width, bottom)]),
             agents: pixels.iter().copied().zip((0..count).map(colour)).collect(),
@@ -80,6 +84,18 @@ impl NetworkSvg {
         let left = |index: usize| index as f64 * KEY_WIDTH / SLICES as f64;
         (0..SLICES).map(move |i| (left(i), Colour::shade(i as f64 / (SLICES - 1) as f64)))
     }
+}
+
+/// A triangle whose tip touches the dot at `to`.
+fn arrowhead(from: Pixel, to: Pixel, radius: f64) -> String {
+    let length = (to.0 - from.0).hypot(to.1 - from.1).max(1e-9);
+    let (x, y) = ((to.0 - from.0) / length, (to.1 - from.1) / length);
+    let size = (1.3 * radius).min(length / 3.0);
+    let corner = |back: f64, aside: f64| {
+        format!("{:.1} {:.1}", to.0 - back * x - aside * y, to.1 - back * y + aside * x)
+    };
+    let [left, right] = [-0.35, 0.35].map(|side| corner(radius + size, side * size));
+    format!("M{}L{left}L{right}z", corner(radius, 0.0))
 }
 
 /// Scales `positions` to the middle of a square, without the rows that they leave empty, and returns

@@ -26,6 +26,8 @@ pub(crate) struct Network {
     pub title: String,
     pub positions: Vec<Position>,
     pub edges: Vec<(usize, usize)>,
+    /// Whether each edge leads only from its first agent to its second.
+    pub is_directed: bool,
     /// One for each agent, or none if they are not known.
     pub sensitivities: Vec<f64>,
     /// The label of each agent; empty if none is to be shown.
@@ -46,6 +48,10 @@ pub(crate) fn figure(results: &Results) -> Option<NetworkFigure> {
     }
     let caption = sentences([
         (true, "Lines join the agents that mix their decisions."),
+        (
+            networks.iter().any(|network| network.is_directed),
+            "Arrows lead from the sender to the receiver.",
+        ),
         (
             networks.iter().any(|network| !network.sensitivities.is_empty()),
             "Colour is each agent's sensitivity εᵢ.",
@@ -69,14 +75,18 @@ impl Network {
         let (case, agents) = (results.cases.get(view.case)?, view.sensitivities.len());
         let edges = view.edges.iter().map(|&(a, b)| (a as usize, b as usize));
         let edges: Vec<_> = edges.filter(|&(a, b)| a.max(b) < agents).collect();
+        let mut pairs = Vec::from_iter(edges.iter().map(|&(a, b)| (a.min(b), a.max(b))));
+        pairs.sort_unstable();
+        pairs.dedup();
         let names = match &case.agent_names[..] {
             [] if agents <= MOST_NUMBERED => (0..agents).map(|agent| agent.to_string()).collect(),
             names => names.to_vec(),
         };
         (agents > 0).then(|| Self {
             title: cases::label(&case.case),
-            positions: layout::positions(agents, &edges),
+            positions: layout::positions(agents, &pairs),
             edges,
+            is_directed: view.directed,
             sensitivities: view
                 .sensitivities
                 .iter()

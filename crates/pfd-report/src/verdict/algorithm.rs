@@ -2,7 +2,7 @@
 
 use pfd_experiment::{Analysis, Caveat, Limit, Step, Verdict, Warning};
 
-use super::limit::offset;
+use super::limit::{aim, offset};
 use super::opening::amount;
 use crate::number;
 
@@ -36,6 +36,12 @@ pub(super) fn answer(verdict: &Verdict, analysis: &Analysis) -> String {
         _ => "its limit".to_owned(),
     };
     let mut sentences = vec![match (verdict.expected_to_settle, verdict.step) {
+        (Some(true), _)
+            if verdict.caveats.contains(&Caveat::Skewed) && aim(analysis, verdict).is_none() =>
+        {
+            "Expected to settle, but only under the weights that the network gives the agents."
+                .to_owned()
+        }
         (Some(true), _) if let Some(elsewhere) = elsewhere(verdict, analysis) => {
             format!("Expected to settle {elsewhere} from {limit}.")
         }
@@ -126,6 +132,9 @@ fn describe(caveat: Caveat) -> &'static str {
         }
         Caveat::LargeConsensusStep => {
             "Its `consensus_step` is above the automatic one, so its compressed gossip may diverge."
+        }
+        Caveat::Skewed => {
+            "The directed network makes it count some agents more than others, which `push-sum` and `push-diging` do not."
         }
         Caveat::UnknownBias => {
             "How far its constant step keeps it off was not found, so its limit is that of small steps."

@@ -77,6 +77,21 @@ fn point(name: &str, theta: &[f64]) -> String {
 }
 
 fn greedy(analysis: &Analysis) -> String {
+    let fair = greedy_with_equal_weights(analysis);
+    let Some(skew) = &analysis.skew else { return fair };
+    let fate = match (&skew.stable_point, skew.greedy_converges) {
+        (Some(theta), _) => format!("small steps lead to {}", point("θ", theta)),
+        (None, Some(false)) => "it diverges".to_owned(),
+        (None, _) => "no limit was found".to_owned(),
+    };
+    format!(
+        "{fair} That is where all agents count equally, as under `push-sum`. DSGD-GD on this directed \
+         network weighs them by π, under which ε_avg = {} and {fate}.",
+        number(skew.sensitivity)
+    )
+}
+
+fn greedy_with_equal_weights(analysis: &Analysis) -> String {
     match (&analysis.stable_point, analysis.flow_margin) {
         (_, Some(margin)) if analysis.greedy_converges.is_none() && spans(analysis, "flow_margin", 0.0) => {
             format!("Undecided: the flow margin is about {}, and its interval holds 0.", number(margin))
@@ -159,7 +174,7 @@ fn critical_sensitivity(analysis: &Analysis) -> Option<String> {
 
 fn critical_step(analysis: &Analysis) -> Option<String> {
     let Some(critical) = analysis.critical_step.map(number) else {
-        let unknown = "No critical step is worked out for a changing network, inertia or exposure, or where bounds pin θ.";
+        let unknown = "No critical step is worked out for a changing or a large directed network, inertia or exposure, or where bounds pin θ.";
         return analysis.stable_point.as_ref().map(|_| unknown.to_owned());
     };
     Some(match (analysis.critical_step_is_bound, analysis.complete) {

@@ -12,6 +12,8 @@ const ROLES: &[[&str; 2]] = &[
     ["src", "dst"],
     ["src", "dest"],
     ["from", "to"],
+    ["sender", "receiver"],
+    ["sender", "recipient"],
     ["start", "end"],
     ["fromnode", "tonode"],
     ["srcnode", "dstnode"],
@@ -120,10 +122,10 @@ impl Layout {
     }
 
     /// Gephi's column `Type` says of each edge whether it is directed.
-    pub fn says_directed(&self, line: &Line) -> bool {
+    pub fn says(&self, line: &Line, word: &str) -> bool {
         let mut attributes =
             line.cells.iter().enumerate().filter(|(k, _)| !self.columns.contains(k));
-        attributes.any(|(_, cell)| cell.eq_ignore_ascii_case("directed"))
+        attributes.any(|(_, cell)| cell.eq_ignore_ascii_case(word))
     }
 
     /// The layout under `line`, the `position`-th with content, if that names the ends.

@@ -22,7 +22,9 @@ pub(super) fn parse(text: &str, bipartite: bool, directed: bool) -> Result<Netwo
     let konect = konect_kind(text);
     // SNAP's files begin `# Directed graph`.
     let says_directed = |line: &str| line.to_lowercase().starts_with("directed");
-    let directed = directed || konect == Some("asym") || comments(text).any(says_directed);
+    let directed = directed && konect != Some("sym")
+        || konect == Some("asym")
+        || comments(text).any(says_directed);
 
     let mut named = NamedNodes::default();
     let is_bipartite = bipartite || konect == Some("bip");
@@ -35,7 +37,10 @@ pub(super) fn parse(text: &str, bipartite: bool, directed: bool) -> Result<Netwo
         if arrow == Some(Arrow::Left) {
             ends.reverse();
         }
-        let is_arc = directed || arrow.is_some() || layout.says_directed(&line);
+        let is_arc = match arrow {
+            Some(arrow) => arrow != Arrow::Both,
+            None => layout.says(&line, "directed") || directed && !layout.says(&line, "undirected"),
+        };
         named.join(&ends[0], &ends[1], is_arc)?;
     }
     let network = spelling::checked(named, sheet)?;

@@ -1,8 +1,10 @@
 //! What should be done?
 
+use pfd_core::vector::{norm, squared_distance};
 use pfd_experiment::{Analysis, Caveat, Limit, Step, Verdict, Warning};
 
 use super::outlook::{Outlook, is_of_a_large_step};
+use super::place::NEGLIGIBLE;
 use super::words::grouped;
 use crate::verdict::limit::offset;
 
@@ -19,6 +21,7 @@ enum Advice {
     FixCollinear,
     Penalty,
     Reconnect,
+    Push,
     Bounds,
     WeakerReaction,
     AutomaticStep,
@@ -40,6 +43,11 @@ impl Advice {
         let smaller = if is_given { Self::AutomaticStep } else { Self::SmallerStep };
         let is_biased = matches!(verdict.step, Some(Step::Constant(_)))
             && offset(analysis, verdict).is_some_and(|offset| offset.share > LARGE_BIAS);
+        let skewed = analysis.skew.as_ref().and_then(|skew| skew.stable_point.as_ref());
+        let is_skewed = verdict.caveats.contains(&Caveat::Skewed)
+            && skewed.zip(analysis.stable_point.as_ref()).is_none_or(|(skewed, fair)| {
+                squared_distance(skewed, fair).sqrt() > NEGLIGIBLE * norm(fair)
+            });
         let is_too_large = verdict.warnings.iter().any(is_of_a_large_step);
         let is_in_doubt = verdict.expected_to_settle != Some(true);
         Some(match Outlook::of(analysis, verdict) {
@@ -50,7 +58,9 @@ impl Advice {
             Outlook::ReactionTooStrong if !analysis.bounded => Self::Bounds,
             Outlook::ReactionTooStrong => Self::WeakerReaction,
             Outlook::RetrainingOvershoots => Self::Damping,
+            Outlook::NetworkSkews => Self::Push,
             _ if is_too_large => smaller,
+            _ if is_skewed && analysis.greedy_converges == Some(true) => Self::Push,
             _ if is_biased => Self::ShrinkingStep,
             Outlook::SettlesLate if is_given => Self::LargerStep,
             Outlook::SettlesLate if verdict.step.is_none() => Self::MoreRounds,
@@ -71,6 +81,7 @@ impl Advice {
             }
             Self::Penalty => "add a small penalty on large models (`problem.l2`)",
             Self::Reconnect => "reconnect the agents who are cut off for good",
+            Self::Push => "use `push-sum` or `push-diging`, which count all agents equally",
             Self::Bounds => {
                 "keep the model within limits (`problem.bounds`), or weaken the reaction"
             }

@@ -1,6 +1,6 @@
 //! Will it settle?
 
-use pfd_experiment::{Analysis, Limit, Verdict, Warning};
+use pfd_experiment::{Analysis, Caveat, Limit, Verdict, Warning};
 
 /// One algorithm's verdict, with its main cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,7 @@ pub(super) enum Outlook {
     StepTooLarge,
     RetrainingOvershoots,
     ReactionTooStrong,
+    NetworkSkews,
     DoesNotSettle,
     Undecided,
 }
@@ -19,14 +20,17 @@ impl Outlook {
     pub fn of(analysis: &Analysis, verdict: &Verdict) -> Self {
         let warned = |is_it: fn(&Warning) -> bool| verdict.warnings.iter().any(is_it);
         let needs_balance = matches!(verdict.limit, Limit::StablePoint | Limit::Equilibrium);
+        let skew = analysis.skew.as_ref().filter(|_| verdict.caveats.contains(&Caveat::Skewed));
+        let has_balance = skew.map_or(analysis.greedy_converges, |skew| skew.greedy_converges);
         match verdict.expected_to_settle {
             None => Self::Undecided,
             Some(true) if warned(|it| matches!(it, Warning::TooShort { .. })) => Self::SettlesLate,
             Some(true) if warned(|it| matches!(it, Warning::TooNoisy { .. })) => Self::StaysNoisy,
             Some(true) => Self::Settles,
-            _ if needs_balance && analysis.greedy_converges == Some(false) => {
-                Self::ReactionTooStrong
-            }
+            _ if needs_balance && has_balance == Some(false) => match analysis.greedy_converges {
+                Some(true) => Self::NetworkSkews,
+                _ => Self::ReactionTooStrong,
+            },
             _ if verdict.step.is_none() && analysis.stable_point.is_some() => {
                 Self::RetrainingOvershoots
             }
@@ -50,6 +54,9 @@ impl Outlook {
             }
             Self::ReactionTooStrong => {
                 "is not expected to settle, because people's reaction feeds on itself"
+            }
+            Self::NetworkSkews => {
+                "is expected to diverge, because the one-way links give too much weight to agents whose users react strongly"
             }
             Self::DoesNotSettle => "is not expected to settle",
             Self::Undecided => "may or may not settle: the forecast is undecided",

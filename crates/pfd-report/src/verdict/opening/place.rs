@@ -1,6 +1,6 @@
 //! Where will it settle?
 
-use pfd_experiment::{Analysis, Interval, Limit, Step, Verdict};
+use pfd_experiment::{Analysis, Caveat, Interval, Limit, Step, Verdict};
 
 use super::words::{amount, grouped};
 use crate::verdict::limit::{Offset, aim, offset};
@@ -8,7 +8,7 @@ use crate::verdict::limit::{Offset, aim, offset};
 /// The different places that a sentence has room for.
 const MOST_PLACES: usize = 3;
 /// A limit within this share of its aim is taken for it.
-const NEGLIGIBLE: f64 = 0.01;
+pub(super) const NEGLIGIBLE: f64 = 0.01;
 
 pub(super) fn of(analysis: &Analysis) -> Option<String> {
     let settling = analysis.algorithms.iter().filter(|it| it.expected_to_settle == Some(true));
@@ -77,7 +77,9 @@ fn place(analysis: &Analysis, verdict: &Verdict) -> String {
         ),
         _ => return "with each agent at an answer of its own".to_owned(),
     };
+    let is_skewed = verdict.caveats.contains(&Caveat::Skewed);
     let cause = match verdict.step {
+        _ if is_skewed => ", because the one-way links count some agents more than others",
         Some(Step::Constant(_)) => ", because its step never shrinks",
         _ => "",
     };
@@ -95,6 +97,8 @@ fn place(analysis: &Analysis, verdict: &Verdict) -> String {
             format!("about {}% away from {model}{cause}", amount(100.0 * share, 2))
         }
         (.., Some(_)) => format!("away from {model}{cause}"),
+        (Some([limit]), None, _) if is_skewed => format!("at {}{cause}", value(analysis, *limit)),
+        (_, None, _) if is_skewed => format!("at a model of its own{cause}"),
         (_, Some([only]), None) | (Some([only]), ..) => {
             let at = if cause.is_empty() { "at" } else { "near" };
             format!("{at} {}, {role}", aimed_at(*only))

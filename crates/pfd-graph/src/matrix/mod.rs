@@ -1,5 +1,7 @@
 //! A user's own weight matrix.
 
+mod directed;
+
 use std::collections::{HashMap, HashSet};
 
 use crate::{Error, MatrixFault, Network, Weights, limits};
@@ -9,6 +11,7 @@ use crate::{Error, MatrixFault, Network, Weights, limits};
 const TOLERANCE: f64 = 5e-7;
 
 /// A dense matrix that is square and symmetric, and whose rows sum to 1. Entries may be negative.
+/// [`Self::directed`] gives one that need not be symmetric.
 ///
 /// ```
 /// use pfd_graph::{Matrix, Weights};
@@ -22,7 +25,11 @@ const TOLERANCE: f64 = 5e-7;
 pub struct Matrix {
     rows: Vec<Vec<f64>>,
     names: Option<Vec<String>>,
+    is_directed: bool,
 }
+
+/// A test of one row.
+type Check = fn(&Matrix, usize) -> Option<MatrixFault>;
 
 impl Matrix {
     /// The most rows that a matrix may have.
@@ -30,18 +37,48 @@ impl Matrix {
 
     /// Checks the rows, and names the first that is at fault.
     pub fn new(rows: Vec<Vec<f64>>) -> Result<Self, Error> {
+        Self::checked(rows, false, &[Self::shape_fault, Self::sum_fault, Self::symmetry_fault])
+    }
+
+    fn checked(rows: Vec<Vec<f64>>, is_directed: bool, checks: &[Check]) -> Result<Self, Error> {
         if !(1..=Self::MAX_ROWS).contains(&rows.len()) {
             return Err(Error::RowCount(rows.len()));
         }
-        let matrix = Self { rows, names: None };
-        for check in [Self::shape_fault, Self::sum_fault, Self::symmetry_fault] {
-            for row in 0..matrix.agents() {
-                if let Some(fault) = check(&matrix, row) {
+        let matrix = Self { rows, names: None, is_directed };
+        matrix.check(checks).map(|()| matrix)
+    }
+
+    fn check(&self, checks: &[Check]) -> Result<(), Error> {
+        for check in checks {
+            for row in 0..self.agents() {
+                if let Some(fault) = check(self, row) {
                     return Err(Error::Matrix { row: row + 1, fault });
                 }
             }
         }
-        Ok(matrix)
+        Ok(())
+    }
+
+    /// The mean of matrices that take turns, which has the edges of all. Their agents are matched
+    /// by name, and come in the order of the first that has names.
+    pub fn mean(rounds: &[Self]) -> Result<Self, Error> {
+        let named = rounds.iter().find(|round| round.own_names().is_some());
+        let first = named.or(rounds.first()).ok_or(Error::RowCount(0))?;
+        let n = first.agents();
+        let agents = Network::from_edges(n, [])?.with_names(first.names.clone());
+        let mut rows = vec![vec![0.0; n]; n];
+        for round in rounds {
+            if round.agents() != n {
+                return Err(Error::MatrixSize { rows: round.agents(), agents: n });
+            }
+            let row_of = round.rows_of(&agents)?;
+            for (sums, &i) in rows.iter_mut().zip(&row_of) {
+                let entries = sums.iter_mut().zip(&row_of);
+                entries.for_each(|(sum, &j)| *sum += round.rows[i][j] / rounds.len() as f64);
+            }
+        }
+        let is_directed = rounds.iter().any(|round| round.is_directed);
+        Ok(Self { rows, names: first.names.clone(), is_directed })
     }
 
     /// The number of rows.
@@ -51,7 +88,11 @@ impl Matrix {
 
     /// The network with an edge wherever the matrix is not zero.
     pub fn network(&self) -> Result<Network, Error> {
-        Ok(Network::from_edges(self.agents(), self.links())?.with_names(self.names.clone()))
+        let network = match self.is_directed {
+            true => Network::from_directed_edges(self.agents(), self.arcs()),
+            false => Network::from_edges(self.agents(), self.links()),
+        };
+        Ok(network?.with_names(self.names.clone()))
     }
 
     /// Names the agents, in the order of the rows.
@@ -157,6 +198,9 @@ impl Weights {
             return Err(Error::MatrixSize { rows: matrix.agents(), agents: network.nodes() });
         }
         let row_of = matrix.rows_of(network)?;
+        if matrix.is_directed || network.is_directed() {
+            return matrix.directed_weights(network, &row_of);
+        }
         let ends = || network.endpoints().map(|(i, j)| (row_of[i], row_of[j]));
         let mut is_edge = vec![vec![false; matrix.agents()]; matrix.agents()];
         ends().for_each(|(i, j)| is_edge[i.min(j)][i.max(j)] = true);

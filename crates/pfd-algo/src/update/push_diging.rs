@@ -1,0 +1,55 @@
+//! Push-DIGing (Nedić, Olshevsky and Shi, 2017), here with sampled gradients.
+
+use std::mem::swap;
+
+use pfd_core::Rows;
+
+use super::Update;
+use super::push_sum::Denominators;
+use crate::blocks::combine;
+use crate::mixer::Mixer;
+use crate::{Costs, Round};
+
+/// y ← Ay + G − G_old, u ← A(u − γy) and v ← Av, with θ = u/v: gradient tracking for a mixer whose
+/// columns sum to 1. Bounds act as in [`super::PushSum`].
+#[derive(Clone, Copy, Debug)]
+pub struct PushDiging;
+
+impl Update for PushDiging {
+    /// y and G_old, and then v.
+    fn memory(&self, start: &Rows) -> Vec<Rows> {
+        [vec![start.zeros_like(); 2], Denominators::memory(start)].concat()
+    }
+
+    fn mixes(&self) -> u64 {
+        2
+    }
+
+    fn bits(&self, dimension: usize) -> u64 {
+        Costs::BITS_PER_NUMBER * (2 * dimension as u64 + 1)
+    }
+
+    fn apply(
+        &self,
+        round: &Round,
+        mixer: &mut dyn Mixer,
+        gradient: &mut Rows,
+        theta: &mut Rows,
+        memory: &mut [Rows],
+    ) {
+        let [tracker, old, rest @ ..] = memory else {
+            unreachable!("the memory is the one asked for")
+        };
+        combine(old, gradient, round.threads, |old, new| old - new);
+        mixer.mix(tracker, 1.0, old);
+        swap(tracker, old);
+        swap(old, gradient);
+
+        let denominators = Denominators::of(rest);
+        denominators.multiply(theta);
+        combine(theta, tracker, round.threads, |u, tracker| u - round.step * tracker);
+        mixer.mix(theta, 0.0, gradient);
+        swap(theta, gradient);
+        denominators.mix_and_divide(mixer, theta);
+    }
+}

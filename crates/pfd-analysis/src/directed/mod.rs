@@ -1,0 +1,68 @@
+//! Mixing that is not symmetric: averaging over a directed network, and pushing over any.
+
+mod skew;
+mod weighted;
+
+use pfd_graph::{Error, Spectrum, Stationary, Weights};
+pub use skew::Skew;
+pub(crate) use skew::{analyze_skewed, without_skewed};
+
+/// Agents whose influence is this close to 1 count the same.
+const ROUNDING: f64 = 1e-9;
+
+/// What theory needs to know of such mixing.
+#[derive(Clone, Debug)]
+pub struct DirectedMixing {
+    /// The mean round: R, or A where agents push.
+    pub(crate) matrix: Weights,
+    pub(crate) spectrum: Spectrum,
+    /// Each agent's nπᵢ, or its v at rest where agents push. They average 1.
+    pub(crate) influence: Vec<f64>,
+    pub(crate) influence_is_estimate: bool,
+    pushes: bool,
+    /// Whether some link leads one way, so that disagreements can circle as they fade.
+    pub(crate) can_circle: bool,
+}
+
+impl DirectedMixing {
+    /// θ ← Rθ, for the expected R of each round of a period. Together they must be strongly connected.
+    ///
+    /// # Panics
+    /// If there are no rounds.
+    pub fn averaging(rounds: &[Weights]) -> Result<Self, Error> {
+        let matrix = Weights::mean(rounds);
+        let Stationary { weights, estimated } = Stationary::of(rounds);
+        let can_circle = matrix.arcs().any(|(from, to)| matrix.get(from, to) == 0.0);
+        Ok(Self {
+            spectrum: matrix.spectrum()?,
+            influence: weights.iter().map(|weight| weight * weights.len() as f64).collect(),
+            influence_is_estimate: estimated,
+            pushes: false,
+            can_circle,
+            matrix,
+        })
+    }
+
+    /// u ← Au, likewise for the expected [shares](Weights::shares) of each round.
+    pub fn pushing(shares: &[Weights]) -> Result<Self, Error> {
+        // Transposing a product reverses its order.
+        let transposed = Self::averaging(&Vec::from_iter(shares.iter().rev().cloned()))?;
+        Ok(Self { matrix: transposed.matrix.transposed(), pushes: true, ..transposed })
+    }
+
+    /// Whether the agents come to agree on a point at which they count unequally.
+    pub fn skews(&self) -> bool {
+        !self.pushes && self.influence.iter().any(|own| (own - 1.0).abs() > ROUNDING)
+    }
+
+    /// The factor on an agent's step. A pushing agent divides it by its v.
+    pub(crate) fn pace(&self, agent: usize) -> f64 {
+        if self.pushes { self.influence[agent].recip() } else { 1.0 }
+    }
+
+    /// The greatest [`Self::pace`]. Where the network `changes`, v dips well below its mean.
+    pub(crate) fn greatest_pace(&self, changes: bool) -> f64 {
+        let dips = if self.pushes && changes { 4.0 } else { 1.0 };
+        dips * (0..self.influence.len()).map(|agent| self.pace(agent)).fold(1.0, f64::max)
+    }
+}
