@@ -56,6 +56,7 @@ fn simulation<'a>(
 
 fn outcome(mut simulation: Simulation, iterations: u64) -> (Vec<f64>, Costs) {
     simulation.advance_to(iterations).unwrap();
+    assert!(!simulation.diverged());
     (simulation.decisions().iter().flatten().copied().collect(), simulation.costs())
 }
 

@@ -272,7 +272,8 @@ impl<'s, 'a> Descent<'s, 'a> {
         let mut step = auto_step(margin, safe_step, curvature);
         // Momentum is a lag too. It does harm only where errors turn as they shrink, or others lag.
         let gain = algorithm.gain();
-        let is_harmless = !self.is_nonlinear() && self.is_undisturbed() && dynamics.mixing.is_none();
+        let is_harmless =
+            !self.is_nonlinear() && self.is_undisturbed() && dynamics.mixing.is_none();
         let of_momentum = if is_harmless { 0.0 } else { gain - 1.0 };
         // Users who lag push back late, so θ must not get far ahead of them. Growing rounds make the
         // lag depend on the step in turn, which a few passes settle.

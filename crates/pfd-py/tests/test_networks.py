@@ -218,4 +218,4 @@ def test_matrices_take_turns():
         theta = rounds[t % 2] @ theta - 0.1 * (theta - means - 0.1 * theta)
     keys = {"iterations": 7, "problem": {"kind": "gaussian-mean", "mean": means, "variance": 0}, "algorithm.step": 0.1}
     for network in [rounds, list(rounds), rounds.tolist()]:
-        assert pfd.run(keys, network=network).runs[0]["theta"] == pytest.approx([theta.mean()], abs=1e-12)
+        assert pfd.run(keys, network=network).theta == pytest.approx([theta.mean()], abs=1e-12)

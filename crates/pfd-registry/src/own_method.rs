@@ -78,7 +78,10 @@ impl MethodSpec for Function {
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {
-        Ok(Recipe { function: Some(self.0.start(context.mixing.mixer())), ..Recipe::of(Unchanged) })
+        Ok(Recipe {
+            function: Some(self.0.start(context.mixing.mixer(false))),
+            ..Recipe::of(Unchanged)
+        })
     }
 
     fn theory(&self, _: &Local) -> Theory {

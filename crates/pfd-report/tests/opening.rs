@@ -135,3 +135,11 @@ fn estimates_come_with_their_intervals_and_samples() {
         assert!(unwrapped(&cases).contains(phrase), "{phrase}");
     }
 }
+
+#[test]
+fn a_directed_network_is_named_as_the_cause() {
+    let skewed = ["at 150, because the one-way links", "100 away from 50", "use `push-sum`"];
+    assert_says(&analyses("directed", ""), &skewed);
+    let diverging = ["expected to diverge, because the one-way links", "at 50", "use `push-sum`"];
+    assert_says(&analyses("directed", "response.sensitivity=[2.1,0,0.3]"), &diverging);
+}

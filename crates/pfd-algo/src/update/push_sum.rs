@@ -71,7 +71,8 @@ impl<'a> Denominators<'a> {
 
     fn scale(&self, rows: &mut Rows, rule: impl Fn(f64, f64) -> f64) {
         let (stride, width) = (rows.stride(), rows.width());
-        let each = self.current.padded().iter().step_by(self.current.stride());
+        // The padding after the last agent has no v, and must stay zero.
+        let each = self.current.padded().iter().step_by(self.current.stride()).take(rows.len());
         pfd_core::simd::dispatch(
             #[inline(always)]
             || {
