@@ -1,6 +1,6 @@
 //! Directed networks and sequences: the recursions, and where they lead.
 
-use pfd_experiment::{Caveat, Control, Error, Experiment, Metric, Results, Status};
+use pfd_experiment::{Caveat, Control, Error, Experiment, Metric, Results};
 
 type Matrix = Vec<Vec<f64>>;
 
@@ -143,7 +143,7 @@ fn limits(changes: &[&str]) -> Vec<Option<f64>> {
         assert_eq!(verdict.expected_to_settle, Some(limit.is_some()), "{changes:?}: {verdict:?}");
         let is_right = match limit {
             Some(limit) => (run.theta[0] - limit).abs() < 0.02 * limit,
-            None => run.status == Status::Diverged || run.theta[0] > 1e4,
+            None => run.settled == Some(false) && run.theta[0] > 300.0,
         };
         assert!(is_right, "{changes:?}: {:?} for {verdict:?}", run.theta);
         limit
