@@ -48,7 +48,9 @@ impl Notices {
         let at = if analysis.case.is_empty() { "" } else { " at " };
         for verdict in &analysis.algorithms {
             let subject = format!("{}{at}{}", verdict.algorithm, cases::label(&analysis.case));
-            let mut warnings = algorithm::warnings(verdict);
+            // A tuned step has held in whole runs, so its faults in theory are left to the verdict's own text.
+            let is_tuned = analysis.tuning(&verdict.algorithm).is_some();
+            let mut warnings = if is_tuned { Vec::new() } else { algorithm::warnings(verdict) };
             if warnings.is_empty() && verdict.expected_to_settle == Some(false) {
                 warnings.push("It is not expected to settle.".to_owned());
             }
@@ -59,7 +61,6 @@ impl Notices {
             {
                 self.chosen.push(format!("Chosen for {subject}: consensus_step = {eta}"));
             }
-            let is_tuned = analysis.tuning(&verdict.algorithm).is_some();
             if let Some(step) = verdict.step.filter(|_| verdict.step_is_automatic && !is_tuned) {
                 self.chosen.push(format!("Chosen for {subject}: step = {}", algorithm::step(step)));
             }

@@ -40,8 +40,15 @@ impl Advice {
     fn of(analysis: &Analysis, verdict: &Verdict) -> Option<Self> {
         let is_linear_table = analysis.movement.is_some() && !analysis.hidden_layers;
         let is_given = verdict.step.is_some() && !verdict.step_is_automatic;
-        let smaller = if is_given { Self::AutomaticStep } else { Self::SmallerStep };
-        let is_biased = matches!(verdict.step, Some(Step::Constant(_)))
+        // A search tries smaller and shrinking steps itself.
+        let is_tuned = analysis.tuning(&verdict.algorithm).is_some();
+        let smaller = match is_given {
+            true => Self::AutomaticStep,
+            false if is_tuned => Self::Try,
+            false => Self::SmallerStep,
+        };
+        let is_biased = !is_tuned
+            && matches!(verdict.step, Some(Step::Constant(_)))
             && offset(analysis, verdict).is_some_and(|offset| offset.share > LARGE_BIAS);
         let skewed = analysis.skew.as_ref().and_then(|skew| skew.stable_point.as_ref());
         let is_skewed = verdict.caveats.contains(&Caveat::Skewed)
@@ -59,7 +66,7 @@ impl Advice {
             Outlook::ReactionTooStrong => Self::WeakerReaction,
             Outlook::RetrainingOvershoots => Self::Damping,
             Outlook::NetworkSkews => Self::Push,
-            _ if is_too_large => smaller,
+            _ if is_too_large && !is_tuned => smaller,
             _ if is_skewed && analysis.greedy_converges == Some(true) => Self::Push,
             _ if is_biased => Self::ShrinkingStep,
             Outlook::SettlesLate if is_given => Self::LargerStep,
