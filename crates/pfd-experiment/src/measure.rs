@@ -46,7 +46,7 @@ impl Recorder<'_> {
 
     pub fn next_record(self, after: u64) -> u64 {
         // The first record gives a world of the user's own its scale.
-        if self.is_trial && after > 0 {
+        if self.is_trial && (after > 0 || self.case.world().is_none()) {
             return u64::MAX;
         }
         let is_dense = !self.case.profiles[self.algorithm].has_step && after < ROUNDS_ALL_RECORDED;
@@ -87,10 +87,10 @@ impl Recorder<'_> {
     /// Holds a run's last `decisions` against its table, and gives its last record the test metrics in
     /// full. No checkpoint has those, so a run that is continued equals one long run.
     pub fn assess(self, records: &mut [Record], decisions: &Rows) -> Option<Assessment> {
-        if !self.has_test_metrics() {
+        if self.is_trial {
             return None;
         }
-        let static_point = self.analysis.static_point.as_deref().filter(|_| !self.is_trial);
+        let static_point = self.analysis.static_point.as_deref();
         let assessment = self.case.assess(decisions, static_point, self.metrics)?;
         if let Some((last, overall)) = records.last_mut().zip(assessment.overall()) {
             let figures = overall.metrics.iter();

@@ -163,3 +163,12 @@ fn a_folder_keeps_its_step_and_its_search() {
     assert_eq!(tuning(&first), tuning(&longer));
     assert!(longer.cases[0].runs.iter().all(|run| run.step == tuning(&first).step));
 }
+
+#[test]
+fn a_test_metric_is_maximised() {
+    let settings = "iterations=100 network.agents=3 algorithm.step={tuned='test_auc'}";
+    let results = run(&experiment("spam", settings));
+    let scores = tuning(&results).tried.iter().filter_map(|candidate| candidate.score);
+    let chosen = tuning(&results).score().unwrap();
+    assert!(chosen > 0.9 && scores.fold(1.0, f64::min) < chosen - 0.01, "{:?}", tuning(&results));
+}

@@ -161,6 +161,11 @@ impl Search<'_> {
         whole.sort_by_key(|(point, _)| (point.fall, point.size));
         let whole =
             whole.into_iter().map(|(at, losses)| self.candidate(at.step(length), length, losses));
-        self.short_runs.iter().copied().chain(whole).collect()
+        // A budget may have ended the short runs too.
+        let short = self
+            .short_runs
+            .iter()
+            .map(|&it| Candidate { iterations: it.iterations.min(length), ..it });
+        short.chain(whole).collect()
     }
 }
