@@ -78,9 +78,14 @@ impl Drawn {
         true
     }
 
+    /// Whether its file has this text.
+    pub(crate) fn has(&self, text: &str) -> bool {
+        self.file.contains(text)
+    }
+
     /// What it has besides its method and problem that the table has a row for.
     pub fn traits(&self) -> impl Iterator<Item = &'static str> {
-        TRAITS.iter().filter(|(_, text)| self.file.contains(text)).map(|&(name, _)| name)
+        TRAITS.iter().filter(|(_, text)| self.has(text)).map(|&(name, _)| name)
     }
 
     /// Writes `experiment.toml` and its table to a `folder`, and returns the path of the first.

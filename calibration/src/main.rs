@@ -20,15 +20,19 @@ struct Arguments {
     /// Try a grid of steps in every so many experiments; 0 for none.
     #[arg(long, default_value_t = 20)]
     grid_every: u64,
+    /// Draw only experiments whose file has this text, such as "choco" or "momentum".
+    #[arg(long, default_value = "")]
+    with: String,
     /// Save the experiments that are not a plain, true "yes" or "no" in this folder, each under its seed.
     #[arg(long)]
     keep: Option<PathBuf>,
 }
 
 fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
-    let Arguments { experiments, first_seed, grid_every, keep } = Arguments::parse();
-    let outcome =
-        |index: u64| Outcome::of(first_seed + index, index.checked_rem(grid_every) == Some(0));
+    let Arguments { experiments, first_seed, grid_every, with, keep } = Arguments::parse();
+    let outcome = |index: u64| {
+        Outcome::of(first_seed + index, &with, index.checked_rem(grid_every) == Some(0))
+    };
     let outcomes: Vec<_> =
         (0..experiments).into_par_iter().map(outcome).collect::<Result<_, _>>()?;
     for Outcome { seed, drawn, verdict, fault, distance, .. } in &outcomes {

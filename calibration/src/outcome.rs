@@ -14,6 +14,7 @@ const FAR: f64 = 0.3;
 const GRID: [&[f64]; 2] = [&[0.25, 0.5, 1.0, 4.0], &[1.0 / 16.0, 0.25, 1.0, 4.0]];
 /// The runs that a gap on the grid is averaged over, so that luck does not make a step the best.
 const GRID_REPEATS: u64 = 4;
+const MOST_ATTEMPTS: u64 = 10_000;
 
 /// A verdict that did not come true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,15 +45,26 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Of the first experiment from this `seed` that pfd accepts.
-    pub fn of(seed: u64, with_grid: bool) -> Result<Self, Box<dyn Error + Send + Sync>> {
+    /// Of the first experiment from this `seed` whose file has the `text`, and that pfd accepts.
+    pub fn of(
+        seed: u64,
+        text: &str,
+        with_grid: bool,
+    ) -> Result<Self, Box<dyn Error + Send + Sync>> {
         let (folder, mut attempt) = (tempfile::tempdir()?, 0);
         let (mut drawn, path, mut plan) = loop {
             let drawn = Drawn::new(seed, attempt);
+            attempt += 1;
+            if !drawn.has(text) {
+                if attempt < MOST_ATTEMPTS {
+                    continue;
+                }
+                return Err(format!("no experiment has the text {text:?}").into());
+            }
             let path = drawn.save(folder.path())?;
             match Experiment::open(&path)?.plan() {
                 Ok(plan) => break (drawn, path, plan),
-                Err(refusal) if refusal.is_bad_input() && attempt < 1000 => attempt += 1,
+                Err(refusal) if refusal.is_bad_input() && attempt < MOST_ATTEMPTS => {}
                 Err(error) => return Err(error.into()),
             }
         };

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 #[test]
 fn the_verdicts_on_a_slice_of_random_experiments_come_true() {
-    let outcome = |seed: u64| Outcome::of(seed, false).unwrap();
+    let outcome = |seed: u64| Outcome::of(seed, "", false).unwrap();
     let outcomes: Vec<_> = (0..80).into_par_iter().map(outcome).collect();
     let faults = Vec::from_iter(outcomes.iter().filter(|outcome| outcome.fault.is_some()));
     assert!(faults.is_empty(), "{faults:#?}");

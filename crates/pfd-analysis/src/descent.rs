@@ -173,6 +173,8 @@ impl<'s, 'a> Descent<'s, 'a> {
             _ => Proof::Arrives,
         };
         forecast.complete(verdict, proof);
+        // Smaller steps do not calm a gossip that diverges.
+        verdict.limit_theta.take_if(|_| hazard == Some(Caveat::LargeConsensusStep));
         if verdict.expected_to_settle == Some(true) && verdict.follows_linear_theory {
             verdict.network_dominates_until =
                 self.dynamics.network_dominates_until(step, self.algorithm.batch);

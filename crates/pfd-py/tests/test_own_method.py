@@ -98,6 +98,11 @@ def test_dsgd_as_a_function_is_the_built_in_one(source, keys):
         assert_close(ours, built_in)
 
 
+@pytest.mark.parametrize("keys", [{"algorithm.momentum": 0.9}, {"algorithm.optimizer": "adam", "network.sleep": 0.3}])
+def test_a_function_is_given_the_direction_of_momentum_or_adam(keys):
+    assert_close(small(dsgd, keys), small("dsgd-gd", keys))
+
+
 def test_a_kept_gradient_stays_what_it_was_and_two_messages_count_twice():
     assert_close(small(tracking), small("gradient-tracking"))
 

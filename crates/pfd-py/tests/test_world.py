@@ -41,6 +41,17 @@ def test_it_is_the_loop_that_one_would_write():
         assert result.runs[1].trajectory["theta"][-1] == pytest.approx(theta.mean(), rel=1e-12)
 
 
+def test_momentum_and_compression_serve_a_world_too():
+    theta, public, m, rng = np.zeros((5, 1)), 0, 0, np.random.default_rng([7, 0])
+    for _ in range(50):
+        m = 0.5 * m + theta - demand(theta, rng)[:, None]
+        theta = theta - 0.1 * m
+        public = public + (theta - public)  # The sign of one number, times its size, is that number.
+        theta = theta + 0.4 * (W @ public - public)
+    algorithm = {"kind": "choco", "compression": "sign", "consensus_step": 0.4, "momentum": 0.5, "step": 0.1}
+    assert run(overrides={"seed": 7, "algorithm": algorithm}).runs[0].decisions == pytest.approx(theta, rel=1e-12)
+
+
 def test_batches_of_a_linear_loss_are_averaged():
     rng = np.random.default_rng(0)
     x, y, start = rng.normal(size=(5, 4, 2)), rng.integers(2, size=(5, 4, 1)), np.array([0.3, -1.0])

@@ -31,7 +31,10 @@ impl Compressor {
         };
         let given_away = (0..weights.agents()).map(of_neighbours).fold(0.0, f64::max);
         let of_delay = given_away * (1.0 - kept) / (reach * kept);
-        let of_fastest_mode = 0.75 * (2.0 - kept) * (1.0 - least_eigenvalue);
+        // A coordinate that is left out of a message overshoots for another round.
+        let is_sparse = matches!(self, Self::TopK(_) | Self::RandomK(_));
+        let rounds = if is_sparse { 2.0 - kept } else { 1.0 };
+        let of_fastest_mode = 0.75 * rounds * (1.0 - least_eigenvalue);
         let step = (of_delay + of_fastest_mode).max(1.0).recip();
         // A hair above a tie, so that the last bits of an eigenvalue do not decide the rounding.
         let scale = 10f64.powi(1 - step.log10().floor() as i32);

@@ -46,7 +46,7 @@ fn the_automatic_consensus_step_is_near_its_authors_tuned_ones() {
         let plan = experiment("gaussian", &keys).plan().unwrap();
         let verdict = &plan.analyses()[0].algorithms[0];
         let share = verdict.consensus_step.unwrap() / tuned;
-        assert!(verdict.consensus_step_is_automatic && (0.6..1.1).contains(&share), "{verdict:?}");
+        assert!(verdict.consensus_step_is_automatic && (0.6..1.2).contains(&share), "{verdict:?}");
     }
 }
 
