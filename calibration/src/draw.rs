@@ -6,16 +6,19 @@ use std::{fs, io};
 use pfd_experiment::{Registry, Step};
 
 use crate::dice::Dice;
-use crate::table;
+use crate::{network, table};
 
 /// Each with the text that shows it in a file.
 const TRAITS: &[(&str, &str)] = &[
     ("with momentum", "algorithm.momentum"),
     ("with Adam", "algorithm.optimizer"),
     ("with a power step", "power ="),
+    ("on a directed network", "directed"),
+    ("on `one-peer`", "one-peer"),
+    ("with weights that take turns", "weights = [[["),
 ];
 
-/// An experiment file, at first with an automatic step, and its table if it has one.
+/// An experiment file, at first with an automatic step, and the files that it reads.
 #[derive(Clone, Debug)]
 pub struct Drawn {
     /// The `kind` of its problem, or for a table the loss.
@@ -28,6 +31,7 @@ pub struct Drawn {
     pub start: f64,
     file: String,
     table: Option<String>,
+    arcs: Option<String>,
 }
 
 impl Drawn {
@@ -52,6 +56,7 @@ impl Drawn {
         let iterations =
             if is_slow { 20_000 } else { dice.pick(&[20_000, 20_000, 20_000, 100_000, 300_000]) };
         let (keys, table) = problem_keys(dice, problem);
+        let (network, arcs) = network_keys(dice);
         let lines = [
             vec![
                 format!("iterations = {iterations}"),
@@ -60,11 +65,11 @@ impl Drawn {
             ],
             keys,
             response_keys(dice),
-            network_keys(dice),
+            network,
             algorithm,
         ];
         let power = dice.chance(0.12).then(|| dice.pick(&[0.5, 0.75]));
-        Self { problem, method, power, start, file: lines.concat().join("\n") + "\n", table }
+        Self { problem, method, power, start, file: lines.concat().join("\n") + "\n", table, arcs }
     }
 
     /// States the step of its [power](Self::power) that begins where the `automatic` one does, if it has both.
@@ -88,10 +93,11 @@ impl Drawn {
         TRAITS.iter().filter(|(_, text)| self.has(text)).map(|&(name, _)| name)
     }
 
-    /// Writes `experiment.toml` and its table to a `folder`, and returns the path of the first.
+    /// Writes `experiment.toml` and the files that it reads to a `folder`, and returns the path of the first.
     pub fn save(&self, folder: &Path) -> io::Result<PathBuf> {
         fs::create_dir_all(folder)?;
         self.table.iter().try_for_each(|table| fs::write(folder.join("table.csv"), table))?;
+        self.arcs.iter().try_for_each(|arcs| fs::write(folder.join("arcs.txt"), arcs))?;
         let path = folder.join("experiment.toml");
         fs::write(&path, &self.file).map(|()| path)
     }
@@ -168,14 +174,29 @@ fn response_keys(dice: &mut Dice) -> Vec<String> {
     )
 }
 
-fn network_keys(dice: &mut Dice) -> Vec<String> {
+/// With the text of `arcs.txt`, if they name that.
+fn network_keys(dice: &mut Dice) -> (Vec<String>, Option<String>) {
     let topologies = "ring path star complete grid torus hypercube exponential erdos-renyi geometric small-world random-regular";
     let rules = "metropolis metropolis lazy-metropolis metropolis-hastings max-degree best-constant fastest";
     let mut named = |key: &str, names: &str| {
         format!("network.{key} = '{}'", dice.pick(&Vec::from_iter(names.split(' '))))
     };
     let mut lines = vec![named("topology", topologies), named("weights", rules)];
-    lines.extend(key(dice, "network.agents", &["1", "2", "3", "4", "5", "8", "10", "25"]));
+    let (kind, mut arcs) =
+        (dice.pick(&["one-peer", "directed-ring", "arcs", "arcs", "turns"]), None);
+    if dice.chance(0.3) {
+        lines = match kind {
+            "arcs" => {
+                arcs = Some(network::arcs(dice));
+                vec!["network.file = 'arcs.txt'".into(), "network.directed = true".into()]
+            }
+            "turns" => vec![format!("network.weights = {}", network::alternating_weights(dice))],
+            topology => vec![format!("network.topology = '{topology}'")],
+        };
+    }
+    if lines[0].starts_with("network.topology") {
+        lines.extend(key(dice, "network.agents", &["1", "2", "3", "4", "5", "8", "10", "25"]));
+    }
     let changes = [
         "link_failure = 0.3",
         "sleep = 0.2",
@@ -184,7 +205,7 @@ fn network_keys(dice: &mut Dice) -> Vec<String> {
         "outages = [{ agents = [0], from = 100, until = 1000 }]",
     ];
     lines.extend(dice.chance(0.3).then(|| format!("network.{}", dice.pick(&changes))));
-    lines
+    (lines, arcs)
 }
 
 fn algorithm_keys(dice: &mut Dice, method: &str) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 mod dice;
 mod draw;
+mod network;
 mod outcome;
 mod table;
 mod tally;
