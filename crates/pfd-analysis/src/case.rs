@@ -162,6 +162,8 @@ pub struct TimeVarying {
     pub link_share: f64,
     /// The mean factor on an agent's gradient.
     pub activity: f64,
+    /// Whether some agents are cut off, for a while or for good.
+    pub has_outage: bool,
     /// Whether some agents never come back.
     pub has_lasting_outage: bool,
     /// Whether some agents go on learning while they are cut off.

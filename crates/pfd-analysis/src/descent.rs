@@ -299,11 +299,13 @@ impl<'s, 'a> Descent<'s, 'a> {
                     affine.feedbacks.iter().any(|feedback| affine.hessian + feedback < 0.0)
                 })
         };
+        let pushes_one_way = self.algorithm.pushes && self.dynamics.circling_gap().is_some();
         match self.setting.changes_for(self.algorithm) {
             _ if self.algorithm.consensus_step.is_some_and(|eta| eta.value() > eta.automatic) => {
                 Some(Caveat::LargeConsensusStep)
             }
             Some(changes) if changes.has_lasting_outage => Some(Caveat::LastingOutage),
+            Some(changes) if changes.has_outage && pushes_one_way => Some(Caveat::OneWayOutage),
             Some(changes) if may_explode && changes.learns_alone && may_be_unstable_alone() => {
                 Some(Caveat::RiskyOutage)
             }

@@ -142,6 +142,8 @@ pub enum Caveat {
     LastingOutage,
     /// An agent who is cut off for a while may explode alone.
     RiskyOutage,
+    /// In an outage on one-way links, an agent may push its v away and get none, so that γ/v explodes.
+    OneWayOutage,
     /// Nothing attracts it, but it leaves so slowly that a run of this length looks settled.
     SlowEscape,
     /// The verdict rests on a pilot from this start, which did not settle.

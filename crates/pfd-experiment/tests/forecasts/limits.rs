@@ -260,3 +260,14 @@ fn the_shortest_runs_get_warnings_that_can_be_saved() {
         assert!((0.99..1.01).contains(&left), "{iterations}: {left}");
     }
 }
+
+#[test]
+fn an_outage_after_the_pilots_can_starve_an_agent_who_pushes() {
+    let keys = [
+        "network={topology='directed-ring', agents=4, outages=[{agents=0, from=150_000, until=152_000}]}",
+        "algorithm.kind=push-sum",
+        "iterations=160_000",
+    ];
+    let (verdict, run) = run("gaussian", &[&keys[..], &["response.spread=0"]].concat());
+    assert_eq!((verdict.expected_to_settle, run.status), (None, pfd_experiment::Status::Diverged));
+}

@@ -70,6 +70,7 @@ impl TimeVaryingNetwork {
         let average = TimeVarying {
             link_share: link_share * (1.0 - changes.link_failure) * awake * awake,
             activity: activity * awake,
+            has_outage: !changes.outages.is_empty(),
             has_lasting_outage: changes.has_lasting_outage(),
             learns_alone: changes.outages.iter().any(|outage| !outage.asleep),
         };

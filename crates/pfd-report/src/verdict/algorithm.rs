@@ -116,6 +116,9 @@ fn describe(caveat: Caveat) -> &'static str {
         Caveat::UnboundedProbes => {
             "Without bounds on θ, the noise of its probes can make it explode; a larger `perturbation` lessens that."
         }
+        Caveat::OneWayOutage => {
+            "During an outage an agent may go on sending but hear nobody, and then its steps grow without bound."
+        }
         Caveat::LastingOutage => "Some agents are cut off for good, so there is no common limit.",
         Caveat::SlowEscape => {
             "Nothing attracts it, but it leaves so slowly that a run of this length looks settled."
