@@ -30,10 +30,12 @@ impl Compressor {
             others.map(|(_, weight)| weight.abs()).sum()
         };
         let given_away = (0..weights.agents()).map(of_neighbours).fold(0.0, f64::max);
+        // Two agents mirror each other's choices, so their moves add up.
+        let is_mirrored = weights.agents() == 2 && matches!(self, Self::TopK(_));
+        let given_away = if is_mirrored { 2.0 * given_away } else { given_away };
         let of_delay = given_away * (1.0 - kept) / (reach * kept);
-        // A coordinate that is left out of a message overshoots for another round.
-        let is_sparse = matches!(self, Self::TopK(_) | Self::RandomK(_));
-        let rounds = if is_sparse { 2.0 - kept } else { 1.0 };
+        // What a message misses overshoots for another round. QSGD scales all down instead.
+        let rounds = if matches!(self, Self::Qsgd(_)) { 1.0 } else { 2.0 - kept };
         let of_fastest_mode = 0.75 * rounds * (1.0 - least_eigenvalue);
         let step = (of_delay + of_fastest_mode).max(1.0).recip();
         // A hair above a tie, so that the last bits of an eigenvalue do not decide the rounding.
