@@ -3,7 +3,8 @@
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    analyze, completions, data, graph, init, predict, report, reproduce, run, sensitivity,
+    analyze, completions, data, figure, graph, init, predict, report, reproduce, run, sensitivity,
+    table,
 };
 use crate::failure::Failure;
 use crate::progress;
@@ -52,6 +53,10 @@ pub enum Command {
     Sensitivity(sensitivity::Arguments),
     /// Draw the report of a results folder again, or compare several
     Report(report::Arguments),
+    /// Draw chosen metrics of a results folder for a paper, as PDF
+    Figure(figure::Arguments),
+    /// Set chosen columns of a results folder as a LaTeX table
+    Table(table::Arguments),
     /// Print the script with which a shell completes these commands
     Completions(completions::Arguments),
 }
@@ -82,6 +87,8 @@ impl Arguments {
             Command::Graph(arguments) => arguments.execute(output),
             Command::Sensitivity(arguments) => arguments.execute(output),
             Command::Report(arguments) => arguments.execute(output),
+            Command::Figure(arguments) => arguments.execute(output),
+            Command::Table(arguments) => arguments.execute(output),
             Command::Completions(arguments) => arguments.execute(Self::command(), output),
         }
     }

@@ -68,6 +68,6 @@ impl From<pfd_graph::Error> for Failure {
 
 impl From<pfd_report::Error> for Failure {
     fn from(error: pfd_report::Error) -> Self {
-        Self::other(error)
+        if error.is_bad_input() { Self::bad_input(error) } else { Self::other(error) }
     }
 }

@@ -116,16 +116,29 @@ fn without_results_every_claim_fails_and_the_report_says_so() {
 }
 
 #[test]
-fn the_report_has_each_figure_as_svg_and_png() {
+fn the_report_has_each_figure_in_three_formats_and_its_curves_as_csv() {
     let report = QUICK.report().unwrap();
     let mut files = report.files();
     assert_eq!(files.next(), Some(("report.html", report.html().as_bytes())));
-    for name in ["figure-2", "figure-3", "speed-up", "coin", "stability"] {
-        for (extension, start) in [("svg", b"<svg"), ("png", b"\x89PNG")] {
+    let names = ["figure-2", "figure-3", "speed-up", "coin", "stability"];
+    for name in names {
+        for (extension, start) in [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")] {
             let (path, bytes) = files.next().unwrap();
             assert_eq!(path, format!("figures/{name}.{extension}"));
             assert!(bytes.starts_with(start));
         }
     }
-    assert_eq!(files.next(), None);
+    let tables = Vec::from_iter(files.map(|(path, bytes)| (path, str::from_utf8(bytes).unwrap())));
+    assert_eq!(
+        Vec::from_iter(tables.iter().map(|t| t.0)),
+        names.map(|n| format!("figures/{n}.csv"))
+    );
+
+    // The last point of the first curve is the mean of the first case's final gaps.
+    let runs = &QUICK.gaussian.cases[0].runs;
+    let gaps = runs.iter().map(|run| run.records.last().unwrap().metrics["gap"]);
+    let start = format!("0,iteration t,gap,sensitivity = 0.9,{}.0,", runs[0].iterations);
+    let row = tables[0].1.lines().find_map(|line| line.strip_prefix(&start)).unwrap();
+    let saved: f64 = row.split(',').next().unwrap().parse().unwrap();
+    assert!((saved * runs.len() as f64 / gaps.sum::<f64>() - 1.0).abs() < 1e-12);
 }

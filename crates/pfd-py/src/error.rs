@@ -41,6 +41,10 @@ impl From<pfd_experiment::Error> for Failure {
 
 impl From<pfd_report::Error> for Failure {
     fn from(error: pfd_report::Error) -> Self {
-        Self::other(error)
+        if error.is_bad_input() {
+            Self(InputError::new_err(error.to_string()))
+        } else {
+            Self::other(error)
+        }
     }
 }

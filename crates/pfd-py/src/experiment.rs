@@ -221,19 +221,20 @@ impl Plan {
         py: Python,
         out: Option<PathBuf>,
         progress: Option<Bound<PyAny>>,
-    ) -> Result<Results> {
+    ) -> Result<(Results, Vec<String>)> {
         let (plan, began) = (self.plan.clone(), self.began);
         let claimed = Arc::new(OnceLock::new());
         let shared = claimed.clone();
         let mut worker = Worker::start(self.threads, move |control| {
             control.expect(plan.work());
-            let Some(out) = out else { return Ok(plan.run(control)?) };
+            let Some(out) = out else { return Ok((plan.run(control)?, Vec::new())) };
             let folder = plan.claim(&out)?;
             let folder = shared.get_or_init(|| folder);
             let results = plan.run_in(folder, control)?;
             RunMetadata::since(began, vec![plan.agents()]).save(folder)?;
-            Report::of(&results)?.save(folder)?;
-            Ok(results)
+            let report = Report::of(&results)?;
+            report.save(folder)?;
+            Ok((results, report.warnings().to_vec()))
         })?;
         let tell =
             |share: f64| progress.as_ref().map_or(Ok(()), |call| call.call1((share,)).map(drop));
@@ -242,8 +243,8 @@ impl Plan {
         let finished = worker.finish(py);
         claimed.get().inspect(|folder| folder.release());
         finished?;
-        let results = outcome?;
+        let (results, warnings) = outcome?;
         tell(1.0)?;
-        Ok(results.into())
+        Ok((results.into(), warnings))
     }
 }

@@ -11,6 +11,7 @@ mod method;
 mod model;
 mod module;
 mod own;
+mod plot;
 mod results;
 mod round;
 mod sensitivity;

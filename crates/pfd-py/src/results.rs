@@ -10,12 +10,13 @@ use pfd_core::Rows;
 use pfd_experiment::folder::{self, Folder};
 use pfd_experiment::models::{Choice, Entry, Models, Source};
 use pfd_experiment::{Analysis, Metric, Record, Run};
-use pfd_report::{Report, verdict};
+use pfd_report::{LatexTable, Plot, Report, verdict};
 use pyo3::prelude::*;
 use serde_json::Value;
 
 use crate::error::{Failure, Result};
 use crate::model::Model;
+use crate::plot;
 use crate::worker::{ALL_CORES, Worker};
 
 pub fn array<'py>(py: Python<'py>, rows: &Rows) -> Bound<'py, PyArray2<f64>> {
@@ -127,16 +128,57 @@ impl Results {
         Worker::start(ALL_CORES, move |_| Ok(Report::of(&results)?.html().to_owned()))?.wait(py)
     }
 
-    fn save(&self, py: Python, path: PathBuf, report: bool) -> Result<()> {
+    /// Returns the report's warnings.
+    fn save(&self, py: Python, path: PathBuf, report: bool) -> Result<Vec<String>> {
         let results = self.0.clone();
         let save = move |_: &_| {
             let folder = results.save(&path)?;
-            if report {
-                Report::of(&results)?.save(&folder)?;
+            if !report {
+                return Ok(Vec::new());
             }
-            Ok(())
+            let report = Report::of(&results)?;
+            report.save(&folder)?;
+            Ok(report.warnings().to_vec())
         };
         Worker::start(ALL_CORES, save)?.wait(py)
+    }
+
+    /// One panel as JSON, and warnings.
+    fn panel(&self, metric: &str, against: &str) -> Result<(String, Vec<String>)> {
+        let Plot { figure, warnings } = Plot::of(&self.0, &[metric], against)?;
+        Ok((plot::json(&figure.panels[0]).to_string(), warnings))
+    }
+
+    fn save_figure(
+        &self,
+        py: Python,
+        path: PathBuf,
+        metrics: Vec<String>,
+        against: &str,
+        width: Option<&str>,
+    ) -> Result<Vec<String>> {
+        let metrics = Vec::from_iter(metrics.iter().map(String::as_str));
+        let width = width.map(str::parse).transpose()?;
+        let plot = Plot::of(&self.0, &metrics, against)?;
+        Ok(py.detach(|| plot.save(&path, width))?)
+    }
+
+    fn latex(&self, columns: Vec<String>, width: &str) -> Result<(String, Vec<String>)> {
+        let LatexTable { text, warnings } = self.latex_table(&columns, width)?;
+        Ok((text, warnings))
+    }
+
+    fn save_table(&self, path: PathBuf, columns: Vec<String>, width: &str) -> Result<Vec<String>> {
+        let table = self.latex_table(&columns, width)?;
+        table.save(&path)?;
+        Ok(table.warnings)
+    }
+}
+
+impl Results {
+    fn latex_table(&self, columns: &[String], width: &str) -> Result<LatexTable> {
+        let columns = Vec::from_iter(columns.iter().map(String::as_str));
+        Ok(LatexTable::of(&self.0, &columns, width.parse()?)?)
     }
 }
 

@@ -13,6 +13,7 @@ import pfd
         "README.md",
         "docs/python.md",
         "docs/deploying.md",
+        "docs/publishing.md",
         "docs/sensitivity.md",
         "docs/worlds.md",
         "docs/own-method.md",

@@ -33,7 +33,13 @@ pub(crate) fn label(case: &Swept) -> String {
     label_without(case, "")
 }
 
-/// Likewise, with one key left out.
+/// The name of one curve, such as "dsgd-gd, sensitivity = 0.1".
+pub(crate) fn curve_label(case: &Swept, algorithm: Option<&str>) -> String {
+    let case = Some(label(case)).filter(|label| !label.is_empty());
+    Vec::from_iter(algorithm.map(str::to_owned).into_iter().chain(case)).join(", ")
+}
+
+/// A case's label, with one key left out.
 pub(crate) fn label_without(case: &Swept, left_out: &str) -> String {
     let all = case.iter().zip(swept(case));
     let shown = all.filter(|((key, value), _)| *key != left_out && !value.is_null());

@@ -1,10 +1,10 @@
 //! One metric against iteration, for every case and algorithm of an experiment.
 
-use pfd_experiment::{CaseResults, Metric, Results};
+use pfd_experiment::{CaseResults, Metric, Record, Results};
 
 use crate::figure::{Axis, Panel, Scale, Series};
 use crate::repeats::{LINES_AND_BANDS, Repeats};
-use crate::style::{Colour, Stroke, Style};
+use crate::style::{Colour, Mark, Stroke, Style};
 use crate::{cases, exact, metrics};
 
 /// How many cases the legend names when there are more than the palette has colours.
@@ -12,14 +12,15 @@ const NAMED_CASES: usize = 5;
 
 /// Panels of a metric against iteration, where each case and algorithm keeps one style.
 ///
-/// In a sweep, colour tells the case and stroke the algorithm. If only one of the two varies, it
-/// gets both.
+/// In a sweep, colour and mark tell the case, and the stroke the algorithm; with more algorithms
+/// than strokes, the other way round. If only one of the two varies, it gets all three.
 #[derive(Clone, Debug)]
 pub struct Curves<'a> {
     results: &'a Results,
     algorithms: Vec<&'a str>,
     /// What takes the place of the iteration on the horizontal axis.
     cost: Option<&'a Metric>,
+    shows_exact: bool,
 }
 
 impl<'a> Curves<'a> {
@@ -31,11 +32,15 @@ impl<'a> Curves<'a> {
                 algorithms.push(repeats.algorithm());
             }
         }
-        Self { results, algorithms, cost: None }
+        Self { results, algorithms, cost: None, shows_exact: true }
     }
 
     pub(crate) fn against(self, cost: &'a Metric) -> Self {
-        Self { cost: Some(cost), ..self }
+        Self { cost: Some(cost), ..self.without_exact() }
+    }
+
+    pub(crate) fn without_exact(self) -> Self {
+        Self { shows_exact: false, ..self }
     }
 
     /// Whether there are too many cases for a colour, a band, an exact curve and a line of the
@@ -53,20 +58,12 @@ impl<'a> Curves<'a> {
     pub fn panel_of(&self, metric: &Metric, wanted: impl Fn(&str) -> bool) -> Panel {
         let mut expected = Vec::new();
         let (series, legend) = self.each(|results, repeats, style| {
-            wanted(repeats.algorithm()).then(|| match self.cost {
-                Some(cost) => repeats.series_against(cost, metric, style),
-                None => {
-                    let series = repeats.series(metric, style);
-                    if !self.is_crowded() {
-                        expected.extend(exact::series(
-                            results,
-                            repeats.algorithm(),
-                            metric,
-                            &series,
-                        ));
-                    }
-                    series
+            wanted(repeats.algorithm()).then(|| {
+                let series = self.series(results, repeats, |record| record.get(metric), style);
+                if self.shows_exact && !self.is_crowded() {
+                    expected.extend(exact::series(results, repeats.algorithm(), metric, &series));
                 }
+                series
             })
         });
         let mut panel = Panel { legend, ..metrics::panel(metric, series) };
@@ -87,11 +84,24 @@ impl<'a> Curves<'a> {
 
     /// The curves of one coordinate of θ̄.
     pub(crate) fn coordinate_panel(&self, k: usize) -> Panel {
-        let (series, legend) = self.each(|_, repeats, style| {
-            Some(repeats.series_of(|record| record.theta.get(k).copied(), style))
+        let (series, legend) = self.each(|results, repeats, style| {
+            Some(self.series(results, repeats, |record| record.theta.get(k).copied(), style))
         });
         let y = Axis::new(format!("mean decision θ[{k}]"), Scale::Linear);
         Panel { series, legend, ..Panel::new(metrics::iteration_axis(), y) }
+    }
+
+    fn series(
+        &self,
+        results: &CaseResults,
+        repeats: Repeats,
+        read: impl Fn(&Record) -> Option<f64>,
+        style: Style,
+    ) -> Series {
+        let is_named = self.algorithms.len() > 1 || results.case.is_empty();
+        let label = cases::curve_label(&results.case, is_named.then(|| repeats.algorithm()));
+        let label = label + note(repeats);
+        Series { label, ..repeats.series(self.cost, read, style) }
     }
 
     /// The series that `trace` gives for each case and algorithm, and their legend.
@@ -123,33 +133,77 @@ impl<'a> Curves<'a> {
     }
 
     fn style(&self, case: usize, algorithm: usize) -> Style {
-        match (self.results.cases.len(), self.algorithms.len()) {
-            (1, _) => Style::nth(algorithm),
-            (_, 1) if !self.is_crowded() => Style::nth(case),
-            (cases, _) => {
-                Style { colour: Colour::among(case, cases), stroke: Stroke::nth(algorithm) }
+        let by = |colour, stroke| Style { stroke: Stroke::nth(stroke), ..Style::nth(colour) };
+        match self.coding() {
+            Coding::Algorithm => Style::nth(algorithm),
+            Coding::Case => Style::nth(case),
+            Coding::CaseByColour => by(case, algorithm),
+            Coding::CaseByStroke => by(algorithm, case),
+            Coding::CaseByShade => {
+                let colour = Colour::among(case, self.results.cases.len());
+                Style { colour, stroke: Stroke::nth(algorithm), mark: Mark::nth(algorithm) }
             }
+        }
+    }
+
+    fn coding(&self) -> Coding {
+        let strokes = Stroke::LINES.len();
+        match (self.results.cases.len(), self.algorithms.len()) {
+            (1, _) => Coding::Algorithm,
+            _ if self.is_crowded() => Coding::CaseByShade,
+            (_, 1) => Coding::Case,
+            (_, algorithms) if algorithms <= strokes => Coding::CaseByColour,
+            (cases, _) if cases <= strokes => Coding::CaseByStroke,
+            _ => Coding::CaseByShade,
         }
     }
 
     /// Explains the styles of the cases and algorithms that a panel shows.
     fn legend(&self, cases: &[usize], algorithms: &[usize]) -> Vec<(String, Style)> {
-        let is_sweep = self.results.cases.len() > 1;
+        let coding = self.coding();
+        let neutral_if = |is_neutral: bool, style: Style| {
+            if is_neutral { Style { colour: Colour::NEUTRAL, ..style } } else { style }
+        };
         let mut legend = Vec::new();
-        if is_sweep {
+        if coding != Coding::Algorithm {
             let named = if self.is_crowded() { evenly_spaced(cases) } else { cases.to_vec() };
-            let entry = |i: usize| (cases::label(&self.results.cases[i].case), self.style(i, 0));
-            legend.extend(named.into_iter().map(entry));
+            legend.extend(named.into_iter().map(|case| {
+                let style = neutral_if(coding == Coding::CaseByStroke, self.style(case, 0));
+                (cases::label(&self.results.cases[case].case), style)
+            }));
         }
-        if !is_sweep || algorithms.iter().any(|&algorithm| algorithm > 0) {
+        if coding == Coding::Algorithm || algorithms.iter().any(|&algorithm| algorithm > 0) {
+            let is_neutral = matches!(coding, Coding::CaseByColour | Coding::CaseByShade);
             legend.extend(algorithms.iter().map(|&algorithm| {
-                let style = self.style(0, algorithm);
-                let colour = if is_sweep { Colour::NEUTRAL } else { style.colour };
-                (self.algorithms[algorithm].to_owned(), Style { colour, ..style })
+                let style = neutral_if(is_neutral, self.style(0, algorithm));
+                let name = self.algorithms[algorithm];
+                let mut all = Repeats::of(&self.results.cases[0]);
+                let own = all.find(|own| coding == Coding::Algorithm && own.algorithm() == name);
+                (name.to_owned() + own.map_or("", note), style)
             }));
         }
         legend
     }
+}
+
+/// What a name needs after it, since the curve may be wholly outside the frame.
+fn note(repeats: Repeats) -> &'static str {
+    if repeats.diverged() > 0 { " (diverged)" } else { "" }
+}
+
+/// How a style tells the case and the algorithm.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Coding {
+    /// There is only one case.
+    Algorithm,
+    /// There is only one algorithm.
+    Case,
+    /// Colour and mark tell the case.
+    CaseByColour,
+    /// Colour and mark tell the algorithm.
+    CaseByStroke,
+    /// Stroke and mark tell the algorithm.
+    CaseByShade,
 }
 
 /// The first, the last and a few evenly between.

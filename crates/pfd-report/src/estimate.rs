@@ -31,6 +31,11 @@ impl Estimate {
         Some(Self { mean, margin })
     }
 
+    /// Half the width of the interval.
+    pub fn margin(self) -> Option<f64> {
+        self.margin.filter(|margin| margin.is_finite())
+    }
+
     /// The lower and upper end of the interval.
     pub fn interval(self) -> Option<(f64, f64)> {
         let ends = self.margin.map(|margin| (self.mean - margin, self.mean + margin));

@@ -5,6 +5,8 @@ use pfd_experiment::{CaseResults, Metric, Record};
 use crate::figure::{Panel, Point, Series};
 use crate::style::{Colour, Stroke, Style};
 
+const LABEL: &str = "exact expectation";
+
 /// The sentence for the caption of a figure that [`is_in`] holds for.
 pub(crate) const EXPLANATION: &str = "Thin lines with rings are exact expectations, from the \
     recursion for the decisions' mean and covariance.";
@@ -19,15 +21,16 @@ pub(crate) fn series(
     let expected = case.expected.iter().find(|expected| expected.algorithm == algorithm)?;
     let point = |record: &Record| Some(Point::new(record.iteration as f64, record.get(metric)?));
     let points: Vec<Point> = expected.records.iter().filter_map(point).collect();
-    let style = Style { stroke: Stroke::Beaded, ..simulated.style };
-    (!points.is_empty()).then_some(Series { points, style, ..*simulated })
+    let style = Style::new(simulated.style.colour, Stroke::Beaded);
+    let label = format!("{}, {LABEL}", simulated.label);
+    (!points.is_empty()).then_some(Series { label, points, style, ..*simulated })
 }
 
 /// Lays `curves` over a panel, with one line of the legend for them all.
 pub(crate) fn overlay(panel: &mut Panel, curves: Vec<Series>) {
     if !curves.is_empty() {
-        let style = Style { colour: Colour::NEUTRAL, stroke: Stroke::Beaded };
-        panel.legend.push(("exact expectation".to_owned(), style));
+        let style = Style::new(Colour::NEUTRAL, Stroke::Beaded);
+        panel.legend.push((LABEL.to_owned(), style));
         panel.series.extend(curves);
     }
 }

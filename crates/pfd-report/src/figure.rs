@@ -1,5 +1,8 @@
 //! Figures as plain data: what to draw, before any layout in pixels.
 
+use pfd_experiment::folder::csv_text;
+
+use crate::Error;
 use crate::style::{Colour, Stroke, Style};
 
 /// Panels that belong together.
@@ -24,7 +27,8 @@ pub struct Panel {
     pub series: Vec<Series>,
     /// Lines to compare the data with.
     pub guides: Vec<Guide>,
-    /// What the styles mean. It is drawn under the axes, where it covers nothing.
+    /// What the styles mean. A figure has one legend under all its panels, unless they give one
+    /// style different meanings.
     pub legend: Vec<(String, Style)>,
 }
 
@@ -33,10 +37,21 @@ pub struct Panel {
 pub struct Axis {
     /// What it measures.
     pub label: String,
+    /// The same in symbols.
+    pub formula: Option<Formula>,
     /// How values are spaced.
     pub scale: Scale,
     /// Names for the values 0, 1, 2, …, which a horizontal axis shows in place of numbers.
     pub categories: Vec<String>,
+}
+
+/// A quantity in symbols.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Formula {
+    /// In Unicode. As in any label, ², ᵢ and the like are set as scripts, and so are the ends of θ_PS and θ_PO.
+    pub text: &'static str,
+    /// In LaTeX's mathematics.
+    pub latex: &'static str,
 }
 
 /// How values are spaced along an axis.
@@ -51,6 +66,8 @@ pub enum Scale {
 /// A line or a set of markers. A value that its axis cannot show breaks the line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
+    /// Its name in a table of the curves.
+    pub label: String,
     /// The points, in the order of the line.
     pub points: Vec<Point>,
     /// How they look.
@@ -83,6 +100,28 @@ pub struct Guide {
     pub to: Point,
 }
 
+impl Figure {
+    /// Every point as a row of CSV: `panel`, `x_axis`, `y_axis`, `curve`, `x`, `y`, and the `low`
+    /// and `high` edge of its band.
+    pub fn csv(&self) -> Result<Vec<u8>, Error> {
+        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+        csv.write_record(["panel", "x_axis", "y_axis", "curve", "x", "y", "low", "high"])?;
+        for (index, panel) in self.panels.iter().enumerate() {
+            for series in &panel.series {
+                let names = [&panel.x.label, &panel.y.label, &series.label].map(|n| csv_text(n));
+                for point in &series.points {
+                    let category = panel.x.categories.get(point.x as usize);
+                    let x =
+                        category.map_or_else(|| format!("{:?}", point.x), |name| csv_text(name));
+                    let y = point.y.is_finite().then_some(point.y);
+                    csv.serialize((index, &names, x, y, point.band.unzip()))?;
+                }
+            }
+        }
+        Ok(csv.into_inner().map_err(|error| csv::Error::from(error.into_error()))?)
+    }
+}
+
 impl Panel {
     /// Empty axes.
     pub fn new(x: Axis, y: Axis) -> Self {
@@ -91,8 +130,18 @@ impl Panel {
 
     /// Adds a series and its line in the legend.
     pub fn add(&mut self, label: impl Into<String>, series: Series) {
-        self.legend.push((label.into(), series.style));
-        self.series.push(series);
+        let label = label.into();
+        self.legend.push((label.clone(), series.style));
+        self.series.push(Series { label, ..series });
+    }
+
+    /// All the words that it draws.
+    pub(crate) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.x.label, &mut self.y.label]
+            .into_iter()
+            .chain(&mut self.x.categories)
+            .chain(self.guides.iter_mut().map(|guide| &mut guide.label))
+            .chain(self.legend.iter_mut().map(|(label, _)| label))
     }
 
     /// Whether it has a value of zero that its vertical axis cannot show.
@@ -105,7 +154,7 @@ impl Panel {
 impl Axis {
     /// An axis with this label and scale.
     pub fn new(label: impl Into<String>, scale: Scale) -> Self {
-        Self { label: label.into(), scale, categories: Vec::new() }
+        Self { label: label.into(), formula: None, scale, categories: Vec::new() }
     }
 
     /// A horizontal axis with these names at 0, 1, 2, ….
@@ -117,7 +166,7 @@ impl Axis {
 impl Series {
     /// A series that the axes make room for.
     pub fn new(points: Vec<Point>, style: Style) -> Self {
-        Self { points, style, may_overflow: false, error_bars: false }
+        Self { label: String::new(), points, style, may_overflow: false, error_bars: false }
     }
 
     /// A series through these (x, y), with no bands.
@@ -127,7 +176,7 @@ impl Series {
         stroke: Stroke,
     ) -> Self {
         let points = points.into_iter().map(|(x, y)| Point::new(x, y));
-        Self::new(points.collect(), Style { colour, stroke })
+        Self::new(points.collect(), Style::new(colour, stroke))
     }
 }
 

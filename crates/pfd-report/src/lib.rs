@@ -1,6 +1,6 @@
 //! Figures, tables and HTML reports of performative prediction experiments.
 //!
-//! A [`Report`] is one page that works offline, with each figure also as SVG and PNG. It is made in
+//! A [`Report`] is one page that works offline, with each figure also as SVG, PNG and PDF. It is made in
 //! memory: [`Report::files`] gives the paths and bytes, and [`Report::save`] writes them.
 //!
 //! ```
@@ -15,9 +15,11 @@
 //! let report = Report::of(&results)?;
 //! let paths: Vec<&str> = report.files().map(|(path, _bytes)| path).collect();
 //! assert_eq!(paths[..3], ["report.html", "figures/metrics.svg", "figures/metrics.png"]);
-//! assert_eq!(paths[3..], ["figures/network.svg", "figures/network.png", "final.csv", "final.tex"]);
+//! assert!(paths.contains(&"figures/network.pdf") && paths.ends_with(&["final.csv", "final.tex"]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! For a paper, [`Plot`] draws chosen metrics at a [`Width`], and [`LatexTable`] sets chosen columns.
 //!
 //! Figures are plain data, so you can draw your own in the same look, and [`Report::new`] makes a
 //! page of them. [`Curves`] gives the panels of an experiment's metrics.
@@ -51,18 +53,22 @@ mod error;
 mod estimate;
 mod exact;
 mod failures;
+mod file;
 mod finals;
+mod lacking;
 mod metrics;
 mod model;
 mod network;
 mod number;
 mod page;
+mod plot;
 mod repeats;
 mod report;
 mod run;
 mod surprises;
 mod table;
 mod tuning;
+mod width;
 
 pub use assessment::results_text;
 pub use comparison::{Comparison, Difference};
@@ -70,8 +76,11 @@ pub use curves::Curves;
 pub use draw::Drawing;
 pub use error::Error;
 pub use failures::failures;
+pub use finals::LatexTable;
 pub use number::number;
 pub use page::Block;
+pub use plot::Plot;
 pub use report::Report;
 pub use surprises::surprises;
 pub use table::Table;
+pub use width::Width;

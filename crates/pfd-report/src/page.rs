@@ -21,6 +21,8 @@ pub(crate) struct Page<'a> {
 }
 
 /// A part of a page, for [`Report::new`](crate::Report::new). All its text is escaped.
+///
+/// In sentences, though not in headings and tables, what stands between backticks is set as code.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Block<'a> {
@@ -28,11 +30,11 @@ pub enum Block<'a> {
     Heading(&'a str),
     /// The title of a part of a section.
     Subheading(String),
-    /// A few sentences that stand out, as the gist of a page. What stands between backticks is set as code.
+    /// A few sentences that stand out, as the gist of a page.
     Opening(String),
     /// Running text.
     Paragraph(String),
-    /// Running text, in which what stands between backticks is set as code.
+    /// The same.
     Sentences(String),
     /// A table of short cells, which scrolls sideways on a narrow screen.
     Numbers(Table),
@@ -56,7 +58,7 @@ pub enum Block<'a> {
     Answers(Vec<Answer>),
     /// The answers of several cases, each folded away under its label.
     FoldedAnswers(Vec<(String, Vec<Answer>)>),
-    /// A figure with its caption. It is also saved as SVG and PNG.
+    /// A figure with its caption. It is also saved as SVG, PNG and PDF.
     Figure(Figure),
     /// The drawn networks of an experiment, which only this crate can make.
     #[doc(hidden)]
@@ -79,4 +81,10 @@ impl Block<'_> {
             _ => Ok(None),
         }
     }
+}
+
+/// The pieces of `text`, and whether each stands between backticks. One that has no partner stays.
+fn code_spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let pairs = text.matches('`').count() / 2;
+    text.splitn(2 * pairs + 1, '`').zip([false, true].into_iter().cycle())
 }

@@ -31,6 +31,10 @@ impl<'a> Repeats<'a> {
         self.0[0].expected_to_settle
     }
 
+    pub fn runs(self) -> &'a [Run] {
+        self.0
+    }
+
     pub fn count(self) -> usize {
         self.0.len()
     }
@@ -62,46 +66,61 @@ impl<'a> Repeats<'a> {
         Estimate::of(&values.collect::<Option<Vec<_>>>()?)
     }
 
-    /// The mean and band against iteration.
-    ///
-    /// It ends where the first repeat does: a mean of the survivors would look like a recovery.
-    pub fn series(self, metric: &Metric, style: Style) -> Series {
-        self.series_of(|record| record.get(metric), style)
+    /// The iterations that the repeats which finished have done.
+    pub fn length(self) -> Option<Estimate> {
+        let finished = self.0.iter().filter(|run| run.status == Status::Finished);
+        Estimate::of(&Vec::from_iter(finished.map(|run| run.iterations as f64)))
     }
 
-    /// [`Self::series`] of any number in a record.
-    pub fn series_of(self, read: impl Fn(&Record) -> Option<f64>, style: Style) -> Series {
-        let iterations = self.0[0].records.iter().map(|record| record.iteration);
-        // Iteration 0 has no place on a log axis.
-        let points = iterations.filter(|&t| t > 0).filter_map(|t| self.point(&read, t));
-        Series { may_overflow: self.diverged() > 0, ..Series::new(points.collect(), style) }
+    /// [`Self::points`] as a series.
+    pub fn series(
+        self,
+        cost: Option<&Metric>,
+        read: impl Fn(&Record) -> Option<f64>,
+        style: Style,
+    ) -> Series {
+        Series { may_overflow: self.diverged() > 0, ..Series::new(self.points(cost, read), style) }
     }
 
-    /// [`Self::series`] against the mean of a cost, from where that is above 0.
-    pub fn series_against(self, cost: &Metric, metric: &Metric, style: Style) -> Series {
-        let series = self.series(metric, style);
-        let moved = |point: &Point| {
-            Some(Point { x: self.point(|record| record.get(cost), point.x as u64)?.y, ..*point })
+    /// The mean and band of a number in the records, against the mean of `cost` or else of the iteration.
+    pub fn points(
+        self,
+        cost: Option<&Metric>,
+        read: impl Fn(&Record) -> Option<f64>,
+    ) -> Vec<Point> {
+        let across =
+            |record: &Record| cost.map_or(Some(record.iteration as f64), |c| record.get(c));
+        let point = |records: Vec<&Record>| {
+            let places = records.iter().map(|record| across(record)).collect::<Option<Vec<_>>>()?;
+            let mut values =
+                records.iter().map(|record| read(record)).collect::<Option<Vec<_>>>()?;
+            values.sort_by(f64::total_cmp);
+            let band = (quantile(&values, BAND.0), quantile(&values, BAND.1));
+            Some(Point {
+                x: places.iter().sum::<f64>() / places.len() as f64,
+                y: mean(&values),
+                band: (values.len() > 1).then_some(band),
+            })
         };
-        Series {
-            points: series.points.iter().filter_map(moved).filter(|point| point.x > 0.0).collect(),
-            ..series
-        }
+        // Zero has no place on a log axis.
+        self.stages().filter_map(point).filter(|point| point.x > 0.0).collect()
     }
 
-    fn point(self, read: impl Fn(&Record) -> Option<f64>, iteration: u64) -> Option<Point> {
-        let value = |run: &Run| {
-            let index = run.records.binary_search_by_key(&iteration, |record| record.iteration);
-            read(&run.records[index.ok()?])
+    /// A record of every repeat at each iteration that all have recorded: a mean of the survivors
+    /// would look like a recovery. If all finished, but a budget ended them at different
+    /// iterations, their last records follow, so that the curve ends at the final value.
+    fn stages(self) -> impl Iterator<Item = Vec<&'a Record>> {
+        let at = move |iteration: u64| {
+            let record = |run: &'a Run| {
+                let index = run.records.binary_search_by_key(&iteration, |record| record.iteration);
+                Some(&run.records[index.ok()?])
+            };
+            self.0.iter().map(record).collect::<Option<Vec<_>>>()
         };
-        let mut values = self.0.iter().map(value).collect::<Option<Vec<_>>>()?;
-        values.sort_by(f64::total_cmp);
-        let band = (quantile(&values, BAND.0), quantile(&values, BAND.1));
-        Some(Point {
-            x: iteration as f64,
-            y: mean(&values),
-            band: (values.len() > 1).then_some(band),
-        })
+        let last = |run: &'a Run| run.records.last().filter(|_| run.status == Status::Finished);
+        let ends = self.0.iter().map(last).collect::<Option<Vec<_>>>();
+        let ends = ends.filter(|ends| ends.iter().any(|end| end.iteration != ends[0].iteration));
+        self.0[0].records.iter().filter_map(move |record| at(record.iteration)).chain(ends)
     }
 }
 

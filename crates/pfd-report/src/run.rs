@@ -33,7 +33,7 @@ impl Report {
             Block::Heading("Experiment"),
             Block::Listing { title: "experiment.toml", text: &results.experiment },
         ]);
-        Ok(Self::new(&results.name, &blocks)?.with_files(finals.files()?))
+        finals.attach_to(Self::new(&results.name, &blocks)?)
     }
 }
 
@@ -58,8 +58,10 @@ pub(crate) fn measurements(results: &Results, finals: &Finals) -> Vec<Block<'sta
     if let Some(figure) = figure(results) {
         blocks.extend([Block::Heading("Curves"), Block::Figure(figure)]);
     }
-    if let Some(figure) = costs::figure(results) {
-        blocks.extend([Block::Heading("Costs"), Block::Figure(figure)]);
+    let costs = Vec::from_iter(costs::budget_figures(results).chain(costs::figure(results)));
+    if !costs.is_empty() {
+        blocks.push(Block::Heading("Costs"));
+        blocks.extend(costs.into_iter().map(Block::Figure));
     }
     let too_large = || Block::Paragraph("The network is too large to draw.".to_owned());
     blocks.push(Block::Heading("Network"));

@@ -1,4 +1,4 @@
-//! Colours and strokes that colour-blind readers can tell apart.
+//! Colours, strokes and marks that stay apart for colour-blind readers and in grey print.
 
 use std::fmt;
 
@@ -9,13 +9,57 @@ pub struct Style {
     pub colour: Colour,
     /// How its points are joined.
     pub stroke: Stroke,
+    /// What is drawn on its line now and then, and in place of its dots.
+    pub mark: Option<Mark>,
 }
 
 impl Style {
-    /// The style of series number `index`. Neighbours differ in both colour and stroke, so they
-    /// stay apart in grey print too.
+    /// A style with no mark.
+    pub const fn new(colour: Colour, stroke: Stroke) -> Self {
+        Self { colour, stroke, mark: None }
+    }
+
+    /// The style of series number `index`. The first twelve differ in both colour and mark, and
+    /// neighbours in their stroke too.
     pub fn nth(index: usize) -> Self {
-        Self { colour: Colour::nth(index), stroke: Stroke::nth(index) }
+        Self { colour: Colour::nth(index), stroke: Stroke::nth(index), mark: Mark::nth(index) }
+    }
+}
+
+/// A small shape that tells lines apart without colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    /// Its outline.
+    pub shape: Shape,
+    /// Whether it has the line's colour inside, or white.
+    pub is_filled: bool,
+}
+
+/// The outline of a [`Mark`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// A square.
+    Square,
+    /// A triangle that points up.
+    Up,
+    /// A diamond.
+    Diamond,
+    /// A triangle that points down.
+    Down,
+    /// A star.
+    Star,
+    /// A triangle that points right.
+    Right,
+}
+
+impl Mark {
+    /// None, so that a lone curve is plain; then twelve marks; and so on.
+    pub fn nth(index: usize) -> Option<Self> {
+        use Shape::{Diamond, Down, Right, Square, Star, Up};
+        const SHAPES: [Shape; 6] = [Square, Up, Diamond, Down, Star, Right];
+        let place = (index % (2 * SHAPES.len() + 1)).checked_sub(1)?;
+        let (round, shape) = (place / SHAPES.len(), place % SHAPES.len());
+        Some(Self { shape: SHAPES[shape], is_filled: (round + shape) % 2 == 0 })
     }
 }
 
@@ -24,8 +68,8 @@ impl Style {
 pub struct Colour(pub u32);
 
 impl Colour {
-    /// Okabe and Ito's palette, less its yellow, which is lost on white.
-    pub const PALETTE: [Self; 7] = [
+    /// Okabe and Ito's palette, less its yellow, which is lost on white; then five darker colours.
+    pub const PALETTE: [Self; 12] = [
         Self(0x0072b2),
         Self(0xd55e00),
         Self(0x009e73),
@@ -33,6 +77,11 @@ impl Colour {
         Self::BLACK,
         Self(0xe69f00),
         Self(0x56b4e9),
+        Self(0x882255),
+        Self(0x999933),
+        Self(0x332288),
+        Self(0x888888),
+        Self(0x8c510a),
     ];
 
     /// For a line that must stand out from coloured ones.
@@ -82,6 +131,8 @@ pub enum Stroke {
     DashDot,
     /// Long dashes.
     LongDashed,
+    /// A dash and two dots in turn.
+    DashDotDot,
     /// A thin line with a ring now and then, which hides little of a line under it.
     Beaded,
     /// No line: a dot at every point.
@@ -93,15 +144,46 @@ pub enum Stroke {
 }
 
 impl Stroke {
+    pub(crate) const LINES: [Self; 6] = [
+        Self::Solid,
+        Self::Dashed,
+        Self::Dotted,
+        Self::DashDot,
+        Self::LongDashed,
+        Self::DashDotDot,
+    ];
+
     /// The kinds of line, over and over.
     pub fn nth(index: usize) -> Self {
-        const LINES: [Stroke; 5] =
-            [Stroke::Solid, Stroke::Dashed, Stroke::Dotted, Stroke::DashDot, Stroke::LongDashed];
-        LINES[index % LINES.len()]
+        Self::LINES[index % Self::LINES.len()]
+    }
+
+    /// The lengths of its dashes and gaps in turn, in line widths; none if it is unbroken.
+    pub fn dashes(self) -> &'static [f64] {
+        match self {
+            Self::Solid | Self::Beaded | Self::Markers | Self::Crosses | Self::Rings => &[],
+            Self::Dashed => &[3.4, 2.0],
+            Self::Dotted => &[1.0, 1.4],
+            Self::DashDot => &[5.0, 1.6, 1.0, 1.6],
+            Self::LongDashed => &[8.0, 2.4],
+            Self::DashDotDot => &[4.0, 1.4, 1.0, 1.4, 1.0, 1.4],
+        }
     }
 
     /// Whether it joins the points.
     pub fn is_line(self) -> bool {
         !matches!(self, Self::Markers | Self::Crosses | Self::Rings)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Style;
+
+    #[test]
+    fn twelve_styles_differ_with_colour_and_without() {
+        for (a, b) in (0..12).flat_map(|a| (0..a).map(move |b| (Style::nth(a), Style::nth(b)))) {
+            assert!(a.colour != b.colour && a.mark != b.mark, "{a:?} {b:?}");
+        }
     }
 }

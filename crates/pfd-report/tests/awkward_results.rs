@@ -1,7 +1,9 @@
 //! Reports of made-up results, as odd as real ones can get.
 
-use pfd_experiment::{CaseResults, Metric, Record, Results, Run, Status, Verdict, Warning};
-use pfd_report::{Report, Table, surprises};
+use pfd_experiment::{
+    CaseResults, Metric, Reached, Record, Results, Run, Status, Verdict, Warning,
+};
+use pfd_report::{LatexTable, Plot, Report, Table, Width, surprises};
 use proptest::prelude::*;
 
 fn metrics() -> Vec<&'static Metric> {
@@ -197,6 +199,78 @@ fn results_with_no_metrics_have_a_page_and_no_figure() {
         let report = Report::of(&results).unwrap();
         let paths: Vec<&str> = report.files().map(|(path, _)| path).collect();
         assert_eq!(paths, ["report.html", "final.csv", "final.tex"]);
+    }
+}
+
+/// Which rows of a table of one column are bold.
+fn bold(results: &Results, column: &str) -> Vec<bool> {
+    let table = LatexTable::of(results, &[column], Width::PAGE).unwrap().text;
+    let rows = table.lines().filter(|line| line.starts_with(char::is_numeric));
+    rows.map(|row| row.contains(r"\mathbf")).collect()
+}
+
+fn named(name: &str, run: Run) -> Run {
+    Run { algorithm: name.to_owned(), ..run }
+}
+
+#[test]
+fn the_best_of_each_case_is_bold_with_its_ties_and_never_after_a_divergence() {
+    let ends = |name, gap| named(name, gaps(&[gap]));
+    let results = sweep([
+        vec![ends("a", 2.0), ends("b", 2.0001), ends("c", 3.0)],
+        vec![ends("a", 0.1), named("a", diverged(&[1e200])), ends("b", 5.0), ends("c", 4.0)],
+    ]);
+    assert_eq!(bold(&results, "gap"), [true, true, false, false, false, true]);
+    assert_eq!(bold(&results, "gap:max"), [false, false, true, false, true, false]);
+    assert_eq!(bold(&results, "gap:none"), [false; 6]);
+
+    let accuracy = |value| vec![run("a", Metric::TestAccuracy, &[Some(value)])];
+    assert_eq!(bold(&sweep([0.7, 0.9].map(accuracy)), "test_accuracy"), [false, true]);
+}
+
+#[test]
+fn a_target_that_some_repeats_missed_is_counted_and_wins_nothing() {
+    let reaching = |name, iteration| Run {
+        targets: vec![Reached { iteration, ..Reached::never("gap", 0.5) }],
+        ..named(name, gaps(&[1.0]))
+    };
+    let runs = [("a", Some(10)), ("a", None), ("b", Some(300)), ("b", Some(302)), ("c", None)];
+    let results = sweep([runs.map(|(name, iteration)| reaching(name, iteration)).into()]);
+    let table = LatexTable::of(&results, &["iterations_to_gap"], Width::COLUMN).unwrap().text;
+    for row in [r"a & $10.0$ (1/2)", r"b & $\mathbf{301.0 \pm 12.7}$ (2/2)", "c & -- (0/1)"] {
+        assert!(table.contains(row), "{table}");
+    }
+    let mut two = results.clone();
+    two.cases[0].runs.iter_mut().for_each(|run| run.targets.push(Reached::never("gap", 0.1)));
+    let chosen = LatexTable::of(&two, &["iterations_to_gap_5e-1"], Width::COLUMN).unwrap();
+    assert_eq!(chosen.text, table);
+}
+
+#[test]
+fn repeats_that_end_at_different_iterations_end_their_curve_at_the_final_mean() {
+    let last = |runs: Vec<Run>| {
+        let plot = Plot::of(&sweep([runs]), &["gap"], "iteration").unwrap();
+        let point = *plot.figure.panels[0].series[0].points.last().unwrap();
+        (point.x, point.y)
+    };
+    assert_eq!(last(vec![gaps(&[8.0, 4.0, 1.0]), gaps(&[8.0, 2.0])]), (55.0, 1.5));
+    assert_eq!(last(vec![gaps(&[8.0, 4.0, 1.0]), diverged(&[8.0, 2.0])]), (10.0, 3.0));
+}
+
+#[test]
+fn no_text_is_below_seven_points_at_any_width() {
+    let results = sweep((1..=12).map(|k| vec![gaps(&[1.0, 1.0 / f64::from(k)])]));
+    let figure = Plot::of(&results, &["gap"; 3], "iteration").unwrap().figure;
+    for (width, points) in [(Width::COLUMN, 234.0), (Width::PAGE, 486.0)] {
+        let svg = figure.draw_at(width).unwrap().svg;
+        let after = |start: &str| {
+            let numbers = svg.split(start).skip(1).map(|rest| rest.split([' ', '"']).next());
+            Vec::from_iter(numbers.map(|number| number.unwrap().parse::<f64>().unwrap()))
+        };
+        let unit = points / after("viewBox=\"0 0 ")[0];
+        assert!(svg.contains(&format!("width=\"{points:.3}pt\"")));
+        assert!(after("font-size=\"").iter().all(|size| size * unit >= 7.0));
+        assert_eq!(svg.matches(">seed = ").count(), 12);
     }
 }
 

@@ -61,10 +61,10 @@ fn every_warning_of_a_long_sweep_comes_before_its_cases() {
 }
 
 #[test]
-fn exact_curves_are_named_in_every_panel_and_in_the_caption() {
+fn exact_curves_are_named_in_the_one_legend_and_in_the_caption() {
     let page = html(&run("gaussian", &[]));
     let panels = page.matches("against iteration t").count();
-    assert!(panels > 0 && page.matches(EXACT_IN_LEGEND).count() == panels);
+    assert!(panels > 1 && page.matches(EXACT_IN_LEGEND).count() == 1);
     assert!(page.contains("are exact expectations") && !page.contains("end early"));
     assert!(!html(&run("coin", &[])).contains("exact expectation"));
 }
@@ -72,7 +72,8 @@ fn exact_curves_are_named_in_every_panel_and_in_the_caption() {
 #[test]
 fn without_noise_the_exact_curve_lies_on_the_simulated_one() {
     let page = html(&run("gaussian", &["problem.variance=0"]));
-    let lines = page.split("<polyline points=\"").skip(1);
+    let (_, panels) = page.split_once("against iteration t").unwrap();
+    let lines = panels.split("<polyline points=\"").skip(1);
     let points: Vec<&str> = lines.filter_map(|line| line.split('"').next()).collect();
     assert_eq!(points[0], points[1]);
 }
@@ -86,7 +87,7 @@ fn the_caption_says_when_an_exact_curve_ends_early() {
 
 #[test]
 fn a_crowded_sweep_says_where_its_exact_curves_are() {
-    let page = html(&run("gaussian", &["sweep.seed=[1, 2, 3, 4, 5, 6, 7, 8]"]));
+    let page = html(&run("gaussian", &["sweep.seed=[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]"]));
     assert!(!page.contains(EXACT_IN_LEGEND) && page.contains("analysis.json has them"));
 }
 
@@ -105,4 +106,26 @@ fn an_own_world_has_panels_of_theta_and_no_key_of_sensitivities() {
     for key in [">sensitivity<", "coloured by sensitivity", "sensitivity εᵢ"] {
         assert!(simulated.contains(key) && !own.contains(key), "{key}");
     }
+}
+
+#[test]
+fn no_sentence_shows_a_backtick() {
+    let own = "problem = { kind = 'own', dimension = 1 }\nnetwork.agents = 3\nalgorithm.step = 0.1";
+    let own = Experiment::parse("own", own).unwrap().own_world().unwrap().results();
+    for results in [own, run("gaussian", &["algorithm.step=9"]), run("coin", &[])] {
+        let page = html(&results);
+        let (sentences, _) = page.split_once("<pre>").unwrap();
+        assert!(!sentences.contains('`') && sentences.contains("<code>"));
+    }
+}
+
+#[test]
+fn a_budget_gets_curves_against_its_cost_and_targets_get_columns() {
+    // Each iteration sends 50 numbers of 64 bits around the ring, so 3200 bits.
+    let report = Report::of(&run("gaussian", &["budget.bits_sent=1e5", "targets.gap=0"])).unwrap();
+    assert!(report.files().any(|(path, _)| path == "figures/budget-bits_sent.pdf"));
+    let page = report.html();
+    assert!(page.contains("consensus error against bits sent"));
+    assert!(page.contains("<th>iterations</th><th>reached gap 0</th><th>iterations to gap 0</th>"));
+    assert!(page.contains("<td>31</td><td>0 of 1</td><td>–</td>"));
 }

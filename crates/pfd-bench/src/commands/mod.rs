@@ -3,6 +3,7 @@
 pub mod analyze;
 pub mod completions;
 pub mod data;
+pub mod figure;
 pub mod graph;
 pub mod init;
 pub mod predict;
@@ -10,6 +11,7 @@ pub mod report;
 pub mod reproduce;
 pub mod run;
 pub mod sensitivity;
+pub mod table;
 
 use std::path::PathBuf;
 
@@ -47,7 +49,11 @@ fn save_report(
     draw: impl FnOnce() -> Result<Report, pfd_report::Error>,
     folder: &Folder,
 ) -> Result<(), Failure> {
-    progress::show("Drawing the report", |_| draw()?.save(folder).map_err(Failure::from))?;
+    let report = progress::show("Drawing the report", |_| {
+        let report = draw()?;
+        report.save(folder).map(|()| report).map_err(Failure::from)
+    })?;
+    report.warnings().iter().for_each(|warning| eprintln!("{warning}"));
     eprintln!("Report: {}", folder.path().join("report.html").display());
     Ok(())
 }

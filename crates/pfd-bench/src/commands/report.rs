@@ -66,12 +66,12 @@ fn compare(paths: &[PathBuf], out: &Path, output: Output) -> Result<(), Failure>
     output.show(format!("{settings}\n\n{}", pfd_report::results_text(comparison.results())), &json)
 }
 
-fn load(path: &Path) -> Result<Results, Error> {
+pub(super) fn load(path: &Path) -> Result<Results, Error> {
     progress::show("Reading the results", |_| Results::load(path))
 }
 
 /// The full path of a folder that may hold results.
-fn locate(path: &Path) -> Result<PathBuf, Failure> {
+pub(super) fn locate(path: &Path) -> Result<PathBuf, Failure> {
     let refuse = |why: &str| Failure::bad_input(format!("cannot read {}: {why}", path.display()));
     if path.is_file() {
         return Err(refuse("it is a file; name the folder that `run` wrote"));

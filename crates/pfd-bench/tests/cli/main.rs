@@ -12,6 +12,7 @@ mod manual;
 mod names;
 mod networks;
 mod predict;
+mod publishing;
 mod report;
 mod run;
 mod sensitivity;

@@ -6,16 +6,19 @@ use serde_json::json;
 
 use crate::Sandbox;
 
-const DRAWN: [&str; 9] = [
+const DRAWN: [&str; 12] = [
     "report.html",
     "final.csv",
     "final.tex",
     "figures/final.svg",
     "figures/final.png",
+    "figures/final.pdf",
     "figures/metrics.svg",
     "figures/metrics.png",
+    "figures/metrics.pdf",
     "figures/network.svg",
     "figures/network.png",
+    "figures/network.pdf",
 ];
 
 fn run(sandbox: &Sandbox, out: &str, settings: &str) {

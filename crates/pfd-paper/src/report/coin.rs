@@ -12,28 +12,37 @@ const CAPTION: &str = "The performative risk of Perdomo's biased coin, between i
     on a bound, and the other bound is a worse local minimum.";
 
 pub(super) fn figure(coins: &[Coin]) -> Figure {
-    let panels = coins.iter().map(panel).collect();
-    Figure { name: "coin".to_owned(), caption: CAPTION.to_owned(), panels }
+    let caption = coins.iter().fold(CAPTION.to_owned(), |caption, coin| caption + &places(coin));
+    Figure { name: "coin".to_owned(), caption, panels: coins.iter().map(panel).collect() }
 }
 
 fn panel(coin: &Coin) -> Panel {
-    let mut panel =
-        Panel::new(Axis::new("θ", Scale::Linear), Axis::new("performative risk", Scale::Linear));
-    for case in &coin.results.cases {
-        let label = format!("risk at sensitivity {}", number(case.analysis.sensitivity));
-        panel.add(
-            label,
-            Series::through(coin.risks.iter().copied(), Colour::NEUTRAL, Stroke::Solid),
-        );
-    }
+    let x = Axis::new(format!("θ, at sensitivity {}", sensitivity(coin)), Scale::Linear);
+    let mut panel = Panel::new(x, Axis::new("performative risk", Scale::Linear));
+    panel.add("risk", Series::through(coin.risks.iter().copied(), Colour::NEUTRAL, Stroke::Solid));
     for (name, point, colour, stroke) in [
         ("stable point θ_PS", coin.stable_point(), Colour::nth(0), Stroke::Markers),
         ("optimum θ_PO", coin.optimum(), Colour::nth(1), Stroke::Crosses),
     ] {
-        if let Some((theta, risk)) = point {
-            let label = format!("{name} = {}, risk {}", number(theta), number(risk));
-            panel.add(label, Series::through(point, colour, stroke));
+        if point.is_some() {
+            panel.add(name, Series::through(point, colour, stroke));
         }
     }
     panel
+}
+
+/// A sentence for the caption, with the coordinates of the two marked points.
+fn places(coin: &Coin) -> String {
+    let place = |(name, point): (&str, Option<(f64, f64)>)| {
+        point.map(|(theta, risk)| {
+            format!("{name} = {} has the risk {}", number(theta), number(risk))
+        })
+    };
+    let places = [("θ_PS", coin.stable_point()), ("θ_PO", coin.optimum())];
+    let places = Vec::from_iter(places.into_iter().filter_map(place));
+    format!(" At sensitivity {}, {}.", sensitivity(coin), places.join(", and "))
+}
+
+fn sensitivity(coin: &Coin) -> String {
+    number(coin.results.cases.first().map_or(f64::NAN, |case| case.analysis.sensitivity))
 }

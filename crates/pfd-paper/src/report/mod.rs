@@ -19,6 +19,8 @@ const SOURCE: &str = "Li, Yau and Wai, “Multi-agent Performative Prediction wi
 const QUICK: &str = "This is a quick run, with fewer iterations and repeats. Claims that need \
     the full runs are measured but not judged.";
 
+const CUT_OFF: &str = "cut off, at 1.01";
+
 impl Reproduction {
     /// A row per claim, with what was measured and the verdict.
     pub fn table(&self) -> Table {
@@ -32,7 +34,7 @@ impl Reproduction {
         }
     }
 
-    /// The paper's claims with their verdicts, then its figures.
+    /// The paper's claims with their verdicts, then its figures, each with its curves as CSV.
     pub fn report(&self) -> Result<Report, Error> {
         let claims = &self.claims;
         let mut blocks = vec![Block::Paragraph(SOURCE.to_owned())];
@@ -62,7 +64,14 @@ impl Reproduction {
         ]);
         let files = self.results().map(|results| (&results.name, &results.experiment));
         blocks.extend(files.map(|(title, text)| Block::Listing { title, text }));
-        Report::new("Multi-agent performative prediction, reproduced", &blocks)
+        let mut curves = Vec::new();
+        for block in &blocks {
+            if let Block::Figure(figure) = block {
+                curves.push((format!("figures/{}.csv", figure.name), figure.csv()?));
+            }
+        }
+        Ok(Report::new("Multi-agent performative prediction, reproduced", &blocks)?
+            .with_files(curves))
     }
 }
 
@@ -92,6 +101,7 @@ fn figure_2(reproduction: &Reproduction) -> Figure {
     for series in consensus.series.iter_mut().chain(&mut risk.series) {
         series.may_overflow = false;
     }
+    risk.y.scale = Scale::Log;
     gap.guides.extend(rate(Metric::Gap, &gap.series));
     // Only the first case settles, so the rate is promised of it alone.
     let settling = consensus.series.get(..1).unwrap_or_default();
@@ -100,10 +110,15 @@ fn figure_2(reproduction: &Reproduction) -> Figure {
     // The simulated curve, then the exact one, in the colour that follows the ring's.
     let mut alone = Curves::of(&reproduction.cut_off).panel(Metric::Risk).series.into_iter();
     if let Some(simulated) = alone.next() {
-        risk.add("cut off, at 1.01", Series { style, ..simulated });
+        risk.add(CUT_OFF, Series { style, ..simulated });
     }
-    let exact_style = Style { stroke: Stroke::Beaded, ..style };
-    risk.series.extend(alone.map(|exact| Series { style: exact_style, ..exact }));
+    let exact_style = Style::new(style.colour, Stroke::Beaded);
+    let label = format!("{CUT_OFF}, exact expectation");
+    risk.series.extend(alone.map(|exact| Series {
+        label: label.clone(),
+        style: exact_style,
+        ..exact
+    }));
     let about = "DSGD-GD on a ring of 25, at four average sensitivities. Above 1 no stable point \
         attracts, so only 0.9 has a gap. The agent that is cut off has sensitivity 1.01 and \
         learns alone.";

@@ -16,7 +16,7 @@ from pfd._result import Result
 from pfd._run import Run
 from pfd._sensitivity import SensitivityEstimate, estimate_sensitivity
 from pfd._world import Stepwise
-from pfd.errors import Error, ExperimentWarning, InputError
+from pfd.errors import Error, ExperimentWarning, InputError, OutputWarning
 
 __version__ = version("pfd")
 
@@ -27,6 +27,7 @@ __all__ = [
     "ExperimentWarning",
     "InputError",
     "Model",
+    "OutputWarning",
     "Result",
     "Round",
     "Run",

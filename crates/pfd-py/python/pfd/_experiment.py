@@ -14,7 +14,7 @@ from pfd._probes import World
 from pfd._result import ModelMaker, Result
 from pfd._scoring import Score
 from pfd._world import Progress
-from pfd.errors import ExperimentWarning, InputError
+from pfd.errors import ExperimentWarning, InputError, OutputWarning
 
 if TYPE_CHECKING:
     from pfd._torch import Module
@@ -62,7 +62,10 @@ def run(
     if world is None:
         plan = assembled.plan(_pool_size(threads))
         notes = _announced(*plan.notices())
-        return _reported(plan.run(out, progress), notes, () if module is None else _torch_models(module, plan))
+        results, remarks = plan.run(out, progress)
+        for remark in remarks:
+            warnings.warn(remark, OutputWarning, stacklevel=2)
+        return _reported(results, notes, () if module is None else _torch_models(module, plan))
     probes = _inputs.set_world(assembled, world, _inputs.scorer(loss, gradient))
     stages = _world.Stages(progress)
     with probes.exploring():

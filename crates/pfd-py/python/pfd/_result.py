@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,13 +18,23 @@ from pfd._arrays import Floats
 from pfd._model import Model
 from pfd._notebook import framed
 from pfd._run import Run
-from pfd.errors import InputError
+from pfd.errors import InputError, OutputWarning
 
 if TYPE_CHECKING:
     import pandas
+    from matplotlib.axes import Axes
 
 # From θ to the trained model of one case, where that was handed over as `model=`.
 ModelMaker: TypeAlias = Callable[[Floats], Model]
+
+
+def _names(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _warn(remarks: Sequence[str]) -> None:
+    for remark in remarks:
+        warnings.warn(remark, OutputWarning, stacklevel=3)
 
 
 class Result:
@@ -94,7 +105,45 @@ class Result:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes the results and their report. A folder that holds anything else is refused."""
-        self._native.save(folder, report=True)
+        _warn(self._native.save(folder, report=True))
+
+    def plot(self, metric: str = "gap", against: str = "iteration", ax: "Axes | None" = None) -> "Axes":
+        """Draws the curves of `save_figure` with matplotlib, into `ax` or a new figure, for you to restyle."""
+        from pfd._plot import draw
+
+        panel, remarks = self._native.panel(metric, against)
+        _warn(remarks)
+        return draw(json.loads(panel), ax)
+
+    def save_figure(
+        self,
+        path: str | os.PathLike[str],
+        metric: str | Sequence[str] = "gap",
+        against: str = "iteration",
+        width: str | None = None,
+    ) -> None:
+        """Writes a .pdf, .svg or .png with a panel for each metric, or a .csv of its curves.
+
+        `against` is "iteration", a cost such as "bits_sent", or a swept key. `width` is "column", "page" or a length
+        such as "5.5in"; by default one panel takes a column and several take a page.
+        """
+        _warn(self._native.save_figure(path, _names(metric), against, width))
+
+    def to_latex(self, columns: str | Sequence[str] = (), width: str = "column") -> str:
+        """A LaTeX table of the final values that fits `width`, with the best of each column in bold.
+
+        A column is a metric, "step", "iterations", or what a target took, such as "bits_sent_to_gap" or
+        "iterations_to_gap". ":min" or ":max" after a name says what is best. By default, all metrics and targets.
+        """
+        text, remarks = self._native.latex(_names(columns), width)
+        _warn(remarks)
+        return text
+
+    def save_table(
+        self, path: str | os.PathLike[str], columns: str | Sequence[str] = (), width: str = "column"
+    ) -> None:
+        """Writes the table of `to_latex`, for `\\input`."""
+        _warn(self._native.save_table(path, _names(columns), width))
 
     def _only_run(self) -> Run:
         if len(self.runs) != 1:

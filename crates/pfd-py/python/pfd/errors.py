@@ -11,3 +11,7 @@ class InputError(Error, ValueError):
 
 class ExperimentWarning(UserWarning):
     """The run will probably not do what you expect, as with a step past the critical one."""
+
+
+class OutputWarning(UserWarning):
+    """A figure or table was made, but cannot show something, such as a character that its font lacks."""

@@ -96,7 +96,7 @@ impl Report {
         blocks.push(Block::Heading("Experiment files"));
         let files = comparison.experiments.iter();
         blocks.extend(files.map(|(title, text)| Block::Listing { title, text }));
-        Ok(Self::new(&results.name, &blocks)?.with_files(finals.files()?))
+        finals.attach_to(Self::new(&results.name, &blocks)?)
     }
 }
 

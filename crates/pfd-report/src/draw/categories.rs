@@ -1,10 +1,12 @@
 //! The labels of an axis of categories.
 
 use super::range::{AxisRange, Tick};
-use super::text::{shortened, text_width};
+use super::text::{fitted, shortened, text_width};
 
 /// With more categories than this, only every second, third, … has a label.
 const MOST_LABELS: usize = 14;
+/// The least distance between two slanted labels.
+const LEAST_SLOT: f64 = 18.0;
 const MOST_CHARACTERS: usize = 22;
 
 /// Labels stand level if there is room, and else slant by 45°.
@@ -17,14 +19,15 @@ pub(super) struct Categories {
 impl Categories {
     /// `width` is that of the axis, and `left` the room to its left.
     pub fn new(names: &[String], range: &AxisRange, width: f64, left: f64) -> Self {
-        let stride = names.len().div_ceil(MOST_LABELS).max(1);
+        let most = ((width / LEAST_SLOT) as usize).clamp(1, MOST_LABELS);
+        let stride = names.len().div_ceil(most).max(1);
         let slot = width * stride as f64 / names.len() as f64;
         let is_level = names.iter().all(|name| text_width(name) < slot - 2.0);
         let tick = |(index, name): (usize, &String)| {
             let share = range.share(index as f64)?;
             // A slanted label runs down to the left, and must end within the panel.
-            let fitting = ((left + share * width) / slanted("x")) as usize;
-            let label = shortened(name, fitting.min(MOST_CHARACTERS));
+            let room = (left + share * width - 8.0) * std::f64::consts::SQRT_2;
+            let label = fitted(&shortened(name, MOST_CHARACTERS), room);
             Some(Tick { share, label, exponent: String::new() })
         };
         let ticks: Vec<Tick> = names.iter().enumerate().step_by(stride).filter_map(tick).collect();

@@ -1,10 +1,10 @@
 //! Names beside dots, where they cover no dot and no other name.
 
+use super::font;
 use super::text::{shortened, text_width};
 use super::trace::Pixel;
 
-/// The font size in pixels; the rest of a figure uses 12.
-pub(super) const FONT_SIZE: f64 = 10.0;
+pub(super) const FONT_SIZE: f64 = font::SMALL_SIZE;
 /// Keeps two names on one line from reading as one.
 const WORD_SPACE: f64 = 4.0;
 const MOST_CHARACTERS: usize = 18;
@@ -71,7 +71,7 @@ pub(super) fn place(
 }
 
 fn width(text: &str) -> f64 {
-    text_width(text) * FONT_SIZE / 12.0
+    text_width(text) * FONT_SIZE / font::FONT_SIZE
 }
 
 fn around((x, y): Pixel, half: Pixel) -> Rectangle {

@@ -1,55 +1,88 @@
 //! The legend, set in columns under the axes.
 
-use super::text::{CHARACTER_WIDTH, printable, text_width};
+use askama::Template;
+
+use super::font::{FONT_FAMILY, FONT_SIZE};
+use super::scripts::Scripted;
+use super::text::{text_width, wrapped};
 use super::trace::Trace;
+use crate::figure::Panel;
 use crate::style::Style;
 
-pub(super) const LINE_HEIGHT: f64 = 17.0;
+const LINE_HEIGHT: f64 = 16.0;
+const SWATCH: f64 = 36.0;
 /// From the start of a swatch to the start of its label.
-pub(super) const INDENT: f64 = 34.0;
-const SWATCH: f64 = 27.0;
+const INDENT: f64 = SWATCH + 6.0;
+const GUTTER: f64 = 14.0;
+const MARGIN: f64 = 4.0;
+const MOST_COLUMNS: usize = 6;
 /// A longer label is cut short; the table has it in full.
 const MOST_LINES: usize = 4;
 
-pub(super) struct Legend {
-    pub entries: Vec<Entry>,
+#[derive(Template)]
+#[template(path = "legend.svg")]
+pub(super) struct LegendSvg {
+    width: f64,
     pub height: f64,
+    entries: Vec<Entry>,
 }
 
-pub(super) struct Entry {
-    pub left: f64,
-    pub top: f64,
-    pub swatch: Trace,
-    pub lines: Vec<String>,
+struct Entry {
+    left: f64,
+    /// The middle of its first line.
+    middle: f64,
+    swatch: Trace,
+    lines: Vec<Scripted>,
 }
 
-impl Legend {
-    pub fn new(labels: &[(String, Style)], width: f64) -> Self {
-        let widest = labels.iter().map(|(label, _)| text_width(label)).fold(0.0, f64::max);
-        let columns = ((width / (INDENT + widest)) as usize).clamp(1, 3);
-        let rows = labels.len().div_ceil(columns).max(1);
-        let (mut entries, mut height) = (Vec::new(), 0.0);
-        for (index, column) in labels.chunks(rows).enumerate() {
-            let left = (index as f64 * width / columns as f64).round();
-            let mut bottom = 0.0;
-            for (label, style) in column {
-                let (top, lines) = (bottom, wrap(label, width - INDENT));
-                bottom += lines.len() as f64 * LINE_HEIGHT;
-                entries.push(Entry { left, top, swatch: Trace::swatch(*style, SWATCH), lines });
-            }
-            height = f64::max(height, bottom);
+/// The entries of all `panels`, each once, unless one style means different things in two panels.
+pub(super) fn shared(panels: &[Panel]) -> Option<Vec<(String, Style)>> {
+    // The fullest legend comes first, to keep its order.
+    let mut legends = Vec::from_iter(panels.iter().map(|panel| &panel.legend));
+    legends.sort_by_key(|legend| std::cmp::Reverse(legend.len()));
+    let mut all: Vec<(String, Style)> = Vec::new();
+    for legend in legends {
+        let new = Vec::from_iter(legend.iter().filter(|entry| !all.contains(entry)).cloned());
+        if new.iter().any(|(_, style)| all.iter().any(|(_, taken)| taken == style)) {
+            return None;
         }
-        Self { entries, height }
+        all.extend(new);
     }
+    Some(all)
 }
 
-fn wrap(label: &str, width: f64) -> Vec<String> {
-    let label = printable(label);
-    let wrapped = textwrap::wrap(&label, (width / CHARACTER_WIDTH) as usize);
-    let mut lines: Vec<String> = wrapped.into_iter().map(Into::into).collect();
-    if lines.len() > MOST_LINES {
-        lines.truncate(MOST_LINES);
-        lines[MOST_LINES - 1].push('…');
+impl LegendSvg {
+    /// In as few rows as fit into `width`, in the middle of it. `None` if there are no labels.
+    pub fn new(labels: &[(String, Style)], width: f64) -> Option<Self> {
+        let room = width - 2.0 * MARGIN;
+        let lines = Vec::from_iter(
+            labels.iter().map(|(label, style)| (wrapped(label, room - INDENT, MOST_LINES), *style)),
+        );
+        let column_width = |column: &[(Vec<String>, Style)]| {
+            let widths = column.iter().flat_map(|(lines, _)| lines).map(|line| text_width(line));
+            INDENT + widths.fold(0.0, f64::max) + GUTTER
+        };
+        let total = |rows: usize| lines.chunks(rows).map(column_width).sum::<f64>() - GUTTER;
+        let fewest = labels.len().div_ceil(MOST_COLUMNS).max(1);
+        let rows =
+            (fewest..=labels.len()).find(|&rows| rows == labels.len() || total(rows) <= room)?;
+
+        let (mut entries, mut height) = (Vec::new(), 0.0);
+        let mut left = ((width - total(rows)) / 2.0).round();
+        for column in lines.chunks(rows) {
+            let mut top = 0.0;
+            for (lines, style) in column {
+                entries.push(Entry {
+                    left,
+                    middle: top + LINE_HEIGHT / 2.0,
+                    swatch: Trace::swatch(*style, SWATCH),
+                    lines: lines.iter().map(|line| Scripted::new(line)).collect(),
+                });
+                top += lines.len() as f64 * LINE_HEIGHT;
+            }
+            height = f64::max(height, top + 2.0);
+            left += column_width(column).round();
+        }
+        Some(Self { width, height, entries })
     }
-    lines
 }

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::labels::{self, Label};
 use super::panel;
-use super::text::{CHARACTER_WIDTH, shortened};
+use super::text::fitted;
 use super::trace::Pixel;
 use crate::network::{Network, Position};
 use crate::number::number;
@@ -13,12 +13,14 @@ use crate::style::Colour;
 /// A lone network of more agents than this gets a panel of [`WIDE`].
 const MOST_IN_NARROW: usize = 30;
 const WIDE: f64 = 560.0;
+/// Two networks fit side by side on a page.
+pub(super) const LEAST_WIDTH: f64 = 330.0;
 const TITLE_HEIGHT: f64 = 22.0;
 /// The room around the network, for its outermost dots and short labels.
 const MARGIN: f64 = 26.0;
 /// The most room at each side for long labels.
 const WIDEST_MARGIN: f64 = 70.0;
-const KEY_WIDTH: f64 = 240.0;
+const KEY_WIDTH: f64 = 180.0;
 const KEY_HEIGHT: f64 = 54.0;
 /// The colour scale is made of slices, since a gradient needs an id that is unique in the page.
 const SLICES: usize = 60;
@@ -26,7 +28,7 @@ const SLICES: usize = 60;
 #[derive(Template)]
 #[template(path = "network.svg")]
 pub(super) struct NetworkSvg {
-    pub width: f64,
+    width: f64,
     pub height: f64,
     title: String,
     /// The edges as one SVG path.
@@ -41,10 +43,17 @@ pub(super) struct NetworkSvg {
     ends: Option<(String, String)>,
 }
 
+/// The width of each of `networks` on a screen.
+pub(super) fn width(networks: &[Network]) -> f64 {
+    match networks {
+        [alone] if alone.positions.len() > MOST_IN_NARROW => WIDE,
+        _ => panel::WIDTH,
+    }
+}
+
 impl NetworkSvg {
-    pub fn new(network: &Network, is_alone: bool) -> Self {
+    pub fn new(network: &Network, width: f64) -> Self {
         let count = network.positions.len();
-        let width = if is_alone && count > MOST_IN_NARROW { WIDE } else { panel::WIDTH };
         let top = if network.title.is_empty() { 0.0 } else { TITLE_HEIGHT };
         let side = (labels::widest(&network.names) + 14.0).clamp(MARGIN, WIDEST_MARGIN);
         let (pixels, height) = fit(&network.positions, width - 2.0 * side, (side, top + MARGIN));
@@ -67,7 +76,7 @@ impl NetworkSvg {
         Self {
             width,
             height: bottom + if ends.is_some() { KEY_HEIGHT } else { 0.0 },
-            title: shortened(&network.title, (width / CHARACTER_WIDTH) as usize),
+            title: fitted(&network.title, width - 8.0),
             edges: network.edges.iter().map(segment).collect(),
             // Thin lines keep a dense network from turning into a blot.
             edge_width: (14.0 / (network.edges.len() as f64).sqrt()).clamp(0.25, 1.2),

@@ -3,63 +3,88 @@
 use askama::Template;
 
 use super::categories::Categories;
-use super::legend::{self, Legend};
+use super::font::{FONT_FAMILY, FONT_SIZE, SMALL_SIZE, printable};
+use super::legend::LegendSvg;
 use super::range::{AxisRange, Tick};
-use super::text::{printable, text_width};
+use super::scripts::Scripted;
+use super::text::{text_width, wrapped};
 use super::trace::{Frame, Pixel, Trace};
-use crate::figure::{Guide, Panel, Point, Scale};
-use crate::style::Stroke;
+use crate::figure::{Axis, Guide, Panel, Point, Scale, Series};
 
-/// Narrow enough that a phone shows it at nearly full size.
+/// On a screen. Narrow enough that a phone shows it at nearly full size.
 pub(super) const WIDTH: f64 = 380.0;
+/// On paper. Three fit across a page.
+pub(super) const LEAST_WIDTH: f64 = 215.0;
 const TOP: f64 = 10.0;
-const RIGHT: f64 = 14.0;
-const FRAME_HEIGHT: f64 = 250.0;
-/// The room for an axis's label, beyond that of its ticks.
-const LABEL: f64 = 33.0;
-const LEGEND_LEFT: f64 = 30.0;
-const LEGEND_TOP: f64 = TOP + FRAME_HEIGHT + 58.0;
+const RIGHT: f64 = 8.0;
+/// From one line of an axis's label to the next.
+const LINE_HEIGHT: f64 = 15.0;
+/// From the horizontal axis to the baseline of its label.
+const X_LABEL_DEPTH: f64 = 36.0;
+const MOST_LABEL_LINES: usize = 2;
 
 #[derive(Template)]
 #[template(path = "panel.svg")]
 pub(super) struct PanelSvg {
+    width: f64,
     pub height: f64,
     left: f64,
     frame: Frame,
     x_ticks: Vec<Tick>,
     /// The extra room under the axis if its labels slant, and else 0.
     slant_depth: f64,
-    x_label: String,
-    y_label: String,
+    /// What a screen reader says.
+    description: String,
+    x_label: Vec<Scripted>,
+    y_label: Vec<Scripted>,
     traces: Vec<Trace>,
     guides: Vec<PlacedGuide>,
-    legend: Legend,
+    legend: Option<LegendSvg>,
 }
 
 struct PlacedGuide {
-    label: String,
+    label: Scripted,
     from: Pixel,
     to: Pixel,
 }
 
 impl PanelSvg {
-    pub fn new(panel: &Panel) -> Self {
+    pub fn new(panel: &Panel, width: f64, has_legend: bool) -> Self {
         let (x, y) = ranges(panel);
-        let left = (LABEL + y.ticks().iter().map(tick_width).fold(31.0, f64::max)).round();
-        let frame = Frame { x, y, width: WIDTH - left - RIGHT, height: FRAME_HEIGHT };
-        let legend = Legend::new(&panel.legend, WIDTH - LEGEND_LEFT - RIGHT);
+        let height = (0.58 * width).clamp(140.0, 250.0).round();
+        let y = y.spaced(height, |_| 1.6 * FONT_SIZE);
+        let y_label = label(&panel.y, height + TOP);
+        let widest = y.ticks().iter().map(|tick| tick.text().width()).fold(24.0, f64::max);
+        let left = (y_label.len() as f64 * LINE_HEIGHT + widest + 15.0).round();
+
+        // On a narrow panel, ticks with many digits could leave the curves no room.
+        let mut length = (width - left - RIGHT).max(20.0);
+        let x = x.spaced(length, |tick| tick.text().width() + 8.0);
         let Categories { ticks: x_ticks, depth: slant_depth } = match &panel.x.categories[..] {
             [] => Categories { ticks: x.ticks(), depth: 0.0 },
-            names => Categories::new(names, &x, frame.width, left),
+            names => Categories::new(names, &x, length, left),
+        };
+        if let Some(last) = x_ticks.last().filter(|_| slant_depth == 0.0) {
+            let overhang = last.text().width() / 2.0 - (1.0 - last.share) * length;
+            length = (length - (overhang + 2.0 - RIGHT).max(0.0).ceil()).max(20.0);
+        }
+        let frame = Frame { x, y, width: length, height };
+        let x_label = label(&panel.x, length + 2.0 * RIGHT - 2.0);
+        let legend = LegendSvg::new(&panel.legend, width).filter(|_| has_legend);
+        let under = slant_depth + X_LABEL_DEPTH + (x_label.len() as f64 - 0.5) * LINE_HEIGHT;
+        let trace = |(index, series): (usize, &Series)| {
+            Trace::new(series, &frame, (index as f64 + 0.5) / panel.series.len() as f64)
         };
         Self {
-            height: LEGEND_TOP + slant_depth + legend.height,
+            width,
+            height: (TOP + height + under).ceil() + legend.as_ref().map_or(0.0, |own| own.height),
             left,
             x_ticks,
             slant_depth,
-            x_label: printable(&panel.x.label),
-            y_label: printable(&panel.y.label),
-            traces: panel.series.iter().map(|series| Trace::new(series, &frame)).collect(),
+            description: printable(&format!("{} against {}", panel.y.label, panel.x.label)),
+            x_label,
+            y_label,
+            traces: panel.series.iter().enumerate().map(trace).collect(),
             guides: panel.guides.iter().filter_map(|g| PlacedGuide::new(g, &frame)).collect(),
             frame,
             legend,
@@ -74,15 +99,17 @@ impl PanelSvg {
 impl PlacedGuide {
     fn new(guide: &Guide, frame: &Frame) -> Option<Self> {
         Some(Self {
-            label: printable(&guide.label),
+            label: Scripted::new(&guide.label),
             from: frame.place(guide.from.x, guide.from.y)?,
             to: frame.place(guide.to.x, guide.to.y)?,
         })
     }
 
-    /// Where the label goes: just above the middle of the line.
-    fn label_position(&self) -> Pixel {
-        ((self.from.0 + self.to.0) / 2.0, (self.from.1 + self.to.1) / 2.0 - 6.0)
+    /// Where the label goes: just above the middle of the line, and within the frame.
+    fn label_position(&self, frame: &Frame) -> Pixel {
+        let (x, y) = ((self.from.0 + self.to.0) / 2.0, (self.from.1 + self.to.1) / 2.0 - 6.0);
+        let reach = if self.label_anchor() == "start" { self.label.width() } else { 0.0 };
+        (x.min(frame.width - reach), y)
     }
 
     /// Makes the label run away from the line, whichever way that slopes.
@@ -91,8 +118,16 @@ impl PlacedGuide {
     }
 }
 
-fn tick_width(tick: &Tick) -> f64 {
-    text_width(&tick.label) + text_width(&tick.exponent)
+/// The lines of an axis's label. Its words give way to its formula if there is no room for both.
+fn label(axis: &Axis, room: f64) -> Vec<Scripted> {
+    let lines = match axis.formula {
+        Some(formula) => {
+            let both = format!("{} {}", axis.label, formula.text);
+            vec![if text_width(&both) <= room { both } else { formula.text.to_owned() }]
+        }
+        None => wrapped(&axis.label, room, MOST_LABEL_LINES),
+    };
+    lines.iter().map(|line| Scripted::new(line)).collect()
 }
 
 fn ranges(panel: &Panel) -> (AxisRange, AxisRange) {

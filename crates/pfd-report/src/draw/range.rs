@@ -1,5 +1,6 @@
 //! The range of an axis, and its ticks.
 
+use super::scripts::Scripted;
 use crate::figure::Scale;
 
 /// The most labelled steps along an axis.
@@ -16,6 +17,8 @@ pub(super) struct AxisRange {
     /// The ends; on a log axis, their logarithms.
     low: f64,
     high: f64,
+    /// The most labelled steps along it.
+    steps: f64,
 }
 
 /// A labelled mark on an axis.
@@ -23,8 +26,14 @@ pub(super) struct AxisRange {
 pub(super) struct Tick {
     pub share: f64,
     pub label: String,
-    /// The superscript after the label; empty on a linear axis.
+    /// The superscript after the label, if any.
     pub exponent: String,
+}
+
+impl Tick {
+    pub fn text(&self) -> Scripted {
+        Scripted::power(&self.label, &self.exponent)
+    }
 }
 
 impl Scale {
@@ -53,12 +62,29 @@ impl AxisRange {
             Scale::Log => (low - 1.0, high + 1.0),
         };
         let padding = PADDING * (high - low);
-        Self { scale, low: low - padding, high: high + padding }
+        Self { scale, low: low - padding, high: high + padding, steps: STEPS }
     }
 
     /// Equal slots around 0, 1, …, `count` − 1.
     pub fn of_slots(count: usize) -> Self {
-        Self { scale: Scale::Linear, low: -0.5, high: count as f64 - 0.5 }
+        Self { scale: Scale::Linear, low: -0.5, high: count as f64 - 0.5, steps: STEPS }
+    }
+
+    /// With as many ticks as have their `room` along `length`, but at least two.
+    pub fn spaced(self, length: f64, room: impl Fn(&Tick) -> f64) -> Self {
+        let fewer =
+            (0..STEPS as u8 + 2).map(|less| Self { steps: STEPS - f64::from(less), ..self });
+        let possible = fewer.filter(|range| range.scale == Scale::Log || range.steps > 0.0);
+        let mut chosen = self;
+        for range in possible {
+            let ticks = range.ticks();
+            let [first, second, ..] = &ticks[..] else { break };
+            chosen = range;
+            if ticks.iter().all(|tick| room(tick) <= (second.share - first.share) * length) {
+                break;
+            }
+        }
+        chosen
     }
 
     /// 0 at the low end and 1 at the high end.
@@ -75,7 +101,13 @@ impl AxisRange {
         let step = self.step();
         let tick = |coordinate: f64| {
             let (label, exponent) = match self.scale {
-                Scale::Linear => (self.linear_label(coordinate, step), String::new()),
+                Scale::Linear => {
+                    let label = self.linear_label(coordinate, step);
+                    match label.split_once('e') {
+                        Some((digits, power)) => (format!("{digits}×10"), power.to_owned()),
+                        None => (label, String::new()),
+                    }
+                }
                 Scale::Log => ("10".to_owned(), coordinate.to_string()),
             };
             Tick {
@@ -103,9 +135,9 @@ impl AxisRange {
     /// The distance between ticks: 1, 2 or 5 times a power of ten.
     fn step(&self) -> f64 {
         let least = match self.scale {
-            Scale::Linear => (self.high - self.low) / STEPS,
+            Scale::Linear => (self.high - self.low) / self.steps,
             // Powers of ten have short labels, so a few more fit.
-            Scale::Log => ((self.high - self.low) / (STEPS + 2.0)).max(1.0),
+            Scale::Log => ((self.high - self.low) / (self.steps + 2.0)).max(1.0),
         };
         let unit = 10_f64.powf(least.log10().floor());
         [1.0, 2.0, 5.0].map(|k| k * unit).into_iter().find(|&s| s >= least).unwrap_or(10.0 * unit)

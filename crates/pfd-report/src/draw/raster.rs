@@ -1,21 +1,18 @@
-//! SVG to PNG, in a built-in font so that every machine draws the same.
+//! A drawn figure as PNG.
 
-use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::fontdb::Database;
-use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree};
+use resvg::tiny_skia::{Color, Pixmap, Transform};
+use resvg::usvg::Tree;
 
-/// Pixels per unit of the SVG: three panels across a page come to over 300 dpi.
-const ZOOM: f32 = 2.0;
+const DOTS_PER_INCH: f32 = 300.0;
+/// An SVG has 96 pixels to the inch.
+const ZOOM: f32 = DOTS_PER_INCH / 96.0;
 
-pub(super) fn png(svg: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    let font = FontdbResolver::new(fonts);
-    let resolvers = Resolvers { font: &font, ..Resolvers::default() };
-    let tree = Tree::from_str(svg, &Options::default(), &resolvers)?;
-    let size = tree.size().to_int_size().scale_by(ZOOM);
-    let mut pixmap = size
-        .and_then(|size| Pixmap::new(size.width(), size.height()))
+pub(super) fn png(tree: &Tree) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let dots = |pixels: f32| (pixels * ZOOM).round() as u32;
+    let mut pixmap = Pixmap::new(dots(tree.size().width()), dots(tree.size().height()))
         .ok_or("the image is too large")?;
-    resvg::render(&tree, Transform::from_scale(ZOOM, ZOOM), &mut pixmap.as_mut());
+    pixmap.fill(Color::WHITE);
+    resvg::render(tree, Transform::from_scale(ZOOM, ZOOM), &mut pixmap.as_mut());
     Ok(encode(&pixmap)?)
 }
 
@@ -26,14 +23,11 @@ fn encode(pixmap: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
     let mut encoder = png::Encoder::new(&mut bytes, pixmap.width(), pixmap.height());
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_filter(png::Filter::NoFilter);
+    let per_metre = (DOTS_PER_INCH / 0.0254).round() as u32;
+    let unit = png::Unit::Meter;
+    encoder.set_pixel_dims(Some(png::PixelDimensions { xppu: per_metre, yppu: per_metre, unit }));
     let mut writer = encoder.write_header()?;
     writer.write_image_data(pixmap.data())?;
     writer.finish()?;
     Ok(bytes)
-}
-
-fn fonts() -> Database {
-    let mut fonts = Database::new();
-    fonts.load_font_data(dejavu::sans::regular().to_vec());
-    fonts
 }

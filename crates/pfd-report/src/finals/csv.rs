@@ -3,6 +3,7 @@
 use pfd_experiment::folder::csv_text;
 use serde_json::Value;
 
+use super::targets::Effort;
 use super::{Finals, Row};
 use crate::estimate::Estimate;
 
@@ -14,9 +15,16 @@ impl Finals<'_> {
         let estimates = self.columns.iter().flat_map(|metric| {
             ["mean", "low", "high"].map(|end| format!("{}_{end}", metric.name()))
         });
-        csv.write_record(
-            labels.map(csv_text).chain(estimates).chain(["failed", "settled"].map(String::from)),
-        )?;
+        let targets = self.targets();
+        let mut header = Vec::from_iter(labels.map(csv_text).chain(estimates));
+        header.extend(["failed", "settled"].map(String::from));
+        for target in targets.iter().map(|target| target.name()) {
+            header.push(format!("reached_{target}"));
+            header.extend(Effort::ALL.iter().flat_map(|effort| {
+                ["mean", "low", "high"].map(|end| format!("{}_to_{target}_{end}", effort.name))
+            }));
+        }
+        csv.write_record(header)?;
         for &Row { case, repeats } in &self.rows {
             csv.serialize((
                 case.values().map(swept_cell).collect::<Vec<_>>(),
@@ -31,6 +39,10 @@ impl Finals<'_> {
                 ),
                 repeats.failed(),
                 repeats.settled(),
+                Vec::from_iter(targets.iter().map(|target| {
+                    let spent = Effort::ALL.map(|effort| target.estimate(effort, repeats));
+                    (target.count(repeats), spent.map(estimate_cells))
+                })),
             ))?;
         }
         Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)

@@ -4,19 +4,25 @@ mod csv;
 mod latex;
 mod plot;
 mod swept_axis;
+mod targets;
 
 use pfd_experiment::{Metric, Results, Swept};
 
+pub use self::latex::LatexTable;
+use self::targets::Effort;
 use crate::estimate::Estimate;
 use crate::number::{MISSING, number};
 use crate::repeats::Repeats;
-use crate::{Error, Table, cases, metrics};
+use crate::{Error, Report, Table, Width, cases, costs, metrics};
 
 /// A row for each case and algorithm.
 pub(crate) struct Finals<'a> {
     /// The metrics that at least one run recorded.
     metrics: Vec<&'a Metric>,
-    /// All of them.
+    /// The costs that at least one run recorded, and those with a budget.
+    costs: Vec<&'a Metric>,
+    budgets: Vec<&'a Metric>,
+    /// All metrics and costs.
     columns: &'a [Metric],
     rows: Vec<Row<'a>>,
 }
@@ -33,6 +39,8 @@ impl<'a> Finals<'a> {
         });
         Self {
             metrics: metrics::present(results).collect(),
+            costs: metrics::costs(results).collect(),
+            budgets: costs::budgets(results),
             columns: &results.metrics,
             rows: rows.collect(),
         }
@@ -40,6 +48,41 @@ impl<'a> Finals<'a> {
 
     /// The table for people, with each estimate as `show` writes it.
     pub fn table(&self, show: impl Fn(Estimate) -> String) -> Table {
+        self.table_of(&Effort::ALL, &show)
+    }
+
+    /// The same, where each target has a column for each of `efforts`.
+    fn table_of(&self, efforts: &[Effort], show: &dyn Fn(Estimate) -> String) -> Table {
+        let show = |estimate: Option<Estimate>| estimate.map_or(MISSING.into(), show);
+        let mut table = self.metrics_table(&show);
+        let mut add = |name: String, cell: &dyn Fn(Repeats) -> String| {
+            table.header.push(name);
+            table.rows.iter_mut().zip(&self.rows).for_each(|(to, row)| to.push(cell(row.repeats)));
+        };
+        if !self.budgets.is_empty() {
+            add("iterations".to_owned(), &|repeats| show(repeats.length()));
+        }
+        for target in self.targets() {
+            add(format!("reached {}", target.label()), &|repeats| match target.count(repeats) {
+                Some(count) => format!("{count} of {}", repeats.count()),
+                None => MISSING.to_owned(),
+            });
+            for &effort in efforts {
+                let name = format!("{} to {}", effort.label, target.label());
+                add(name, &|repeats| show(target.estimate(effort, repeats)));
+            }
+        }
+        table
+    }
+
+    /// What a short table measures targets in: the costs with a budget, or else iterations.
+    fn main_efforts(&self) -> Vec<Effort> {
+        let is_limited = |effort: &Effort| self.budgets.iter().any(|c| c.name() == effort.name);
+        let limited = Vec::from_iter(Effort::ALL.into_iter().filter(is_limited));
+        if limited.is_empty() { vec![Effort::ITERATIONS] } else { limited }
+    }
+
+    fn metrics_table(&self, show: &dyn Fn(Option<Estimate>) -> String) -> Table {
         let header = self
             .short_keys()
             .chain(["algorithm", "status", "expected to settle", "settled"])
@@ -53,8 +96,7 @@ impl<'a> Finals<'a> {
                 settled(repeats),
             ];
             let estimates = self.metrics.iter().map(|&metric| repeats.final_estimate(metric));
-            let estimates = estimates.map(|estimate| estimate.map_or(MISSING.into(), &show));
-            swept.chain(outcome).chain(estimates).collect()
+            swept.chain(outcome).chain(estimates.map(show)).collect()
         };
         Table {
             header: header.map(String::from).collect(),
@@ -75,16 +117,26 @@ impl<'a> Finals<'a> {
         let diverged = repeats()
             .any(|repeats| repeats.diverged() + repeats.failed() > 0)
             .then_some("Runs that diverged or failed are counted under “status” and left out of the values.");
-        let finished = "“Finished” means that a run did all its iterations, not that it \
+        let finished = "“Finished” means that a run did all its iterations or spent its budget, not that it \
             converged; “expected to settle” is the forecast, and “settled” is whether it had come \
             to rest by its end.";
         let saved = "The table is saved as final.csv and final.tex.";
-        [values].into_iter().chain(diverged).chain([finished, saved]).collect::<Vec<_>>().join(" ")
+        let targets = (!self.targets().is_empty())
+            .then_some("What a target took is the mean over the repeats that reached it.");
+        [values]
+            .into_iter()
+            .chain(diverged)
+            .chain(targets)
+            .chain([finished, saved])
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
-    /// The names and contents of the table's files.
-    pub fn files(&self) -> Result<[(String, Vec<u8>); 2], Error> {
-        Ok([("final.csv".into(), self.csv()?), ("final.tex".into(), self.latex().into_bytes())])
+    /// `report` with the table's files.
+    pub fn attach_to(&self, report: Report) -> Result<Report, Error> {
+        let LatexTable { text, warnings } = self.latex(&[], Width::PAGE)?;
+        let files = [("final.csv".into(), self.csv()?), ("final.tex".into(), text.into_bytes())];
+        Ok(report.with_files(files).with_warnings(warnings))
     }
 
     /// The swept keys in full.
@@ -104,8 +156,8 @@ impl Table {
     pub fn of_results(results: &Results) -> Self {
         let mut finals = Finals::of(results);
         let left_out = [Metric::TestAuc, Metric::TestLogLoss, Metric::PredictedPositiveShare];
-        finals.metrics.retain(|metric| !left_out.contains(metric));
-        finals.table(|estimate| number(estimate.mean))
+        finals.metrics.retain(|metric| left_out.iter().all(|other| other.name() != metric.name()));
+        finals.table_of(&finals.main_efforts(), &|estimate| number(estimate.mean))
     }
 }
 

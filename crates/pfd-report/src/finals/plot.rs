@@ -1,14 +1,14 @@
 //! The final metrics against a swept value.
 
 use indexmap::IndexMap;
-use pfd_experiment::Metric;
+use pfd_experiment::{Metric, Swept};
 
 use super::swept_axis::SweptAxis;
 use super::{Finals, Row};
 use crate::curves::evenly_spaced;
 use crate::figure::{Figure, Panel, Point, Scale, Series, sentences};
 use crate::repeats::Repeats;
-use crate::style::{Colour, Stroke, Style};
+use crate::style::{Colour, Mark, Stroke, Style};
 use crate::{cases, metrics};
 
 /// Means within this factor of each other are easier to read on a linear axis.
@@ -30,7 +30,7 @@ struct Line<'a> {
 impl<'a> Finals<'a> {
     /// A panel for each metric, if anything was swept and measured.
     pub fn figure(&self) -> Option<Figure> {
-        let swept = SweptAxis::choose(&self.rows.iter().map(|row| row.case).collect::<Vec<_>>())?;
+        let swept = SweptAxis::choose(&self.cases())?;
         let lines = self.lines(&swept);
         let panels = self.metrics.iter().map(|&metric| panel(metric, &swept, &lines));
         let panels: Vec<Panel> = panels.filter(|panel| !panel.series.is_empty()).collect();
@@ -60,6 +60,24 @@ impl<'a> Finals<'a> {
         (!panels.is_empty()).then(|| Figure { name: "final".to_owned(), caption, panels })
     }
 
+    /// A panel of each of `metrics` against a swept key, in full or as people read it.
+    pub fn panels_against(&self, key: &str, metrics: &[&Metric]) -> Option<Vec<Panel>> {
+        let mut axes = SweptAxis::all(&self.cases());
+        let swept =
+            axes.swap_remove(axes.iter().position(|a| a.key == key || a.axis.label == key)?);
+        let lines = self.lines(&swept);
+        Some(metrics.iter().map(|metric| panel(metric, &swept, &lines)).collect())
+    }
+
+    /// The swept keys that can be an axis.
+    pub fn axes(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        SweptAxis::all(&self.cases()).into_iter().map(|swept| swept.key)
+    }
+
+    fn cases(&self) -> Vec<&'a Swept> {
+        self.rows.iter().map(|row| row.case).collect()
+    }
+
     fn lines(&self, swept: &SweptAxis) -> Vec<Line<'a>> {
         let mut groups: IndexMap<(String, &str), Vec<Entry>> = IndexMap::new();
         for &Row { case, repeats } in &self.rows {
@@ -81,7 +99,8 @@ impl<'a> Finals<'a> {
                 (false, false) => format!("{algorithm}, {others}"),
             };
             let stroke = if joined { Stroke::nth(index) } else { Stroke::Markers };
-            let style = Style { colour: Colour::among(index, count), stroke };
+            let mark = Mark::nth(index).filter(|_| !is_crowded(count));
+            let style = Style { colour: Colour::among(index, count), stroke, mark };
             lines.push(Line { label, style, entries });
         }
         lines
@@ -107,7 +126,8 @@ fn panel(metric: &Metric, swept: &SweptAxis, lines: &[Line]) -> Panel {
             }
         }
         if points.iter().any(|point| !point.y.is_nan()) {
-            series.push(Series { error_bars: true, ..Series::new(points, line.style) });
+            let label = line.label.clone();
+            series.push(Series { label, error_bars: true, ..Series::new(points, line.style) });
             shown.push(index);
         }
     }
@@ -119,7 +139,7 @@ fn panel(metric: &Metric, swept: &SweptAxis, lines: &[Line]) -> Panel {
         panel.y.scale = Scale::Linear;
     }
     if !doubtful.is_empty() {
-        let style = Style { colour: Colour::BLACK, stroke: Stroke::Crosses };
+        let style = Style::new(Colour::BLACK, Stroke::Crosses);
         panel.add(SOME_DIVERGED, Series::new(doubtful, style));
     }
     panel

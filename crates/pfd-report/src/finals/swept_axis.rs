@@ -23,10 +23,14 @@ pub(super) struct SweptAxis<'a> {
 impl<'a> SweptAxis<'a> {
     /// Takes numbers before categories, then the key with more values, then the earlier key.
     pub fn choose(all: &[&'a Swept]) -> Option<Self> {
-        let first = all.first()?;
-        let keys = first.keys().zip(cases::swept(first));
-        let axes = keys.filter_map(|(key, (label, _))| Self::new(key, label, all));
+        let axes = Self::all(all).into_iter();
         axes.reduce(|best, next| if next.merit() > best.merit() { next } else { best })
+    }
+
+    /// One for each key that can be an axis.
+    pub fn all(all: &[&'a Swept]) -> Vec<Self> {
+        let keys = all.iter().take(1).flat_map(|&first| first.keys().zip(cases::swept(first)));
+        keys.filter_map(|(key, (label, _))| Self::new(key, label, all)).collect()
     }
 
     /// Where a case lies on the axis.

@@ -20,7 +20,7 @@ pub struct NetworkFigure {
 }
 
 /// A network that has been laid out.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Network {
     /// The label of its case; empty outside a sweep.
     pub title: String,
