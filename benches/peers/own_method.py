@@ -13,7 +13,7 @@ from peers import AGENTS, Array, numpy_spam, shards
 
 import pfd
 
-TURNS = 5
+TURNS = 3
 
 
 def dsgd_gd(theta: Array, gradient: Array, round: pfd.Round) -> Array:
@@ -23,7 +23,7 @@ def dsgd_gd(theta: Array, gradient: Array, round: pfd.Round) -> Array:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("spambase")
-    parser.add_argument("--iterations", type=int, default=100_000)
+    parser.add_argument("--iterations", type=int, default=300_000)
     args = parser.parse_args()
     keys = {"iterations": args.iterations, "algorithm.kind": dsgd_gd, "algorithm.batch": 1}
     baseline = numpy_spam(*shards(args.spambase), batch=1)

@@ -54,7 +54,8 @@ impl Method {
 
     fn call(&self, round: &Bound<Round>, gradient: &Rows, theta: &mut Rows) -> PyResult<()> {
         let (py, shape) = (round.py(), [theta.len(), theta.width()]);
-        let arguments = (round::copy(py, theta)?, round::copy(py, gradient)?, round);
+        let arguments =
+            (round::copy(py, theta, &shape)?, round::copy(py, gradient, &shape)?, round);
         let next = self.0.python.bind(py).call1(arguments)?;
         let next = round::numbers(&next, "the next θ, which the method returns,")?;
         if next.shape() != shape && (next.shape() != [shape[0]] || shape[1] != 1) {

@@ -2,8 +2,10 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use numpy::ndarray::ArrayViewD;
 use numpy::{
     PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArray, PyUntypedArrayMethods,
+    ToPyArray,
 };
 use pfd_algo::Costs;
 use pfd_algo::mixer::Mixer;
@@ -13,7 +15,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rand::Rng;
 
-use crate::error::InputError;
+use crate::error::{Failure, InputError};
 
 /// The child of an iteration's key that seeds `rng`. No sample is drawn from it.
 const RNG: u64 = u64::MAX - 7;
@@ -39,7 +41,7 @@ struct State {
     rng: Option<Py<PyAny>>,
     sent: Costs,
     /// The values to mix and their outcome, kept for the next message of the same width.
-    buffers: [Rows; 2],
+    buffers: Option<[Rows; 2]>,
 }
 
 impl Round {
@@ -112,23 +114,23 @@ impl Round {
         }
         let width = values.len() / agents;
         let bits = bits.map_or(Ok(Costs::BITS_PER_NUMBER * width as u64), message_size)?;
-        let mixed = PyArrayDyn::zeros(values.py(), shape, false);
-        let mut out = mixed.readwrite();
-        let (values, numbers) = (values.as_slice()?, out.as_slice_mut()?);
 
-        let State { mixer, sent, buffers, .. } = &mut *self.state();
-        if (buffers[0].len(), buffers[0].width()) != (agents, width) {
-            *buffers = [(); 2].map(|()| Rows::zeros(agents, width));
-        }
-        let [own, heard] = buffers;
-        read(values, own);
+        let mut state = self.state();
+        let [mut own, mut heard] = match state.buffers.take() {
+            Some(buffers) if buffers[0].width() == width => buffers,
+            _ => [(); 2].map(|()| Rows::zeros(agents, width)),
+        };
+        read(values.as_slice()?, &mut own);
         // The mixer takes 0 times what was there, which for NaN is not 0.
         heard.padded_mut().fill(0.0);
-        mixer.mix(own, 0.0, heard);
-        write(heard, numbers);
-        let messages = mixer.messages();
-        *sent += Costs { messages, bits: bits.saturating_mul(messages), ..Costs::default() };
-        Ok(mixed)
+        state.mixer.mix(&own, 0.0, &mut heard);
+        let messages = state.mixer.messages();
+        state.sent += Costs { messages, bits: bits.saturating_mul(messages), ..Costs::default() };
+        drop(state);
+
+        let mixed = copy(values.py(), &heard, shape);
+        self.state().buffers = Some([own, heard]);
+        mixed
     }
 }
 
@@ -158,10 +160,20 @@ pub fn numbers<'py>(
     Ok(converted.extract()?)
 }
 
-/// A new array, which nothing else refers to.
-pub fn copy<'py>(py: Python<'py>, rows: &Rows) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
-    let array = PyArrayDyn::zeros(py, &[rows.len(), rows.width()][..], false);
-    write(rows, array.readwrite().as_slice_mut()?);
+/// A new array of a `shape` with as many numbers, which nothing else refers to.
+pub fn copy<'py>(
+    py: Python<'py>,
+    rows: &Rows,
+    shape: &[usize],
+) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+    if rows.stride() == rows.width() {
+        let numbers = &rows.padded()[..rows.len() * rows.width()];
+        return Ok(ArrayViewD::from_shape(shape, numbers).map_err(Failure::other)?.to_pyarray(py));
+    }
+    let array = PyArrayDyn::zeros(py, shape, false);
+    let mut numbers = array.readwrite();
+    let each = numbers.as_slice_mut()?.chunks_exact_mut(rows.width().max(1));
+    each.zip(rows.iter()).for_each(|(numbers, row)| numbers.copy_from_slice(row));
     Ok(array)
 }
 
@@ -174,15 +186,4 @@ pub fn read(numbers: &[f64], rows: &mut Rows) {
     rows.iter_mut()
         .zip(numbers.chunks_exact(width))
         .for_each(|(row, own)| row.copy_from_slice(own));
-}
-
-fn write(rows: &Rows, numbers: &mut [f64]) {
-    let width = rows.width().max(1);
-    if rows.stride() == width {
-        return numbers.copy_from_slice(&rows.padded()[..numbers.len()]);
-    }
-    numbers
-        .chunks_exact_mut(width)
-        .zip(rows.iter())
-        .for_each(|(own, row)| own.copy_from_slice(row));
 }
