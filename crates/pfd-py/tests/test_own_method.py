@@ -86,6 +86,9 @@ def demand(theta, rng):
         ("gaussian", SMALL | {"network.link_failure": 0.3, "network.sleep": 0.2}),
         ("gaussian", SMALL | {"algorithm.deploy_every": 4, "problem.bounds": [-1, 8], "algorithm.batch": "full"}),
         ("gaussian", SMALL | {"budget.bits_sent": 30_000, "network.link_failure": 0.5, "targets.gap": 28_000}),
+        ("gaussian", SMALL | {"network.topology": "directed-ring", "network.link_failure": 0.3}),
+        ("gaussian", SMALL | {"network.topology": "one-peer", "algorithm.momentum": 0.5}),
+        ("gaussian", SMALL | {"network.gossip": True, "algorithm.optimizer": "adam"}),
         (LOANS, {"model.hidden": [3], "algorithm.step": 0.1}),
         (LOANS, {"response.kind": "retention", "algorithm.step": 0.1}),
     ],
@@ -105,6 +108,24 @@ def test_a_function_is_given_the_direction_of_momentum_or_adam(keys):
 
 def test_a_kept_gradient_stays_what_it_was_and_two_messages_count_twice():
     assert_close(small(tracking), small("gradient-tracking"))
+
+
+def test_a_function_can_push_on_a_directed_network():
+    def push_sum(theta, gradient, round):
+        v = round.memory.get("v", np.ones((len(theta), 1)))
+        u, round.memory["v"] = np.hsplit(round.mix(np.hstack([theta * v, v])), [-1])
+        return (u - round.step * gradient) / round.memory["v"]
+
+    keys = {"iterations": 60, "repeats": 1, "network.link_failure": 0.2, "algorithm.step": 0.05}
+    keys["algorithm"] = [{"kind": push_sum, "push": True}, {"kind": "push-sum"}]
+    assert_close(*pfd.run("directed", keys).runs)
+
+
+def test_without_a_step_it_is_tuned_as_the_built_in_one_is():
+    keys = {"iterations": 30, "network.agents": 5, "problem.kind": "gaussian-mean", "problem.dimension": 4}
+    ours, built_in = pfd.run(keys | {"algorithm": [{"kind": dsgd}, {"kind": "dsgd-gd", "step": "tuned"}]}).runs
+    assert ours.step == built_in.step
+    assert_close(ours, built_in)
 
 
 def test_arguments_and_outcomes_may_be_changed_in_place():

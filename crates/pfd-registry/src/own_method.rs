@@ -16,7 +16,7 @@ use crate::shared::Inputs;
 pub const FUNCTION_MARK: &str = "()";
 
 /// Those that only a function has in `[[algorithm]]`.
-pub(crate) const KEYS: &[&str] = &["version", "code"];
+pub(crate) const KEYS: &[&str] = &["push", "version", "code"];
 
 /// Roughly the nanoseconds of a call of a few lines of NumPy, and those for each number of θ.
 const WORK_PER_CALL: u64 = 5000;
@@ -70,7 +70,17 @@ pub(crate) fn read(
 }
 
 #[derive(Debug)]
-pub(crate) struct Function(pub Arc<dyn OwnMethod>);
+pub(crate) struct Function {
+    method: Arc<dyn OwnMethod>,
+    /// See [`Recipe::pushes`].
+    pushes: bool,
+}
+
+impl Function {
+    pub fn read(method: Arc<dyn OwnMethod>, section: &mut Section) -> Result<Self, Error> {
+        Ok(Self { method, pushes: section.or("push", false, rule::flag())? })
+    }
+}
 
 impl MethodSpec for Function {
     fn needs(&self) -> &[Need] {
@@ -78,10 +88,11 @@ impl MethodSpec for Function {
     }
 
     fn build<'a>(&self, context: &MethodContext<'a>) -> Result<Recipe<'a>, Error> {
-        Ok(Recipe {
-            function: Some(self.0.start(context.mixing.mixer(false))),
-            ..Recipe::of(Unchanged)
-        })
+        if self.pushes {
+            context.mixing.prepare_pushing()?;
+        }
+        let function = Some(self.method.start(context.mixing.mixer(self.pushes)));
+        Ok(Recipe { function, pushes: self.pushes, ..Recipe::of(Unchanged) })
     }
 
     fn theory(&self, _: &Local) -> Theory {

@@ -60,7 +60,9 @@ impl Algorithm {
         let method = kind.read(section)?;
         let given = choice(&[("auto", None)]).or(step().map(Some)).map(|step| (step, None));
         let steps = given.or(Tuned::rule(registry).map(|tuned| (None, Some(tuned))));
-        let (step, tuned) = section.or("step", "auto", steps)?;
+        // A function has no theory that could give it an automatic step.
+        let (step, tuned) =
+            section.or("step", if own.is_some() { "tuned" } else { "auto" }, steps)?;
         let algorithm = Self {
             name,
             kind: kind.stated(),
@@ -108,7 +110,7 @@ impl Kind {
     fn read(&self, section: &mut Section) -> Result<Box<dyn MethodSpec>, Error> {
         match self {
             Self::Entry(entry) => (entry.read)(section),
-            Self::Function(own) => Ok(Box::new(Function(own.clone()))),
+            Self::Function(own) => Ok(Box::new(Function::read(own.clone(), section)?)),
         }
     }
 }
