@@ -18,6 +18,8 @@ use crate::{
 const MOST_PLAYERS: usize = 500;
 /// The share of the way that an automatic step may leave for good, in directions that change no prediction.
 const FLAT_LEFT: f64 = 0.1;
+/// The step, times the curvature, from which one rare iteration can undo a run.
+const MOST_OVERSHOOT: f64 = 10.0;
 
 /// One algorithm whose theory is a descent, in one setting.
 pub(crate) struct Descent<'s, 'a> {
@@ -136,7 +138,7 @@ impl<'s, 'a> Descent<'s, 'a> {
                 .extend(self.settles_with_small_steps.is_none().then_some(Caveat::UnsolvedGame));
         }
         let step = self.algorithm.step.unwrap_or_else(|| self.auto_step());
-        let hazard = self.hazard();
+        let hazard = self.hazard(step);
         if let Some(hazard) = hazard {
             self.settles_with_small_steps = None;
             verdict.caveats.push(hazard);
@@ -291,7 +293,7 @@ impl<'s, 'a> Descent<'s, 'a> {
     }
 
     /// What keeps the tests at the limit from vouching for the whole run.
-    fn hazard(&self) -> Option<Caveat> {
+    fn hazard(&self, step: Step) -> Option<Caveat> {
         let may_explode = self.settles_with_small_steps == Some(true) && self.subject.can_explode();
         let may_be_unstable_alone = || {
             self.limit != Limit::StaticPoint
@@ -306,6 +308,7 @@ impl<'s, 'a> Descent<'s, 'a> {
             }
             Some(changes) if changes.has_lasting_outage => Some(Caveat::LastingOutage),
             Some(changes) if changes.has_outage && pushes_one_way => Some(Caveat::OneWayOutage),
+            Some(_) if self.overshoots_in_dips(step) => Some(Caveat::VanishingDenominator),
             Some(changes) if may_explode && changes.learns_alone && may_be_unstable_alone() => {
                 Some(Caveat::RiskyOutage)
             }
@@ -316,6 +319,16 @@ impl<'s, 'a> Descent<'s, 'a> {
                     .then_some(Caveat::UnboundedProbes)
             }
         }
+    }
+
+    /// Whether a pushing agent's step γ/v can still be far too large when a tenth of the run is over.
+    fn overshoots_in_dips(&self, step: Step) -> bool {
+        let Some(mixing) = self.dynamics.mixing else { return false };
+        let late =
+            step.at(self.setting.iterations / 10 + 1) * self.curvature / mixing.greatest_pace();
+        self.settles_with_small_steps == Some(true)
+            && !self.subject.bounds.width().is_finite()
+            && mixing.lowest_dip.is_some_and(|v| late > MOST_OVERSHOOT * v)
     }
 
     /// Whether gradients are more than a line in θ and the deployment, so that samples differ in curvature.

@@ -47,7 +47,7 @@ impl<'s, 'a> Dynamics<'s, 'a> {
     }
 
     fn pace(&self) -> f64 {
-        self.mixing.map_or(1.0, |mixing| mixing.greatest_pace(self.setting.changes.is_some()))
+        self.mixing.map_or(1.0, DirectedMixing::greatest_pace)
     }
 
     /// The safe bound assumes symmetry, so here half of it is only a rule, for pilots to check.

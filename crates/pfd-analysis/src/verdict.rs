@@ -162,4 +162,6 @@ pub enum Caveat {
     LargeConsensusStep,
     /// A directed network makes it count the agents unequally, so it does not end at the point that it seeks.
     Skewed,
+    /// An agent who pushes but hears nothing for a while has so small a v that its step γ/v can overshoot.
+    VanishingDenominator,
 }

@@ -3,12 +3,20 @@
 mod skew;
 mod weighted;
 
+use pfd_algo::mixer::Directed;
+use pfd_algo::{Learner, Step};
 use pfd_graph::{Error, Spectrum, Stationary, Weights};
 pub use skew::Skew;
 pub(crate) use skew::{analyze_skewed, without_skewed};
 
 /// Agents whose influence is this close to 1 count the same.
 const ROUNDING: f64 = 1e-9;
+
+/// The products with an entry that the search for the least v may take, and its least and most rounds.
+const MOST_WORK: usize = 5_000_000;
+const ROUNDS: [usize; 2] = [20, 20_000];
+/// A step allows for a v this many times below its mean. Deeper dips are too rare to wait for.
+const USUAL_DIP: f64 = 4.0;
 
 /// What theory needs to know of such mixing.
 #[derive(Clone, Debug)]
@@ -20,6 +28,8 @@ pub struct DirectedMixing {
     pub(crate) influence: Vec<f64>,
     pub(crate) influence_is_estimate: bool,
     pushes: bool,
+    /// The least v that was seen on a network that changes.
+    pub(crate) lowest_dip: Option<f64>,
     /// Whether some link leads one way, so that disagreements can circle as they fade.
     pub(crate) can_circle: bool,
 }
@@ -38,6 +48,7 @@ impl DirectedMixing {
             influence: weights.iter().map(|weight| weight * weights.len() as f64).collect(),
             influence_is_estimate: estimated,
             pushes: false,
+            lowest_dip: None,
             can_circle,
             matrix,
         })
@@ -50,6 +61,18 @@ impl DirectedMixing {
         Ok(Self { matrix: transposed.matrix.transposed(), pushes: true, ..transposed })
     }
 
+    /// Runs v ← Av on the changing network by which agents push, on draws that no run uses, to see how low it gets.
+    pub fn with_dips(self, mixer: Directed) -> Result<Self, pfd_algo::Error> {
+        let learner = Learner::stepwise(1, mixer, Step::Constant(1.0));
+        let mut v = learner.start(&[1.0]).seed(u64::MAX, 0).build()?;
+        let mut lowest = 1.0;
+        for _ in 0..(MOST_WORK / self.matrix.stored()).clamp(ROUNDS[0], ROUNDS[1]) {
+            v.descend(std::iter::repeat_n([0.0], self.influence.len()))?;
+            lowest = v.decisions().values().copied().fold(lowest, f64::min);
+        }
+        Ok(Self { lowest_dip: Some(lowest), ..self })
+    }
+
     /// Whether the agents come to agree on a point at which they count unequally.
     pub fn skews(&self) -> bool {
         !self.pushes && self.influence.iter().any(|own| (own - 1.0).abs() > ROUNDING)
@@ -60,9 +83,9 @@ impl DirectedMixing {
         if self.pushes { self.influence[agent].recip() } else { 1.0 }
     }
 
-    /// The greatest [`Self::pace`]. Where the network `changes`, v dips well below its mean.
-    pub(crate) fn greatest_pace(&self, changes: bool) -> f64 {
-        let dips = if self.pushes && changes { 4.0 } else { 1.0 };
-        dips * (0..self.influence.len()).map(|agent| self.pace(agent)).fold(1.0, f64::max)
+    /// The greatest [`Self::pace`], with the usual dips of v.
+    pub(crate) fn greatest_pace(&self) -> f64 {
+        let at_rest = (0..self.influence.len()).map(|agent| self.pace(agent)).fold(1.0, f64::max);
+        self.lowest_dip.map_or(at_rest, |v| v.recip().clamp(at_rest, USUAL_DIP * at_rest))
     }
 }

@@ -62,8 +62,7 @@ fn verdict(at_start: &AtStart, setting: &Setting, algorithm: &Algorithm) -> Verd
     };
     let pilot = algorithm.pilot.as_deref();
     let step = algorithm.step.unwrap_or_else(|| {
-        let changes = setting.changes.is_some();
-        let pace = setting.mixing_of(algorithm).map_or(1.0, |mixing| mixing.greatest_pace(changes));
+        let pace = setting.mixing_of(algorithm).map_or(1.0, |mixing| mixing.greatest_pace());
         let proposed = match algorithm.optimizer.is_adaptive() {
             true => crate::adam::FIRST_WITH_HIDDEN_LAYERS,
             false => (safe_step / 2.0).min(local.curvature().recip()) / (algorithm.gain() * pace),

@@ -244,3 +244,18 @@ fn what_cannot_run_is_refused_with_its_cause() {
         assert!(error.is_bad_input() && error.to_string().contains(words), "{changes:?}: {error}");
     }
 }
+
+#[test]
+fn pushing_is_undecided_where_v_all_but_vanishes() {
+    // Each agent sends on and back to the first, so that the last has about 3⁻⁹ of its v, even with all links up.
+    let arcs = Vec::from_iter((0..10).flat_map(|i| [[i, (i + 1) % 10], [i, 0]]));
+    let mut experiment = Experiment::preset("directed").unwrap();
+    let network =
+        format!("network={{directed=true, agents=10, sequence=[{arcs:?}], link_failure=0.5}}");
+    for change in [&network, "response.sensitivity=0.5", "algorithm={kind='push-sum'}"] {
+        experiment.set(change).unwrap();
+    }
+    let verdict = experiment.analyze().unwrap().remove(0).algorithms.remove(0);
+    assert!(verdict.caveats.contains(&Caveat::VanishingDenominator), "{verdict:?}");
+    assert_ne!(verdict.expected_to_settle, Some(true));
+}

@@ -47,14 +47,15 @@ impl DirectedNetwork {
                 Kind::Steady(matrix, fixed)
             }
         };
-        Ok(Self {
-            mixer,
-            mean: (mixer_of(&expected, Faults::default())?, expected.len() as u64),
-            theory: match pushes {
-                true => DirectedMixing::pushing(&expected),
-                false => DirectedMixing::averaging(&expected),
-            }?,
-        })
+        let theory = match &mixer {
+            _ if !pushes => DirectedMixing::averaging(&expected)?,
+            Kind::Steady(..) => DirectedMixing::pushing(&expected)?,
+            Kind::Changing(mixer) => {
+                DirectedMixing::pushing(&expected)?.with_dips(mixer.clone())?
+            }
+        };
+        let mean = (mixer_of(&expected, Faults::default())?, expected.len() as u64);
+        Ok(Self { mixer, mean, theory })
     }
 
     pub fn mixer(&self) -> Box<dyn Mixer + Send> {

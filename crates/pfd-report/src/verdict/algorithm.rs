@@ -136,6 +136,9 @@ fn describe(caveat: Caveat) -> &'static str {
         Caveat::LargeConsensusStep => {
             "Its `consensus_step` is above the automatic one, so its compressed gossip may diverge."
         }
+        Caveat::VanishingDenominator => {
+            "An agent who sends but hears nothing for a while divides by almost 0, and can jump far; `problem.bounds` prevents that."
+        }
         Caveat::Skewed => {
             "The directed network makes it count some agents more than others, which `push-sum` and `push-diging` do not."
         }

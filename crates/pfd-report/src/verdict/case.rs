@@ -175,7 +175,9 @@ fn critical_sensitivity(analysis: &Analysis) -> Option<String> {
 fn critical_step(analysis: &Analysis) -> Option<String> {
     let Some(critical) = analysis.critical_step.map(number) else {
         let unknown = "No critical step is worked out for a changing or a large directed network, inertia or exposure, or where bounds pin θ.";
-        return analysis.stable_point.as_ref().map(|_| unknown.to_owned());
+        let limit =
+            analysis.skew.as_ref().map_or(&analysis.stable_point, |skew| &skew.stable_point);
+        return limit.as_ref().map(|_| unknown.to_owned());
     };
     Some(match (analysis.critical_step_is_bound, analysis.complete) {
         (false, _) => format!("The critical step of DSGD-GD on this network is {critical}."),
