@@ -324,8 +324,11 @@ impl<'s, 'a> Descent<'s, 'a> {
     /// Whether a pushing agent's step γ/v can still be far too large when a tenth of the run is over.
     fn overshoots_in_dips(&self, step: Step) -> bool {
         let Some(mixing) = self.dynamics.mixing else { return false };
-        let late =
-            step.at(self.setting.iterations / 10 + 1) * self.curvature / mixing.greatest_pace();
+        // A step that is far below the usual one avoids the dips only by standing still.
+        let tenth = self.setting.iterations / 10 + 1;
+        let usual = |margin| auto_step(margin, self.safe_step, self.curvature).at(tenth);
+        let late = step.at(tenth).max(self.margin.map_or(0.0, usual));
+        let late = late * self.curvature / mixing.greatest_pace();
         self.settles_with_small_steps == Some(true)
             && !self.subject.bounds.width().is_finite()
             && mixing.lowest_dip.is_some_and(|v| late > MOST_OVERSHOOT * v)

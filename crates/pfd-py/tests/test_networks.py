@@ -210,6 +210,7 @@ def test_a_digraph_and_its_matrix_skew_dsgd_gd_alike():
         pfd.analyze("directed", network=graph)
 
 
+@pytest.mark.filterwarnings("ignore::pfd.ExperimentWarning")  # the runs are short
 def test_matrices_take_turns():
     rounds = np.array([np.eye(3), np.eye(3)])
     rounds[0, :2, :2], rounds[1, 1:, 1:] = [[0.9, 0.1], [0.1, 0.9]], [[0.6, 0.4], [0.4, 0.6]]

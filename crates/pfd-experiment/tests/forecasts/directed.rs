@@ -169,10 +169,10 @@ fn dsgd_gd_weighs_the_agents_by_pi_and_pushing_does_not() {
     assert_limits(&["problem.bounds=[0, 30]"], [Some(30.0); 3]);
     assert_limits(&["network={topology='directed-ring', agents=3}"], [fair; 3]);
     assert_limits(&["network={topology='one-peer', agents=3, link_failure=0.2}"], [fair; 3]);
-    // With half of the links down, the rows give away ¼, ¼ and 5/12 in place of ½, ½ and ⅔, and π is (8, 4, 4.8)/16.8.
-    let skewed = 10.0 / (1.0 - (8.0 * 0.9 + 4.0 * 0.1 + 4.8 * 0.5) / 16.8);
+    // With a quarter of the links down, the rows give away ⅜, ⅜ and 9/16 in place of ½, ½ and ⅔, and π is (6, 3, 4)/13.
+    let skewed = 10.0 / (1.0 - (6.0 * 0.9 + 3.0 * 0.1 + 4.0 * 0.5) / 13.0);
     let milder = "response.sensitivity=[0.9, 0.1, 0.5]";
-    assert_limits(&["network.link_failure=0.5", milder], [Some(skewed), Some(20.0), Some(20.0)]);
+    assert_limits(&["network.link_failure=0.25", milder], [Some(skewed), Some(20.0), Some(20.0)]);
     assert!(limits(&["network.sequence=2", milder])[0].is_some());
 }
 
