@@ -331,7 +331,7 @@ impl<'s, 'a> Descent<'s, 'a> {
         let late = late * self.curvature / mixing.greatest_pace();
         self.settles_with_small_steps == Some(true)
             && !self.subject.bounds.width().is_finite()
-            && mixing.lowest_dip.is_some_and(|v| late > MOST_OVERSHOOT * v)
+            && mixing.lowest_dip(self.setting.iterations).is_some_and(|v| late > MOST_OVERSHOOT * v)
     }
 
     /// Whether gradients are more than a line in θ and the deployment, so that samples differ in curvature.

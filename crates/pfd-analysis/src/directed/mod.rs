@@ -15,6 +15,8 @@ const ROUNDING: f64 = 1e-9;
 /// The products with an entry that the search for the least v may take, and its least and most rounds.
 const MOST_WORK: usize = 5_000_000;
 const ROUNDS: [usize; 2] = [20, 20_000];
+/// The rounds in which a dip comes once. Rarer ones are extrapolated, since they are left to chance.
+const DIP_ROUNDS: [usize; 2] = [50, 500];
 /// A step allows for a v this many times below its mean. Deeper dips are too rare to wait for.
 const USUAL_DIP: f64 = 4.0;
 
@@ -28,8 +30,8 @@ pub struct DirectedMixing {
     pub(crate) influence: Vec<f64>,
     pub(crate) influence_is_estimate: bool,
     pushes: bool,
-    /// The least v that was seen on a network that changes.
-    pub(crate) lowest_dip: Option<f64>,
+    /// On a network that changes, how low some agent's v gets once in each of [`DIP_ROUNDS`].
+    dips: Option<[f64; 2]>,
     /// Whether some link leads one way, so that disagreements can circle as they fade.
     pub(crate) can_circle: bool,
 }
@@ -48,7 +50,7 @@ impl DirectedMixing {
             influence: weights.iter().map(|weight| weight * weights.len() as f64).collect(),
             influence_is_estimate: estimated,
             pushes: false,
-            lowest_dip: None,
+            dips: None,
             can_circle,
             matrix,
         })
@@ -65,12 +67,20 @@ impl DirectedMixing {
     pub fn with_dips(self, mixer: Directed) -> Result<Self, pfd_algo::Error> {
         let learner = Learner::stepwise(1, mixer, Step::Constant(1.0));
         let mut v = learner.start(&[1.0]).seed(u64::MAX, 0).build()?;
-        let mut lowest = 1.0;
+        let mut lows = Vec::new();
         for _ in 0..(MOST_WORK / self.matrix.stored()).clamp(ROUNDS[0], ROUNDS[1]) {
             v.descend(std::iter::repeat_n([0.0], self.influence.len()))?;
-            lowest = v.decisions().values().copied().fold(lowest, f64::min);
+            lows.push(v.decisions().values().copied().fold(1.0, f64::min));
         }
-        Ok(Self { lowest_dip: Some(lowest), ..self })
+        lows.sort_by(f64::total_cmp);
+        Ok(Self { dips: Some(DIP_ROUNDS.map(|rounds| lows[lows.len() / rounds])), ..self })
+    }
+
+    /// About the least v in so many rounds. Its tail is a power law, so each tenfold deepens it alike.
+    pub(crate) fn lowest_dip(&self, rounds: u64) -> Option<f64> {
+        let tenfolds = (rounds.min(1_000_000_000) as f64 / DIP_ROUNDS[1] as f64).log10().max(0.0);
+        self.dips
+            .map(|[often, seldom]| seldom * (seldom / often.max(f64::MIN_POSITIVE)).powf(tenfolds))
     }
 
     /// Whether the agents come to agree on a point at which they count unequally.
@@ -86,6 +96,6 @@ impl DirectedMixing {
     /// The greatest [`Self::pace`], with the usual dips of v.
     pub(crate) fn greatest_pace(&self) -> f64 {
         let at_rest = (0..self.influence.len()).map(|agent| self.pace(agent)).fold(1.0, f64::max);
-        self.lowest_dip.map_or(at_rest, |v| v.recip().clamp(at_rest, USUAL_DIP * at_rest))
+        self.dips.map_or(at_rest, |[_, v]| v.recip().clamp(at_rest, USUAL_DIP * at_rest))
     }
 }
