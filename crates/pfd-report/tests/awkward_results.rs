@@ -247,6 +247,16 @@ fn a_target_that_some_repeats_missed_is_counted_and_wins_nothing() {
 }
 
 #[test]
+fn a_wide_table_stacks_its_spreads_before_it_goes_on_below() {
+    let results = sweep([vec![gaps(&[0.9]), gaps(&[0.902])]]);
+    let shape = |columns: usize| {
+        let table = LatexTable::of(&results, &vec!["gap"; columns], Width::COLUMN).unwrap().text;
+        (table.contains(r"$0.901$\\$\pm 0.013$"), table.matches("algorithm").count())
+    };
+    assert_eq!([2, 4, 8].map(shape), [(false, 1), (true, 1), (false, 4)]);
+}
+
+#[test]
 fn repeats_that_end_at_different_iterations_end_their_curve_at_the_final_mean() {
     let last = |runs: Vec<Run>| {
         let plot = Plot::of(&sweep([runs]), &["gap"], "iteration").unwrap();

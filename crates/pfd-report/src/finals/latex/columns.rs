@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use pfd_experiment::{Better, Metric, Registry, Step};
 
 use super::digits::{Digits, short};
-use super::layout::{Cell, Column};
+use super::layout::{Cell, Entry, Values};
 use crate::estimate::Estimate;
 use crate::finals::targets::{Effort, Target};
 use crate::finals::{Finals, Row};
@@ -97,13 +97,13 @@ impl<'a> Finals<'a> {
         }
     }
 
-    pub(super) fn column(&self, chosen: &Chosen, lacking: &mut Lacking) -> Column {
+    pub(super) fn column(&self, chosen: &Chosen, lacking: &mut Lacking) -> Values {
         let each =
             |estimate: &dyn Fn(&Row) -> Option<Estimate>| self.rows.iter().map(estimate).collect();
         let (title, estimates): (String, Vec<_>) = match chosen.quantity {
             Quantity::Step => {
                 let cells = self.rows.iter().map(|row| step(row.repeats.runs()[0].step));
-                return Column::new("step", None, cells.collect(), lacking);
+                return Values::new("step", None, cells.map(Entry::from).collect(), lacking);
             }
             Quantity::Metric(metric) => {
                 (metric.label().to_owned(), each(&|row| row.repeats.final_estimate(metric)))
@@ -130,17 +130,23 @@ impl<'a> Finals<'a> {
         let best = self.least(&Vec::from_iter(self.rows.iter().zip(&estimates).map(contender)));
         let longest = estimates.iter().flatten().filter_map(|&e| digits.spread_length(e)).max();
         let cells = self.rows.iter().zip(estimates).zip(best).map(|((row, estimate), is_best)| {
-            let cell = estimate.map_or(Cell::missing(), |estimate| {
-                let shortfall =
-                    longest.zip(digits.spread_length(estimate)).map_or(0, |(a, b)| a - b);
-                Cell::formula(&digits.formula(estimate), is_best).padded(shortfall)
-            });
-            match reached(row) {
+            let counted = |cell: Cell| match reached(row) {
                 Some(count) => cell.followed_by(&format!("({count}/{})", row.repeats.count())),
                 None => cell,
+            };
+            let Some(estimate) = estimate else { return counted(Cell::missing()).into() };
+            let set = |formula: String| Cell::formula(&formula, is_best);
+            let shortfall = longest.zip(digits.spread_length(estimate)).map_or(0, |(a, b)| a - b);
+            let (mean, spread) = digits.two_lines(estimate);
+            Entry {
+                level: counted(set(digits.formula(estimate)).padded(shortfall)),
+                stacked: match spread {
+                    Some(spread) => vec![counted(set(mean)), set(spread)],
+                    None => vec![counted(set(mean))],
+                },
             }
         });
-        Column::new(&title, digits.factor(), cells.collect(), lacking)
+        Values::new(&title, digits.factor(), cells.collect(), lacking)
     }
 
     /// Which rows have the least score among the algorithms of their case. If each case has only

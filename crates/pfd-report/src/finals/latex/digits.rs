@@ -51,16 +51,29 @@ impl Digits {
     }
 
     pub fn formula(&self, estimate: Estimate) -> String {
+        match self.parts(estimate) {
+            (mean, None, power) => mean + &power,
+            (mean, Some(margin), power) if power.is_empty() => format!("{mean} \\pm {margin}"),
+            (mean, Some(margin), power) => format!("({mean} \\pm {margin}){power}"),
+        }
+    }
+
+    /// The mean, and the spread for a line under it.
+    pub fn two_lines(&self, estimate: Estimate) -> (String, Option<String>) {
+        let (mean, margin, power) = self.parts(estimate);
+        (mean + &power, margin.map(|margin| format!("\\pm {margin}{power}")))
+    }
+
+    /// The mean, the spread, and any power of ten of their own.
+    fn parts(&self, estimate: Estimate) -> (String, Option<String>, String) {
         let size = if estimate.mean.is_normal() { estimate.mean } else { size(&estimate) };
         let power = self.power.unwrap_or_else(|| order(size));
-        let mean = self.in_units(estimate.mean, power);
         let margin = estimate.margin().filter(|_| self.has_spread);
-        match (self.power, margin.map(|margin| self.in_units(margin, power))) {
-            (Some(_), None) => mean,
-            (Some(_), Some(margin)) => format!("{mean} \\pm {margin}"),
-            (None, None) => format!("{mean} \\times 10^{{{power}}}"),
-            (None, Some(margin)) => format!("({mean} \\pm {margin}) \\times 10^{{{power}}}"),
-        }
+        (
+            self.in_units(estimate.mean, power),
+            margin.map(|margin| self.in_units(margin, power)),
+            if self.power.is_some() { String::new() } else { format!(" \\times 10^{{{power}}}") },
+        )
     }
 
     /// The length of the spread as it is printed, where the column can line up at ±.

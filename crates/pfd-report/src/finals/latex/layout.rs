@@ -1,6 +1,7 @@
 //! Columns set as a `tabular` that stays within a width.
 //!
-//! The type keeps its size. Headers and long names wrap, and columns that do not fit go on below.
+//! The type keeps its size. Headers and long names wrap, spreads go under their means, and columns
+//! that do not fit even then go on below.
 
 use std::iter::repeat_n;
 
@@ -39,8 +40,12 @@ impl Cell {
     }
 
     pub fn formula(formula: &str, is_bold: bool) -> Self {
-        // Each sign is as wide as a plus with the space around it.
-        let seen = formula.replace(" \\pm ", "+").replace(" \\times ", "+");
+        // A sign between two numbers is as wide as a plus with its spaces, and any other as a minus.
+        let seen = formula
+            .replace(" \\pm ", "+")
+            .replace("\\pm ", "-")
+            .replace(" \\times ", "+")
+            .replace("\\times ", "-");
         let (mut total, mut size) = (0.0, 1.0);
         for character in seen.chars() {
             match character {
@@ -77,8 +82,27 @@ impl Cell {
 /// A column of names, which can still be wrapped. The header comes first.
 pub(super) struct Names(Vec<Vec<Glyph>>);
 
+/// A value in one line, and in the narrower lines that it can be set in instead.
+pub(super) struct Entry {
+    pub level: Cell,
+    pub stacked: Vec<Cell>,
+}
+
+impl From<Cell> for Entry {
+    fn from(cell: Cell) -> Self {
+        Self { stacked: vec![cell.clone()], level: cell }
+    }
+}
+
+/// A column of values.
+pub(super) struct Values {
+    title: Vec<Glyph>,
+    power: Option<i32>,
+    entries: Vec<Entry>,
+}
+
 /// The lines of the header, and then of each row.
-pub(super) struct Column(Vec<Vec<Cell>>);
+struct Column(Vec<Vec<Cell>>);
 
 impl Names {
     pub fn new(title: &str, names: impl Iterator<Item = String>, lacking: &mut Lacking) -> Self {
@@ -90,20 +114,33 @@ impl Names {
     }
 }
 
-impl Column {
-    /// The cells are in units of 10 to the `power`.
-    pub fn new(title: &str, power: Option<i32>, cells: Vec<Cell>, lacking: &mut Lacking) -> Self {
-        let title = set(title, lacking);
-        let word = title.split(is_space).map(length).fold(0.0, f64::max).min(LONGEST_WORD);
-        let room = cells.iter().map(|cell| cell.width).fold(word.max(NARROW_HEADER), f64::max);
-        let mut header = lines(&title, room);
-        header.extend(power.map(|power| {
-            let factor = Cell::formula(&format!("(+10^{{{power}}})"), false);
-            Cell { latex: factor.latex.replace('+', "\\times "), ..factor }
-        }));
-        Self([header].into_iter().chain(cells.into_iter().map(|cell| vec![cell])).collect())
+impl Values {
+    /// The entries are in units of 10 to the `power`.
+    pub fn new(
+        title: &str,
+        power: Option<i32>,
+        entries: Vec<Entry>,
+        lacking: &mut Lacking,
+    ) -> Self {
+        Self { title: set(title, lacking), power, entries }
     }
 
+    fn column(&self, is_stacked: bool) -> Column {
+        let cells = |entry: &Entry| {
+            if is_stacked { entry.stacked.clone() } else { vec![entry.level.clone()] }
+        };
+        let rows = Vec::from_iter(self.entries.iter().map(cells));
+        let word = self.title.split(is_space).map(length).fold(0.0, f64::max).min(LONGEST_WORD);
+        let widths = rows.iter().flatten().map(|cell| cell.width);
+        let mut header = lines(&self.title, widths.fold(word.max(NARROW_HEADER), f64::max));
+        header.extend(
+            self.power.map(|power| Cell::formula(&format!("(\\times 10^{{{power}}})"), false)),
+        );
+        Column([header].into_iter().chain(rows).collect())
+    }
+}
+
+impl Column {
     fn width(&self) -> f64 {
         let widest = self.0.iter().flatten().map(|line| line.width).fold(0.0, f64::max);
         widest + 2.0 * PADDING / FONT_SIZE
@@ -111,23 +148,26 @@ impl Column {
 }
 
 /// The table, and whether it fits.
-pub(super) fn table(names: &[Names], values: &[Column], width: Width) -> (String, bool) {
+pub(super) fn table(names: &[Names], values: &[Values], width: Width) -> (String, bool) {
     // The outermost columns have no padding outside.
     let room = (USED * width.points() + 2.0 * PADDING) / FONT_SIZE;
     let total = |columns: &[Column]| columns.iter().map(Column::width).sum::<f64>();
-    // Names are wrapped as little as gives the fewest blocks, but to half the width if that fits.
-    let wrapped = |most: f64| Vec::from_iter(names.iter().map(|names| names.wrapped(most)));
-    let limits = [room / 2.0, room / 3.0, 8.0, 6.0, NARROW_NAMES];
-    let layouts = limits.map(|most| {
-        let labels = wrapped(most);
-        let left = room - total(&labels);
-        let blocks = blocks(values, left);
-        let fits = left >= 0.0 && blocks.iter().all(|block| total(block) <= left);
-        // To break names into short pieces is a last resort.
-        ((!fits, most < 8.0, blocks.len()), labels, blocks)
-    });
-    let best = layouts.into_iter().reduce(|best, next| if next.0 < best.0 { next } else { best });
-    let ((overflows, ..), labels, blocks) = best.expect("there are several limits");
+    let [level, stacked] =
+        [false, true].map(|is_stacked| Vec::from_iter(values.iter().map(|v| v.column(is_stacked))));
+    let mut layouts = Vec::new();
+    for (is_stacked, values) in [(false, &level), (true, &stacked)] {
+        for most in [room / 2.0, room / 3.0, 8.0, 6.0, NARROW_NAMES] {
+            let labels = Vec::from_iter(names.iter().map(|names| names.wrapped(most)));
+            let left = room - total(&labels);
+            let blocks = blocks(values, left);
+            let fits = left >= 0.0 && blocks.iter().all(|block| total(block) <= left);
+            // From the worst fault to the mildest. Rows of two lines pay only if they leave one block.
+            let faults = (!fits, most < 8.0, blocks.len() > 1, is_stacked, blocks.len());
+            layouts.push((faults, labels, blocks));
+        }
+    }
+    let best = layouts.into_iter().min_by_key(|layout| layout.0);
+    let ((overflows, ..), labels, blocks) = best.expect("there are several layouts");
 
     let tabulars = Vec::from_iter(blocks.iter().map(|block| tabular(&labels, block)));
     let body = match &tabulars[..] {
@@ -169,7 +209,10 @@ fn tabular(labels: &[Column], values: &[Column]) -> String {
                 ),
             }
         });
-        Vec::from_iter(cells).join(" & ") + " \\\\\n"
+        // Rows of several lines would run into each other.
+        let is_tall = index > 0 && values.iter().any(|column| column.0[index].len() > 1);
+        let gap = if is_tall { "\\noalign{\\vskip 2pt}" } else { "" };
+        format!("{} \\\\{gap}\n", Vec::from_iter(cells).join(" & "))
     };
     let rows: String = (1..labels[0].0.len()).map(row).collect();
     // The extra space keeps exponents off the rules.

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use pfd_experiment::Results;
 
-use self::layout::{Cell, Column, Names};
+use self::layout::{Cell, Entry, Names, Values};
 use super::Finals;
 use crate::lacking::Lacking;
 use crate::{Error, Width, cases};
@@ -76,7 +76,12 @@ impl Finals<'_> {
                 let cells = (count.iter().zip(&self.rows)).map(|(count, row)| {
                     Cell::words(&format!("{count} of {}", row.repeats.count()))
                 });
-                values.push(Column::new(name, None, cells.collect(), &mut lacking));
+                values.push(Values::new(
+                    name,
+                    None,
+                    cells.map(Entry::from).collect(),
+                    &mut lacking,
+                ));
             }
         }
         for chosen in self.choose(names)? {
