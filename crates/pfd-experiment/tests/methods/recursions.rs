@@ -14,6 +14,7 @@ const SENSITIVITIES: [f64; N] = [0.1, 0.9, 0.3, 1.2, 0.0];
 
 type Row = [f64; D];
 type Matrix = [Row; N];
+type Direction = Box<dyn FnMut(Matrix) -> Matrix>;
 
 fn each(entry: impl Fn(usize, usize) -> f64) -> Matrix {
     from_fn(|i| from_fn(|k| entry(i, k)))
@@ -143,7 +144,7 @@ fn choco_follows_its_recursion_under_each_compressor() {
 
 #[test]
 fn momentum_and_adam_take_the_place_of_the_gradient_in_any_update() {
-    let directions = || -> [(&str, Box<dyn FnMut(Matrix) -> Matrix>); 3] {
+    let directions = || -> [(&str, Direction); 3] {
         [
             ("algorithm.momentum=0.7", Box::new(momentum(0.7))),
             ("algorithm.optimizer=adam algorithm.momentum=0", Box::new(adam(0.9))),

@@ -24,6 +24,7 @@ enum Advice {
     Push,
     Bounds,
     WeakerReaction,
+    ConsensusStep,
     AutomaticStep,
     SmallerStep,
     Damping,
@@ -58,6 +59,7 @@ impl Advice {
         let is_too_large = verdict.warnings.iter().any(is_of_a_large_step);
         let is_in_doubt = verdict.expected_to_settle != Some(true);
         Some(match Outlook::of(analysis, verdict) {
+            _ if verdict.caveats.contains(&Caveat::LargeConsensusStep) => Self::ConsensusStep,
             Outlook::StepTooLarge => smaller,
             _ if is_in_doubt && !analysis.collinear_features.is_empty() => Self::FixCollinear,
             _ if is_in_doubt && is_linear_table && analysis.static_point.is_none() => Self::Penalty,
@@ -93,6 +95,7 @@ impl Advice {
                 "keep the model within limits (`problem.bounds`), or weaken the reaction"
             }
             Self::WeakerReaction => "weaken the reaction, or use a method that plans for it",
+            Self::ConsensusStep => "have the consensus step chosen (`consensus_step = \"auto\"`)",
             Self::AutomaticStep => "take a smaller step, or have one chosen (`step = \"auto\"`)",
             Self::SmallerStep => "take a smaller step than the automatic one",
             Self::Damping => "let each retraining go only part of the way (`damping`)",
