@@ -157,7 +157,7 @@ pub fn numbers<'py>(
         return Ok(array.try_readonly()?);
     }
     let converted = given.py().import("pfd._method")?.call_method1("numbers", (given, what))?;
-    Ok(converted.extract()?)
+    converted.extract()
 }
 
 /// A new array of a `shape` with as many numbers, which nothing else refers to.
