@@ -99,7 +99,7 @@ pub struct Snapshot<'a> {
 }
 
 /// A measure of a run. Results carry these, so that a report needs no registry.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 pub struct Metric {
     name: Cow<'static, str>,
     label: Cow<'static, str>,
@@ -107,6 +107,13 @@ pub struct Metric {
     scale: Scale,
     #[serde(default)]
     better: Option<Better>,
+}
+
+/// By name, since a stored folder describes its metrics as the release that wrote it did.
+impl PartialEq for Metric {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }
 
 /// Which values of a metric are the good ones.
