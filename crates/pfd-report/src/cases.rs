@@ -24,6 +24,10 @@ pub(crate) fn text(value: &Value) -> String {
     match value {
         Value::Null => MISSING.to_owned(),
         Value::String(text) => text.clone(),
+        Value::Object(keys) => {
+            let each = keys.iter().map(|(key, value)| format!("{key} {}", text(value)));
+            Vec::from_iter(each).join(", ")
+        }
         other => other.to_string(),
     }
 }

@@ -1,6 +1,6 @@
 //! What the searches for tuned steps tried and chose.
 
-use pfd_experiment::{Candidate, Metric, Results, Tuning};
+use pfd_experiment::{Candidate, Caveat, Limit, Metric, Results, Tuning, Verdict, Warning};
 
 use crate::number::{MISSING, number};
 use crate::page::Block;
@@ -22,6 +22,8 @@ struct Search<'a> {
     metric: &'a str,
     chosen: String,
     tuning: &'a Tuning,
+    /// Whether its least gap comes from stopping on the way to another limit.
+    stops_halfway: bool,
 }
 
 fn searches(results: &Results) -> Vec<Search<'_>> {
@@ -30,15 +32,24 @@ fn searches(results: &Results) -> Vec<Search<'_>> {
         let at = if case.case.is_empty() { "" } else { " at " };
         for tuning in &case.analysis.tunings {
             let metric = results.metrics.iter().find(|metric| metric.name() == tuning.metric);
+            let verdict =
+                case.analysis.algorithms.iter().find(|it| it.algorithm == tuning.algorithm);
             searches.extend(tuning.step.map(|chosen| Search {
                 subject: format!("{}{at}{}", tuning.algorithm, cases::label(&case.case)),
                 metric: metric.map_or(tuning.metric.as_str(), Metric::label),
                 chosen: step(chosen),
                 tuning,
+                stops_halfway: tuning.metric == Metric::Gap.name()
+                    && verdict.is_some_and(falls_short_of_another_limit),
             }));
         }
     }
     searches
+}
+
+fn falls_short_of_another_limit(verdict: &Verdict) -> bool {
+    (verdict.limit != Limit::StablePoint || verdict.caveats.contains(&Caveat::Skewed))
+        && verdict.warnings.iter().any(|warning| matches!(warning, Warning::TooShort { .. }))
 }
 
 impl Search<'_> {
@@ -47,7 +58,7 @@ impl Search<'_> {
     }
 
     fn warning(&self) -> Option<String> {
-        let Self { subject, metric, chosen, tuning } = self;
+        let Self { subject, metric, chosen, tuning, stops_halfway } = self;
         let what = if !tuning.tried.is_empty() && tuning.score().is_none() {
             "The search found no step that neither diverged nor failed.".to_owned()
         } else if tuning.at_edge {
@@ -55,6 +66,10 @@ impl Search<'_> {
                 "The tuned step, {chosen}, lies at the edge of the widest search, and the {metric} may be \
                  better beyond it. If it is tiny, the method does best here by not moving."
             )
+        } else if *stops_halfway {
+            "It does not seek the stable point, and the tuned step stops it on the way to its own limit. \
+             A longer run with that step ends with a larger gap."
+                .to_owned()
         } else {
             return None;
         };

@@ -20,6 +20,8 @@ const POWERS: [i32; 2] = [-16, 3];
 const MOST_REFINEMENTS: i32 = 5;
 /// The share of the loss that a larger step must gain, since a short pilot favours it anyway.
 const GAIN: f64 = 0.03;
+/// The records before the last that count in a pilot's risk, so that a noisy step cannot win by a lucky end.
+const EARLIER_RECORDS: usize = 3;
 
 /// The automatic step that begins at about `first`.
 pub(super) fn beginning_at(first: f64) -> Step {
@@ -78,8 +80,12 @@ impl<'a> Search<'a> {
         if !self.ends.contains_key(&power) {
             let step = beginning_at(self.first_step(power));
             let trial = trial(self.subject, self.pilot, step, 0, u64::MAX);
-            let theta = trial.filter(|trial| !trial.blew_up).map(|trial| trial.first_decision);
-            let end = theta.map(|theta| End { risk: self.loss(&theta, &theta), theta });
+            let end = trial.filter(|trial| !trial.blew_up).map(|trial| {
+                let earlier = trial.path.iter().rev().skip(1).take(EARLIER_RECORDS);
+                let late = Vec::from_iter(earlier.map(|at| &at.1).chain([&trial.first_decision]));
+                let total: f64 = late.iter().map(|theta| self.loss(theta, theta)).sum();
+                End { risk: total / late.len() as f64, theta: trial.first_decision }
+            });
             self.ends.insert(power, end.filter(|end| end.risk.is_finite()));
         }
         self.ends[&power].clone()

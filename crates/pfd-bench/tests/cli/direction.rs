@@ -82,7 +82,8 @@ fn the_folder_keeps_what_was_resolved() {
     for out in ["a", "c"] {
         std::fs::remove_file(sandbox.path(&format!("{out}/report.html"))).unwrap();
         sandbox.exits(0, &format!("report {out}"));
-        assert!(sandbox.read(&format!("{out}/report.html")).contains(DEFAULTERS));
+        let page = sandbox.read(&format!("{out}/report.html"));
+        assert!(page.replace("<code>", "`").replace("</code>", "`").contains(DEFAULTERS));
     }
 }
 

@@ -122,7 +122,9 @@ fn step() -> Rule<Step> {
         |value| {
             let table = value.as_table()?;
             let power = table.get("power").map_or(Some(1.0), rule::float)?;
-            let (a0, a1) = (rule::float(table.get("a0")?)?, rule::float(table.get("a1")?)?);
+            let a0 = rule::float(table.get("a0")?)?;
+            // Papers write a0/t^power.
+            let a1 = table.get("a1").map_or(table.get("power").and(Some(0.0)), rule::float)?;
             let step = match power {
                 1.0 => Step::Decaying { a0, a1 },
                 _ => Step::Power { a0, a1, power },

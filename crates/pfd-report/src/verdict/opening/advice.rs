@@ -22,6 +22,7 @@ enum Advice {
     Penalty,
     Reconnect,
     Push,
+    Average,
     Bounds,
     WeakerReaction,
     ConsensusStep,
@@ -68,6 +69,7 @@ impl Advice {
             Outlook::ReactionTooStrong => Self::WeakerReaction,
             Outlook::RetrainingOvershoots => Self::Damping,
             Outlook::NetworkSkews => Self::Push,
+            Outlook::PushesIntoOutage => Self::Average,
             _ if is_too_large && !is_tuned => smaller,
             _ if is_skewed && analysis.greedy_converges == Some(true) => Self::Push,
             _ if is_biased => Self::ShrinkingStep,
@@ -91,6 +93,7 @@ impl Advice {
             Self::Penalty => "add a small penalty on large models (`problem.l2`)",
             Self::Reconnect => "reconnect the agents who are cut off for good",
             Self::Push => "use `push-sum` or `push-diging`, which count all agents equally",
+            Self::Average => "use `dsgd-gd`, which bears outages on one-way links",
             Self::Bounds => {
                 "keep the model within limits (`problem.bounds`), or weaken the reaction"
             }
@@ -153,7 +156,8 @@ fn on_the_optimum(cases: &[&Analysis]) -> Option<String> {
                 stable - best > WORTHWHILE * stable.abs().max(best.abs())
             })
     };
-    let case = cases.iter().find(gains)?;
+    // No method seeks the optimum where the network counts its agents unequally.
+    let case = cases.iter().filter(|case| case.skew.is_none()).find(gains)?;
     let seekers = || case.algorithms.iter().filter(|verdict| verdict.limit == Limit::Optimum);
     if seekers().count() == case.algorithms.len() {
         return None;

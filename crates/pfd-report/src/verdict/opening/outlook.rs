@@ -12,6 +12,7 @@ pub(super) enum Outlook {
     RetrainingOvershoots,
     ReactionTooStrong,
     NetworkSkews,
+    PushesIntoOutage,
     DoesNotSettle,
     Undecided,
 }
@@ -31,6 +32,7 @@ impl Outlook {
                 Some(true) => Self::NetworkSkews,
                 _ => Self::ReactionTooStrong,
             },
+            _ if verdict.caveats.contains(&Caveat::OneWayOutage) => Self::PushesIntoOutage,
             _ if verdict.step.is_none() && analysis.stable_point.is_some() => {
                 Self::RetrainingOvershoots
             }
@@ -57,6 +59,9 @@ impl Outlook {
             }
             Self::NetworkSkews => {
                 "is expected to diverge, because the one-way links give too much weight to agents whose users react strongly"
+            }
+            Self::PushesIntoOutage => {
+                "is not expected to settle, because in the outage an agent gives its weight away and gets none back"
             }
             Self::DoesNotSettle => "is not expected to settle",
             Self::Undecided => "may or may not settle: the forecast is undecided",
