@@ -76,6 +76,7 @@ impl Options {
 
 impl Arguments {
     pub fn execute(self, default_threads: usize) -> Result<(), Failure> {
+        pfd_core::simd::Level::current().map_err(Failure::bad_input)?;
         let output = self.options.apply(default_threads)?;
         match self.command {
             Command::Reproduce(arguments) => arguments.execute(output),

@@ -38,6 +38,9 @@ pub enum Error {
     /// An eigenvalue computation did not converge.
     #[error("the eigenvalues could not be computed; the problem's numbers may be too large")]
     Eigenvalues,
+    /// The environment variable `PFD_SIMD` holds this, which names no level.
+    #[error("the environment variable PFD_SIMD must be avx512, avx2 or portable, not {0:?}")]
+    SimdLevel(String),
 }
 
 impl Error {

@@ -1,13 +1,15 @@
 //! What the fused kernels are written with: run-time dispatch, and vector arithmetic that reads
 //! like the scalar kind.
 
+mod level;
 mod math;
 mod wide;
 
+pub use level::Level;
 pub use pulp::{Simd, WithSimd};
 pub use wide::Wide;
 
-/// Runs a kernel with the widest instructions that this processor has.
+/// Runs a kernel with the instructions of [`Level::current`].
 #[inline(always)]
 pub fn dispatch<K: WithSimd>(kernel: K) -> K::Output {
     /// A kernel by reference. Copying one that was only just built stalls the processor.
@@ -21,24 +23,12 @@ pub fn dispatch<K: WithSimd>(kernel: K) -> K::Output {
             self.0.take().expect("a kernel runs once").with_simd(simd)
         }
     }
-    pulp::Arch::new().dispatch(InPlace(&mut Some(kernel)))
+    Level::in_use().instructions().dispatch(InPlace(&mut Some(kernel)))
 }
 
 /// The name of the instructions that [`dispatch`] uses.
 pub fn level() -> &'static str {
-    struct Lanes;
-    impl WithSimd for Lanes {
-        type Output = usize;
-        fn with_simd<S: Simd>(self, _: S) -> usize {
-            S::F64_LANES
-        }
-    }
-    match dispatch(Lanes) {
-        8 => "avx512",
-        4 => "avx2",
-        2 => "128-bit",
-        _ => "portable",
-    }
+    Level::in_use().name()
 }
 
 /// Evaluates a kernel under every instruction set that this processor has, the portable one

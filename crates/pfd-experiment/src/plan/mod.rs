@@ -61,6 +61,7 @@ impl Plan {
     /// Checks and builds every case. It has no jobs until its analyses are filled in.
     pub(crate) fn unanalysed(experiment: &Experiment, shared: Shared) -> Result<Self, Error> {
         let Experiment { table, registry, inputs, base, .. } = experiment;
+        pfd_core::simd::Level::current().map_err(|error| Error::Input(error.to_string()))?;
         NetworkSettings::check_parameters(table)?;
         // All keys are checked before any file is read.
         let (mut swept, mut each, mut common, mut memory) =
