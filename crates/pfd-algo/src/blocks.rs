@@ -54,6 +54,64 @@ impl Blocks {
     }
 }
 
+/// Calls `work` with a range of `len` items and those items' part of each array: once for all of them, or
+/// for blocks on up to `threads` threads. Each array comes with its numbers an item, and `effort` is
+/// the whole work in additions.
+#[inline]
+pub(crate) fn in_ranges<const N: usize>(
+    len: usize,
+    arrays: [(&mut [f64], usize); N],
+    threads: usize,
+    effort: usize,
+    work: impl Fn(Range<usize>, [&mut [f64]; N]) + Sync,
+) {
+    let count = (effort / LEAST_NUMBERS).min(threads * BLOCKS_PER_THREAD).min(len);
+    if threads > 1 && count > 1 {
+        halve(0..len, arrays, count, &work);
+    } else {
+        work(0..len, arrays.map(|(numbers, each)| &mut numbers[..len * each]));
+    }
+}
+
+type Work<'a, const N: usize> = dyn Fn(Range<usize>, [&mut [f64]; N]) + Sync + 'a;
+
+fn halve<const N: usize>(
+    items: Range<usize>,
+    mut arrays: [(&mut [f64], usize); N],
+    count: usize,
+    work: &Work<N>,
+) {
+    if count == 1 {
+        return work(items.clone(), arrays.map(|(all, each)| &mut all[..items.len() * each]));
+    }
+    let (early, middle) = (count / 2, items.start + items.len() * (count / 2) / count);
+    let firsts = arrays.each_mut().map(|(numbers, each)| {
+        let (first, rest) = std::mem::take(numbers).split_at_mut((middle - items.start) * *each);
+        *numbers = rest;
+        (first, *each)
+    });
+    rayon::join(
+        || halve(items.start..middle, firsts, early, work),
+        || halve(middle..items.end, arrays, count - early, work),
+    );
+}
+
+/// [`in_ranges`] of agents, with their padded rows. `effort` is the work on each number of the first.
+#[inline]
+pub(crate) fn in_blocks<const N: usize>(
+    rows: [&mut Rows; N],
+    threads: usize,
+    effort: usize,
+    work: impl Fn(Range<usize>, [&mut [f64]; N]) + Sync,
+) {
+    let (len, effort) = (rows[0].len(), rows[0].padded().len().saturating_mul(effort));
+    let arrays = rows.map(|rows| {
+        let stride = rows.stride();
+        (rows.padded_mut(), stride)
+    });
+    in_ranges(len, arrays, threads, effort, work);
+}
+
 /// rows ← rule(rows, other) for each number, on up to `threads` threads.
 pub(crate) fn combine(
     rows: &mut Rows,
@@ -61,7 +119,10 @@ pub(crate) fn combine(
     threads: usize,
     rule: impl Fn(f64, f64) -> f64 + Sync,
 ) {
-    let apply = |own: &mut [f64], other: &[f64]| {
+    let (numbers, other) = (rows.padded_mut(), other.padded());
+    let len = numbers.len();
+    in_ranges(len / LANES, [(numbers, LANES)], threads, len, |lines, [own]| {
+        let other = &other[lines.start * LANES..];
         pfd_core::simd::dispatch(
             #[inline(always)]
             || {
@@ -70,11 +131,32 @@ pub(crate) fn combine(
                 }
             },
         );
-    };
-    match Blocks::of(rows, threads, 1) {
-        None => apply(rows.padded_mut(), other.padded()),
-        Some(blocks) => blocks
-            .of_mut(rows)
-            .for_each(|(agents, own)| apply(own, &other.padded()[agents.start * other.stride()..])),
-    }
+    });
+}
+
+/// Each number of an agent's row ← rule(that number, the agent's factor). The padding stays zero.
+pub(crate) fn scale(
+    rows: &mut Rows,
+    factors: &[f64],
+    threads: usize,
+    rule: impl Fn(f64, f64) -> f64 + Sync,
+) {
+    let (stride, width) = (rows.stride(), rows.width());
+    in_blocks([rows], threads, 1, |agents, [numbers]| {
+        let factors = &factors[agents];
+        pfd_core::simd::dispatch(
+            #[inline(always)]
+            || {
+                if width == 1 {
+                    for (value, &factor) in numbers.iter_mut().zip(factors) {
+                        *value = rule(*value, factor);
+                    }
+                    return;
+                }
+                for (row, &factor) in numbers.chunks_exact_mut(stride).zip(factors) {
+                    row[..width].iter_mut().for_each(|value| *value = rule(*value, factor));
+                }
+            },
+        );
+    });
 }

@@ -1,14 +1,16 @@
 //! What each agent makes of its gradient before the update takes it.
 
 use pfd_core::Rows;
-use pfd_core::kernel::PaddedMut;
 use pfd_core::simd::dispatch;
 
 use crate::Error;
+use crate::blocks::in_blocks;
 
 /// Adam's β₂ and ε (Kingma and Ba, 2015).
 const SQUARES_KEPT: f64 = 0.999;
 const EPSILON: f64 = 1e-8;
+/// The work of Adam on one number, with its root and its division, relative to one addition.
+const ADAM_EFFORT: usize = 4;
 
 /// A direction in the place of G. An agent who sleeps keeps its memory as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -63,11 +65,27 @@ impl Optimizer {
 
     /// Replaces the gradient of each agent who is awake.
     #[inline]
-    pub(crate) fn apply(self, activity: Option<&[f64]>, gradient: &mut Rows, memory: &mut [Rows]) {
+    pub(crate) fn apply(
+        self,
+        activity: Option<&[f64]>,
+        gradient: &mut Rows,
+        memory: &mut [Rows],
+        threads: usize,
+    ) {
+        let stride = gradient.stride();
         match (self, memory) {
-            (Self::Momentum(beta), [sums]) => momentum(beta, activity, gradient, sums),
+            (Self::Momentum(beta), [sums]) => {
+                in_blocks([gradient, sums], threads, 1, |agents, rows| {
+                    momentum(beta, activity.map(|all| &all[agents]), stride, rows)
+                });
+            }
             (Self::Adam(beta), [means, squares, weights]) => {
-                adam(beta, activity, gradient, [means, squares, weights])
+                in_blocks(
+                    [gradient, means, squares, weights],
+                    threads,
+                    ADAM_EFFORT,
+                    |agents, rows| adam(beta, activity.map(|all| &all[agents]), stride, rows),
+                );
             }
             _ => {}
         }
@@ -78,17 +96,14 @@ fn is_awake(activity: Option<&[f64]>, agent: usize) -> bool {
     activity.is_none_or(|activity| activity[agent] > 0.0)
 }
 
-fn momentum(beta: f64, activity: Option<&[f64]>, gradient: &mut Rows, sums: &mut Rows) {
+fn momentum(beta: f64, activity: Option<&[f64]>, stride: usize, [gradient, sums]: [&mut [f64]; 2]) {
     // Where all are awake, their rows are one long one.
-    let (rows, length) = match activity {
-        Some(_) => (gradient.len(), gradient.stride()),
-        None => (1, gradient.padded().len().max(1)),
-    };
-    let pairs = gradient.padded_mut().chunks_mut(length).zip(sums.padded_mut().chunks_mut(length));
+    let length = if activity.is_some() { stride } else { gradient.len().max(1) };
+    let pairs = gradient.chunks_mut(length).zip(sums.chunks_mut(length));
     dispatch(
         #[inline(always)]
         || {
-            for (agent, (gradient, sums)) in pairs.take(rows).enumerate() {
+            for (agent, (gradient, sums)) in pairs.enumerate() {
                 if is_awake(activity, agent) {
                     for (gradient, sum) in gradient.iter_mut().zip(sums) {
                         *sum = beta * *sum + *gradient;
@@ -100,11 +115,11 @@ fn momentum(beta: f64, activity: Option<&[f64]>, gradient: &mut Rows, sums: &mut
     );
 }
 
-fn adam(beta: f64, activity: Option<&[f64]>, gradient: &mut Rows, memory: [&mut Rows; 3]) {
-    let ([means, squares, weights], stride) = (memory, gradient.stride());
+fn adam(beta: f64, activity: Option<&[f64]>, stride: usize, rows: [&mut [f64]; 4]) {
+    let [gradient, means, squares, weights] = rows;
     let [gradient, means, squares] =
-        [gradient, means, squares].map(|rows| rows.padded_mut().chunks_exact_mut(stride));
-    let rows = gradient.zip(means.zip(squares)).zip(weights.iter_mut());
+        [gradient, means, squares].map(|numbers| numbers.chunks_exact_mut(stride));
+    let rows = gradient.zip(means.zip(squares)).zip(weights.chunks_exact_mut(Rows::stride_for(2)));
     dispatch(
         #[inline(always)]
         || {

@@ -3,10 +3,12 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
-use pfd_algo::gradient::Sampled;
-use pfd_algo::mixer::{Changing, Communicator, Directed, Faults, Fixed, Halo, Mixer, Outage};
-use pfd_algo::update::{ExactDiffusion, GradientTracking, PushDiging, PushSum};
-use pfd_algo::{Costs, Learner, Simulation, Step};
+use pfd_algo::gradient::{Exact, Sampled};
+use pfd_algo::mixer::{
+    Changing, Communicator, Directed, Faults, Fixed, Halo, Mixer, Outage, Server,
+};
+use pfd_algo::update::{Choco, ExactDiffusion, GradientTracking, PushDiging, PushSum, StepThenMix};
+use pfd_algo::{Compressor, Costs, Learner, Optimizer, Simulation, Step};
 use pfd_core::random::{Key, normal};
 use pfd_core::{GaussianMean, GaussianPopulation, Link, Problem, Rows, Sensitivities};
 use pfd_datasets::{Dataset, Examples, Response, Shards, Strategic};
@@ -74,6 +76,65 @@ fn threads_change_no_bit() {
             });
             assert!(one == three && one == eight);
         }
+    }
+}
+
+/// The outcomes of a learner on one thread, on three and on eight, which must be the same.
+fn assert_alike<'a>(name: &str, learner: impl Fn() -> Learner<'a> + Sync) -> Vec<f64> {
+    let [one, three, eight] = [1, 3, 8].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| outcome(Simulation::new(learner().build().unwrap()).parallel(), 4))
+    });
+    assert!(one == three && one == eight, "{name}");
+    one.0
+}
+
+#[test]
+fn threads_change_no_bit_of_servers_changing_graphs_full_batches_or_optimizers() {
+    for (agents, dimension) in [(33_001, 1), (4201, 3), (7, 9001)] {
+        let sensitivities = Sensitivities::spread(0.5, 0.6, agents).unwrap();
+        let population = GaussianPopulation::new(&[1.0], &sensitivities, 2.0, dimension).unwrap();
+        let (problem, step) = (&GaussianMean::new(population), Step::Constant(0.05));
+        let over =
+            |mixer: Box<dyn Mixer>| Learner::new(Sampled::new(problem, 1).unwrap(), mixer, step);
+        let weigh = |network| Weights::new(&network, Rule::default()).unwrap();
+        let [ring, star] =
+            [Topology::Ring, Topology::Star].map(|it| weigh(Network::new(it, agents).unwrap()));
+        let hops = [1, 3].map(|hop| {
+            let arcs = (0..agents).map(|i| (i, (i + hop) % agents)).chain([(0, 5)]);
+            weigh(Network::from_directed_edges(agents, arcs).unwrap())
+        });
+        let shares = hops.each_ref().map(Weights::shares);
+        let outages = vec![Outage { agents: vec![0, 5], iterations: 2..=3, asleep: true }];
+        let faults = || Faults { link_failure: 0.3, sleep: 0.1, outages: outages.clone() };
+        let changing = || over(Changing::sequence(&[&ring, &star], faults()).unwrap().into());
+        let pushing = || over(Directed::pushing(&shares.each_ref(), faults()).unwrap().into());
+
+        assert_alike("momentum", || changing().optimizer(Optimizer::Momentum(0.5)));
+        assert_alike("adam", || changing().optimizer(Optimizer::ADAM));
+        assert_alike("gossip", || over(Changing::gossip(&ring, faults()).unwrap().into()));
+        assert_alike("directed", || {
+            over(Directed::averaging(&hops.each_ref(), faults()).unwrap().into())
+        });
+        assert_alike("push-sum", || pushing().update(PushSum));
+        assert_alike("push-diging", || pushing().update(PushDiging));
+        assert_alike("federated", || {
+            over(Server::new(agents, 2, 0.5).unwrap().into()).update(StepThenMix)
+        });
+        for q in
+            [Compressor::TopK(dimension.div_ceil(3)), Compressor::RandomK(1), Compressor::Qsgd(4)]
+        {
+            let choco = Choco::new(q, 0.1, dimension).unwrap();
+            assert_alike("choco", || over(Fixed::new(&ring).into()).update(choco));
+        }
+
+        // With exact gradients, a server's θ ← θ − γ((1 − ε_avg)θ − 1) from 0.
+        let server = || Server::new(agents, 1, 1.0).unwrap();
+        let ends = assert_alike("full", || {
+            Learner::new(Exact(problem), server(), step).update(StepThenMix)
+        });
+        let expected = 2.0 * (1.0 - 0.975f64.powi(4));
+        assert!(ends.iter().all(|theta| (theta - expected).abs() < 1e-12));
     }
 }
 

@@ -3,6 +3,7 @@
 use pfd_core::random::Key;
 use pfd_core::{Bounds, Rows};
 
+use crate::blocks::scale;
 use crate::deployment::Deployment;
 use crate::gradient::Effort;
 use crate::mixer::Mixer;
@@ -124,8 +125,10 @@ impl<'a> Agents<'a> {
     ) -> Result<Costs, Error> {
         let Self { rules, theta, gradient, optimizer_memory, update_memory, .. } = self;
         mixer.begin(round);
-        rules.optimizer.apply(mixer.activity(), gradient, optimizer_memory);
-        let awake = mixer.activity().map_or(theta.len(), |activity| weigh(gradient, activity));
+        rules.optimizer.apply(mixer.activity(), gradient, optimizer_memory, round.threads);
+        let awake = mixer
+            .activity()
+            .map_or(theta.len(), |activity| weigh(gradient, activity, round.threads));
         rules.update.apply(round, mixer, gradient, theta, update_memory);
         let sent = rules.function.as_mut().map(|function| function.apply(round, gradient, theta));
         let sent = sent.transpose()?.unwrap_or_default();
@@ -156,9 +159,7 @@ impl<'a> Agents<'a> {
 }
 
 /// Scales each agent's gradient by its activity, and counts those who are awake.
-fn weigh(gradient: &mut Rows, activity: &[f64]) -> usize {
-    for (gradient, activity) in gradient.iter_mut().zip(activity) {
-        gradient.iter_mut().for_each(|value| *value *= activity);
-    }
+fn weigh(gradient: &mut Rows, activity: &[f64], threads: usize) -> usize {
+    scale(gradient, activity, threads, |value, activity| value * activity);
     activity.iter().filter(|&&activity| activity > 0.0).count()
 }

@@ -4,15 +4,16 @@
 //! a missing link's weight stays on the diagonal, so every round's W is symmetric and doubly stochastic.
 
 use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pfd_core::Rows;
-use pfd_core::kernel::PaddedMut;
 use pfd_core::random::{Key, index, uniform};
 use pfd_graph::Weights;
 
+use super::incidence::{DRAW_EFFORT, Entry, Incidence, decide_links};
 use super::remote::Partial;
-use super::{Alone, Communicator, Mixer, Remote, share};
+use super::{Communicator, Mixer, Remote, share};
+use crate::blocks::{combine, in_ranges};
 use crate::{Error, Round};
 
 // The children of a round's key, one for each kind of draw.
@@ -58,19 +59,25 @@ impl Faults {
     pub(super) fn wake(
         &self,
         slots: &[u32],
-        iteration: u64,
+        round: &Round,
         key: Key,
         activity: &mut [f64],
         reachable: &mut [bool],
     ) {
         let Self { sleep, ref outages, .. } = *self;
-        for (&agent, (activity, reachable)) in
-            slots.iter().zip(activity.iter_mut().zip(&mut *reachable))
-        {
-            *reachable = sleep == 0.0 || uniform(&mut key.stream(agent as usize)) >= sleep;
-            *activity = f64::from(*reachable);
+        if sleep == 0.0 {
+            activity.fill(1.0);
+            reachable.fill(true);
+        } else {
+            let (len, effort) = (slots.len(), DRAW_EFFORT * slots.len());
+            in_ranges(len, [(&mut *activity, 1)], round.threads, effort, |range, [activity]| {
+                for (&agent, activity) in slots[range].iter().zip(activity) {
+                    *activity = f64::from(uniform(&mut key.stream(agent as usize)) >= sleep);
+                }
+            });
+            reachable.iter_mut().zip(&*activity).for_each(|(talks, &awake)| *talks = awake > 0.0);
         }
-        for outage in outages.iter().filter(|outage| outage.iterations.contains(&iteration)) {
+        for outage in outages.iter().filter(|outage| outage.iterations.contains(&round.iteration)) {
             for &agent in &outage.agents {
                 reachable[agent] = false;
                 activity[agent] *= f64::from(!outage.asleep);
@@ -116,8 +123,16 @@ pub struct Changing {
     own: usize,
     /// Its outages give agents by their positions in `slots`.
     faults: Faults,
-    /// The links that are up in this round.
-    live: Vec<Edge>,
+    /// Each graph by its agents, from when it is first used.
+    incidences: Arc<[OnceLock<Incidence>]>,
+    /// This round's graph.
+    turn: usize,
+    /// Under gossip, this round's link.
+    pair: Edge,
+    /// The weight of each link that this round offers, and 0 if it is down.
+    live: Vec<f64>,
+    messages: u64,
+    threads: usize,
     /// The factor on each slot's gradient in this round; 0 if it does not step.
     activity: Vec<f64>,
     /// Whether each slot talks in this round.
@@ -142,7 +157,12 @@ impl Changing {
 
     fn new(graphs: Arc<[Vec<Edge>]>, slots: Arc<[u32]>, own: usize, faults: Faults) -> Self {
         Self {
-            live: Vec::with_capacity(graphs.iter().map(Vec::len).max().unwrap_or(0)),
+            incidences: graphs.iter().map(|_| OnceLock::new()).collect(),
+            turn: 0,
+            pair: Edge { ends: [0; 2], weight: 0.0 },
+            live: Vec::new(),
+            messages: 0,
+            threads: 1,
             activity: vec![1.0; slots.len()],
             reachable: vec![true; slots.len()],
             gossip: None,
@@ -239,14 +259,14 @@ impl Mixer for Changing {
     fn begin(&mut self, round: &Round) {
         let key = round.network_key.child(round.iteration);
         let Self { faults, slots, activity, reachable, .. } = self;
-        faults.wake(slots, round.iteration, key.child(SLEEP), activity, reachable);
-        let turn = (round.iteration - 1) % self.graphs.len() as u64;
-        let mut offered = &self.graphs[turn as usize][..];
-        let pair;
+        faults.wake(slots, round, key.child(SLEEP), activity, reachable);
+        self.threads = round.threads;
+        self.turn = ((round.iteration - 1) % self.graphs.len() as u64) as usize;
+        let mut offered = &self.graphs[self.turn][..];
         if let Some(factors) = &self.gossip {
             let chosen = offered[index(&mut key.child(GOSSIP).stream(0), offered.len())];
-            pair = [Edge { weight: 0.5, ..chosen }];
-            offered = &pair;
+            self.pair = Edge { weight: 0.5, ..chosen };
+            offered = std::slice::from_ref(&self.pair);
             let woken = chosen.ends().map(|end| (end, self.activity[end] * factors[end]));
             self.activity.fill(0.0);
             for (agent, factor) in woken {
@@ -255,13 +275,18 @@ impl Mixer for Changing {
         }
         let failures = key.child(FAILURES);
         let chance = self.faults.link_failure;
-        let is_up = |link: &&Edge| {
+        let (slots, reachable, own) = (&self.slots[..], &self.reachable[..], self.own);
+        self.messages = decide_links(offered, &mut self.live, round.threads, |link| {
             let [i, j] = link.ends();
-            let mut stream = failures.child(self.slots[i].into()).stream(self.slots[j] as usize);
-            self.reachable[i] & self.reachable[j] & (uniform(&mut stream) >= chance)
-        };
-        self.live.clear();
-        self.live.extend(offered.iter().filter(is_up));
+            let holds = chance == 0.0
+                || uniform(&mut failures.child(slots[i].into()).stream(slots[j] as usize))
+                    >= chance;
+            (
+                reachable[i] & reachable[j] & holds,
+                link.weight,
+                u64::from(i < own) + u64::from(j < own),
+            )
+        });
     }
 
     fn activity(&self) -> Option<&[f64]> {
@@ -271,8 +296,7 @@ impl Mixer for Changing {
     }
 
     fn messages(&self) -> u64 {
-        let senders = self.live.iter().flat_map(Edge::ends);
-        senders.filter(|&sender| sender < self.own).count() as u64
+        self.messages
     }
 
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
@@ -282,27 +306,28 @@ impl Mixer for Changing {
 
 impl Partial for Changing {
     fn mix_part(&mut self, values: &Rows, ghosts: &Rows, step: f64, out: &mut Rows) {
-        Alone(self.own).mix(values, step, out);
-        let stride = values.stride();
-        let out = out.padded_mut();
-        let row = |slot: usize| match slot.checked_sub(self.own) {
-            None => &values.padded()[slot * stride..][..stride],
-            Some(ghost) => &ghosts.padded()[ghost * stride..][..stride],
-        };
-        pfd_core::simd::dispatch(
-            #[inline(always)]
-            || {
-                for &Edge { ends: [i, j], weight } in &self.live {
-                    for (to, from) in [(i as usize, j as usize), (j as usize, i as usize)] {
-                        if to < self.own {
-                            let pairs = row(to).iter().zip(row(from));
-                            for (out, (own, other)) in out[to * stride..].iter_mut().zip(pairs) {
-                                *out += weight * (other - own);
-                            }
-                        }
-                    }
+        let live = &self.live[..];
+        if self.gossip.is_none() && !live.is_empty() {
+            let incidence = self.incidences[self.turn].get_or_init(|| {
+                let links = self.graphs[self.turn].iter().map(|link| link.ends).enumerate();
+                Incidence::new(self.own, links.flat_map(|(at, [i, j])| [(at, i, j), (at, j, i)]))
+            });
+            let weight = |_, entry: Entry| live[entry.link as usize];
+            let task = ([values, ghosts], step, out);
+            return incidence.mix(task, self.threads, |_| 1.0, weight, |own, other| other - own);
+        }
+        combine(out, values, self.threads, |direction, value| value - step * direction);
+        if let &[weight] = live
+            && weight != 0.0
+        {
+            let [i, j] = self.pair.ends();
+            for (to, from) in [(i, j), (j, i)] {
+                for (out, (own, other)) in
+                    out[to].iter_mut().zip(values[to].iter().zip(&values[from]))
+                {
+                    *out += weight * (other - own);
                 }
-            },
-        );
+            }
+        }
     }
 }

@@ -4,16 +4,17 @@
 //! rows sum to 1. Where they push it is the sender, so that columns do.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pfd_core::Rows;
-use pfd_core::kernel::PaddedMut;
 use pfd_core::random::uniform;
 use pfd_graph::Weights;
 
 use super::changing::{FAILURES, SLEEP, check_graphs};
+use super::incidence::{DRAW_EFFORT, Entry, Incidence, decide_links};
 use super::remote::Partial;
 use super::{Communicator, Faults, Mixer, Remote, share};
+use crate::blocks::in_ranges;
 use crate::{Error, Round};
 
 /// Its ends are positions in [`Directed::slots`].
@@ -29,6 +30,33 @@ struct Graph {
     links: Vec<Link>,
     /// Whether the live links get equal weights. If not, a lost one's weight stays on the diagonal.
     is_even: bool,
+    /// The links by their receivers and by their senders, from when they are first used.
+    incidences: [OnceLock<Incidence>; 2],
+}
+
+impl Graph {
+    fn new(links: Vec<Link>, is_even: bool) -> Self {
+        Self { links, is_even, incidences: Default::default() }
+    }
+
+    fn incidence(&self, slots: usize, of_senders: bool) -> &Incidence {
+        self.incidences[usize::from(of_senders)].get_or_init(|| {
+            let ends = self.links.iter().enumerate().map(|(at, &Link { from, to, .. })| {
+                if of_senders { (at, from, to) } else { (at, to, from) }
+            });
+            Incidence::new(slots, ends)
+        })
+    }
+}
+
+/// What is drawn for one round.
+#[derive(Clone, Debug, Default)]
+struct Live {
+    graph: usize,
+    /// For each link 0 if it is down, and else its weight, or 1 in an even graph.
+    weights: Vec<f64>,
+    messages: u64,
+    threads: usize,
 }
 
 /// A periodic sequence of directed graphs under [`Faults`]. Clones share the graphs.
@@ -44,8 +72,7 @@ pub struct Directed {
     own: usize,
     /// Its outages give agents by their positions in `slots`.
     faults: Faults,
-    /// The links that are up in this round, with this round's weights.
-    live: Vec<Link>,
+    live: Live,
     /// This round's diagonal.
     kept: Vec<f64>,
     activity: Vec<f64>,
@@ -76,7 +103,7 @@ impl Directed {
                 let (from, to) = if pushes { (row, column) } else { (column, row) };
                 Link { from: from as u32, to: to as u32, weight: weights.get(row, column) }
             };
-            Graph { links: weights.arcs().map(link).collect(), is_even: weights.is_even() }
+            Graph::new(weights.arcs().map(link).collect(), weights.is_even())
         };
         Ok(Self {
             graphs: graphs.iter().map(graph).collect(),
@@ -85,7 +112,7 @@ impl Directed {
             slots: (0..agents as u32).collect(),
             own: agents,
             faults,
-            live: Vec::new(),
+            live: Live::default(),
             kept: vec![1.0; agents],
             activity: vec![1.0; agents],
             reachable: vec![true; agents],
@@ -129,9 +156,8 @@ impl Directed {
             let local = Link { from: slot(from)? as u32, to: slot(to)? as u32, ..*link };
             matters([from, to]).then_some(local)
         };
-        let graph = |graph: &Graph| Graph {
-            links: graph.links.iter().filter_map(local).collect(),
-            is_even: graph.is_even,
+        let graph = |graph: &Graph| {
+            Graph::new(graph.links.iter().filter_map(local).collect(), graph.is_even)
         };
         let agents = own.clone().chain(ghosts.iter().chain(&far).copied());
         let slots: Arc<[u32]> = agents.map(|agent| agent as u32).collect();
@@ -141,7 +167,7 @@ impl Directed {
             fails_both_ways: self.fails_both_ways,
             own: own.len(),
             faults: self.faults.in_slots(slot),
-            live: Vec::new(),
+            live: Live::default(),
             kept: vec![1.0; slots.len()],
             activity: vec![1.0; slots.len()],
             reachable: vec![true; slots.len()],
@@ -158,10 +184,12 @@ impl Mixer for Directed {
     fn begin(&mut self, round: &Round) {
         let Self { faults, slots, activity, reachable, live, kept, .. } = self;
         let key = round.network_key.child(round.iteration);
-        faults.wake(slots, round.iteration, key.child(SLEEP), activity, reachable);
-        let graph = &self.graphs[((round.iteration - 1) % self.graphs.len() as u64) as usize];
+        faults.wake(slots, round, key.child(SLEEP), activity, reachable);
+        live.threads = round.threads;
+        live.graph = ((round.iteration - 1) % self.graphs.len() as u64) as usize;
+        let graph = &self.graphs[live.graph];
         let (failures, chance) = (key.child(FAILURES), faults.link_failure);
-        let is_up = |link: &&Link| {
+        live.messages = decide_links(&graph.links, &mut live.weights, round.threads, |link| {
             let [from, to] = [link.from as usize, link.to as usize];
             let (mut i, mut j) = (slots[from], slots[to]);
             if self.fails_both_ways {
@@ -169,20 +197,21 @@ impl Mixer for Directed {
             }
             let holds = chance == 0.0
                 || uniform(&mut failures.child(i.into()).stream(j as usize)) >= chance;
-            reachable[from] & reachable[to] & holds
-        };
-        live.clear();
-        live.extend(graph.links.iter().filter(is_up));
+            let weight = if graph.is_even { 1.0 } else { link.weight };
+            (reachable[from] & reachable[to] & holds, weight, u64::from(from < self.own))
+        });
 
-        let keeper = |link: &Link| if self.pushes { link.from as usize } else { link.to as usize };
-        kept.fill(1.0);
-        if graph.is_even {
-            live.iter().for_each(|link| kept[keeper(link)] += 1.0);
-            kept.iter_mut().for_each(|parts| *parts = parts.recip());
-            live.iter_mut().for_each(|link| link.weight = kept[keeper(link)]);
-        } else {
-            live.iter().for_each(|link| kept[keeper(link)] -= link.weight);
-        }
+        let (keepers, weights) = (graph.incidence(slots.len(), self.pushes), &live.weights[..]);
+        let effort = DRAW_EFFORT * (slots.len() + weights.len());
+        in_ranges(slots.len(), [(kept, 1)], round.threads, effort, |slots, [kept]| {
+            for (slot, kept) in slots.zip(kept) {
+                let weights = keepers.of(slot).iter().map(|entry| weights[entry.link as usize]);
+                *kept = match graph.is_even {
+                    true => weights.fold(1.0, |parts, part| parts + part).recip(),
+                    false => weights.fold(1.0, |rest, weight| rest - weight),
+                };
+            }
+        });
     }
 
     fn activity(&self) -> Option<&[f64]> {
@@ -191,7 +220,7 @@ impl Mixer for Directed {
     }
 
     fn messages(&self) -> u64 {
-        self.live.iter().filter(|link| (link.from as usize) < self.own).count() as u64
+        self.live.messages
     }
 
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
@@ -201,26 +230,15 @@ impl Mixer for Directed {
 
 impl Partial for Directed {
     fn mix_part(&mut self, values: &Rows, ghosts: &Rows, step: f64, out: &mut Rows) {
-        let (stride, out) = (values.stride(), out.padded_mut());
-        let row = |slot: usize| match slot.checked_sub(self.own) {
-            None => &values.padded()[slot * stride..][..stride],
-            Some(ghost) => &ghosts.padded()[ghost * stride..][..stride],
+        let (graph, live, kept) =
+            (&self.graphs[self.live.graph], &self.live.weights[..], &self.kept[..]);
+        let weight = |agent: usize, Entry { link, other }| {
+            let keeper = if self.pushes { other as usize } else { agent };
+            // No link is up before the first round.
+            let weight = live.get(link as usize).copied().unwrap_or(0.0);
+            if graph.is_even { weight * kept[keeper] } else { weight }
         };
-        pfd_core::simd::dispatch(
-            #[inline(always)]
-            || {
-                for (agent, kept) in self.kept[..self.own].iter().enumerate() {
-                    for (out, own) in out[agent * stride..].iter_mut().zip(row(agent)) {
-                        *out = kept * own - step * *out;
-                    }
-                }
-                for link in self.live.iter().filter(|link| (link.to as usize) < self.own) {
-                    let sums = out[link.to as usize * stride..].iter_mut();
-                    for (out, other) in sums.zip(row(link.from as usize)) {
-                        *out += link.weight * other;
-                    }
-                }
-            },
-        );
+        let (receivers, task) = (graph.incidence(kept.len(), false), ([values, ghosts], step, out));
+        receivers.mix(task, self.live.threads, |agent| kept[agent], weight, |_, other| other);
     }
 }

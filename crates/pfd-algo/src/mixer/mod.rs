@@ -3,6 +3,7 @@
 mod changing;
 mod directed;
 mod fixed;
+mod incidence;
 mod remote;
 mod server;
 

@@ -1,11 +1,17 @@
 //! Averaging through a server (after McMahan and others, 2017, who weigh agents by their rows).
 
 use pfd_core::Rows;
+use pfd_core::kernel::LANES;
 use pfd_core::random::index;
+use pfd_core::simd::dispatch;
 use pfd_core::vector::{add_scaled, scaled};
 
-use super::{Alone, Mixer};
+use super::Mixer;
+use crate::blocks::{combine, in_blocks, in_ranges};
 use crate::{Error, Round};
+
+/// The agents in one partial sum. It is fixed, so that neither threads nor the width change the order of the sum.
+const GROUP: usize = 256;
 
 /// After every `local_steps` iterations, all agents get the mean over those who took part.
 #[derive(Clone, Debug)]
@@ -19,7 +25,9 @@ pub struct Server {
     /// The round that `activity` is for.
     drawn: Option<u64>,
     averages: bool,
-    mean: Vec<f64>,
+    /// The padded sum of each group of agents.
+    sums: Vec<f64>,
+    threads: usize,
 }
 
 impl Server {
@@ -41,7 +49,8 @@ impl Server {
             weights: None,
             drawn: None,
             averages: false,
-            mean: Vec::new(),
+            sums: Vec::new(),
+            threads: 1,
         })
     }
 
@@ -53,6 +62,35 @@ impl Server {
         let factors = scaled(weights.len() as f64 / weights.iter().sum::<f64>(), weights);
         Ok(Self { weights: Some(factors), ..Self::new(weights.len(), local_steps, 1.0)? })
     }
+
+    /// Fills `sums`. Threads share out the groups, and the columns too, since a few agents may have long rows.
+    fn sum_groups(&mut self, values: &Rows) {
+        let (stride, factors) = (values.stride(), self.weights.as_ref().unwrap_or(&self.activity));
+        let (line, values) = (stride.min(LANES), values.padded());
+        self.sums.clear();
+        self.sums.resize(factors.len().div_ceil(GROUP) * stride, 0.0);
+        let (lines, sums) = (self.sums.len() / line, [(&mut self.sums[..], line)]);
+        in_ranges(lines, sums, self.threads, values.len(), |lines, [mut rest]| {
+            let (mut group, mut column) =
+                (lines.start * line / stride, lines.start * line % stride);
+            while let Some(sums) = rest.split_off_mut(..rest.len().min(stride - column).max(1)) {
+                let factors = factors[group * GROUP..].iter().take(GROUP);
+                let rows = values[group * GROUP * stride..].chunks_exact(stride).zip(factors);
+                dispatch(
+                    #[inline(always)]
+                    || match sums {
+                        [sum] => *sum = rows.fold(0.0, |sum, (row, factor)| sum + factor * row[0]),
+                        _ => {
+                            for (row, &factor) in rows {
+                                add_scaled(sums, factor, &row[column..]);
+                            }
+                        }
+                    },
+                );
+                (group, column) = (group + 1, 0);
+            }
+        });
+    }
 }
 
 impl Mixer for Server {
@@ -61,6 +99,7 @@ impl Mixer for Server {
     }
 
     fn begin(&mut self, round: &Round) {
+        self.threads = round.threads;
         self.averages = round.iteration.is_multiple_of(self.local_steps);
         let period = (round.iteration - 1) / self.local_steps;
         if self.participants < self.agents() && self.drawn.replace(period) != Some(period) {
@@ -84,19 +123,28 @@ impl Mixer for Server {
 
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
         if !self.averages {
-            return Alone(self.agents()).mix(values, step, out);
+            return combine(out, values, self.threads, |direction, value| value - step * direction);
         }
-        self.mean.clear();
-        self.mean.resize(values.width(), 0.0);
-        values
-            .iter()
-            .zip(self.weights.as_ref().unwrap_or(&self.activity))
-            .for_each(|(row, &factor)| add_scaled(&mut self.mean, factor, row));
-        self.mean.iter_mut().for_each(|sum| *sum /= self.participants as f64);
-        for row in out.iter_mut() {
-            row.iter_mut()
-                .zip(&self.mean)
-                .for_each(|(direction, mean)| *direction = mean - step * *direction);
-        }
+        self.sum_groups(values);
+        let stride = values.stride();
+        let Some((mean, others)) = self.sums.split_at_mut_checked(stride) else { return };
+        others.chunks_exact(stride).for_each(|sums| add_scaled(mean, 1.0, sums));
+        mean.iter_mut().for_each(|sum| *sum /= self.participants as f64);
+        let mean = &*mean;
+        in_blocks([out], self.threads, 1, |_, [out]| {
+            dispatch(
+                #[inline(always)]
+                || match *mean {
+                    [mean] => out.iter_mut().for_each(|out| *out = mean - step * *out),
+                    _ => {
+                        for row in out.chunks_exact_mut(stride) {
+                            for (out, mean) in row.iter_mut().zip(mean) {
+                                *out = mean - step * *out;
+                            }
+                        }
+                    }
+                },
+            );
+        });
     }
 }

@@ -45,7 +45,7 @@ impl Update for PushDiging {
         swap(tracker, old);
         swap(old, gradient);
 
-        let denominators = Denominators::of(rest);
+        let denominators = Denominators::of(rest, round.threads);
         denominators.multiply(theta);
         combine(theta, tracker, round.threads, |u, tracker| u - round.step * tracker);
         mixer.mix(theta, 0.0, gradient);

@@ -3,9 +3,9 @@
 use std::mem::swap;
 
 use pfd_core::Rows;
-use pfd_core::kernel::PaddedMut;
 
 use super::Update;
+use crate::blocks::scale;
 use crate::mixer::Mixer;
 use crate::{Costs, Round};
 
@@ -33,7 +33,7 @@ impl Update for PushSum {
         theta: &mut Rows,
         memory: &mut [Rows],
     ) {
-        let denominators = Denominators::of(memory);
+        let denominators = Denominators::of(memory, round.threads);
         denominators.multiply(theta);
         mixer.mix(theta, round.step, gradient);
         swap(theta, gradient);
@@ -45,6 +45,7 @@ impl Update for PushSum {
 pub(super) struct Denominators<'a> {
     current: &'a mut Rows,
     spare: &'a mut Rows,
+    threads: usize,
 }
 
 impl<'a> Denominators<'a> {
@@ -52,34 +53,20 @@ impl<'a> Denominators<'a> {
         vec![Rows::repeat(&[1.0], start.len()); 2]
     }
 
-    pub fn of(memory: &'a mut [Rows]) -> Self {
+    pub fn of(memory: &'a mut [Rows], threads: usize) -> Self {
         let [current, spare] = memory else { unreachable!("the memory is the one asked for") };
-        Self { current, spare }
+        Self { current, spare, threads }
     }
 
     /// From θ to u.
     pub fn multiply(&self, theta: &mut Rows) {
-        self.scale(theta, |theta, v| theta * v);
+        scale(theta, self.current.padded(), self.threads, |theta, v| theta * v);
     }
 
     /// v ← Av, and then from u to θ.
     pub fn mix_and_divide(self, mixer: &mut dyn Mixer, u: &mut Rows) {
         mixer.mix(self.current, 0.0, self.spare);
         swap(self.current, self.spare);
-        self.scale(u, |u, v| u / v);
-    }
-
-    fn scale(&self, rows: &mut Rows, rule: impl Fn(f64, f64) -> f64) {
-        let (stride, width) = (rows.stride(), rows.width());
-        // The padding after the last agent has no v, and must stay zero.
-        let each = self.current.padded().iter().step_by(self.current.stride()).take(rows.len());
-        pfd_core::simd::dispatch(
-            #[inline(always)]
-            || {
-                for (row, &v) in rows.padded_mut().chunks_exact_mut(stride).zip(each) {
-                    row[..width].iter_mut().for_each(|value| *value = rule(*value, v));
-                }
-            },
-        );
+        scale(u, self.current.padded(), self.threads, |u, v| u / v);
     }
 }
