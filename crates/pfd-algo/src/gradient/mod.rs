@@ -10,6 +10,7 @@ mod perturbation;
 mod probe;
 mod sampled;
 mod scaled;
+mod scattered;
 mod shift_fit;
 
 pub use batched_repeats::BatchedRepeats;
@@ -22,6 +23,7 @@ use pfd_core::Rows;
 pub use probe::Probe;
 pub use sampled::Sampled;
 pub use scaled::Scaled;
+pub use scattered::Scattered;
 pub(crate) use shift_fit::ShiftFit;
 
 use crate::{Error, Round};

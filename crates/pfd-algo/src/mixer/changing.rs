@@ -3,7 +3,7 @@
 //! Each round is a set of links. A link moves its two ends towards each other by its weight, and
 //! a missing link's weight stays on the diagonal, so every round's W is symmetric and doubly stochastic.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use pfd_core::Rows;
@@ -12,7 +12,7 @@ use pfd_graph::Weights;
 
 use super::incidence::{DRAW_EFFORT, Entry, Incidence, decide_links};
 use super::remote::Partial;
-use super::{Communicator, Mixer, Remote, share};
+use super::{Communicator, Mixer, Remote, Share};
 use crate::blocks::{combine, in_ranges};
 use crate::{Error, Round};
 
@@ -192,22 +192,19 @@ impl Changing {
         if self.gossip.is_some() {
             return None;
         }
-        let (part, parts) = communicator.rank_and_size();
-        let own = share(self.own, part, parts);
+        let own = communicator.share(self.own);
         let ends = self.graphs.iter().flatten().map(Edge::ends);
         let crossings = ends
             .flat_map(|[i, j]| [(i, j), (j, i)])
             .filter(|(i, j)| own.contains(i) && !own.contains(j));
-        Some(Remote::new(self.own, communicator, crossings, |ghosts| {
-            self.of_part(own.clone(), ghosts)
-        }))
+        Some(Remote::new(self.own, communicator, crossings, |ghosts| self.of_part(&own, ghosts)))
     }
 
     /// The links and outages that concern the `own` agents, whose other neighbours are `ghosts`.
-    fn of_part(&self, own: Range<usize>, ghosts: &[usize]) -> Self {
+    fn of_part(&self, own: &Share, ghosts: &[usize]) -> Self {
         let slot = |agent: usize| {
             if own.contains(&agent) {
-                Some(agent - own.start)
+                Some(own.rows_before(agent))
             } else {
                 Some(own.len() + ghosts.binary_search(&agent).ok()?)
             }
@@ -218,7 +215,7 @@ impl Changing {
             (own.contains(&i) || own.contains(&j)).then_some(Edge { ends, ..*link })
         };
         let graphs = self.graphs.iter().map(|links| links.iter().filter_map(local).collect());
-        let slots = own.clone().chain(ghosts.iter().copied()).map(|agent| agent as u32);
+        let slots = own.iter().chain(ghosts.iter().copied()).map(|agent| agent as u32);
         Self::new(graphs.collect(), slots.collect(), own.len(), self.faults.in_slots(slot))
     }
 }

@@ -3,7 +3,6 @@
 //! Only one end of a link can make up for its loss. Where agents average it is the receiver, so that
 //! rows sum to 1. Where they push it is the sender, so that columns do.
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use pfd_core::Rows;
@@ -13,7 +12,7 @@ use pfd_graph::Weights;
 use super::changing::{FAILURES, SLEEP, check_graphs};
 use super::incidence::{DRAW_EFFORT, Entry, Incidence, decide_links};
 use super::remote::Partial;
-use super::{Communicator, Faults, Mixer, Remote, share};
+use super::{Communicator, Faults, Mixer, Remote, Share};
 use crate::blocks::in_ranges;
 use crate::{Error, Round};
 
@@ -121,13 +120,12 @@ impl Directed {
 
     /// The part that the communicator's process holds.
     pub fn remote<'a>(&self, communicator: &'a dyn Communicator) -> Remote<'a, Self> {
-        let (part, parts) = communicator.rank_and_size();
-        let own = share(self.own, part, parts);
+        let own = communicator.share(self.own);
         let crossings = self
             .ends()
             .flat_map(|[i, j]| [(i, j), (j, i)])
             .filter(|(i, j)| own.contains(i) && !own.contains(j));
-        Remote::new(self.own, communicator, crossings, |ghosts| self.of_part(own.clone(), ghosts))
+        Remote::new(self.own, communicator, crossings, |ghosts| self.of_part(&own, ghosts))
     }
 
     fn ends(&self) -> impl Iterator<Item = [usize; 2]> {
@@ -136,7 +134,7 @@ impl Directed {
     }
 
     /// The links and outages that concern the `own` agents, whose other neighbours are `ghosts`.
-    fn of_part(&self, own: Range<usize>, ghosts: &[usize]) -> Self {
+    fn of_part(&self, own: &Share, ghosts: &[usize]) -> Self {
         let is_near = |agent: usize| own.contains(&agent) || ghosts.binary_search(&agent).is_ok();
         // What a neighbour pushes to this process depends on all the links that it has.
         let matters = |[from, to]: [usize; 2]| {
@@ -147,7 +145,7 @@ impl Directed {
         far.sort_unstable();
         far.dedup();
         let slot = |agent: usize| match ghosts.binary_search(&agent) {
-            _ if own.contains(&agent) => Some(agent - own.start),
+            _ if own.contains(&agent) => Some(own.rows_before(agent)),
             Ok(ghost) => Some(own.len() + ghost),
             Err(_) => Some(own.len() + ghosts.len() + far.binary_search(&agent).ok()?),
         };
@@ -159,7 +157,7 @@ impl Directed {
         let graph = |graph: &Graph| {
             Graph::new(graph.links.iter().filter_map(local).collect(), graph.is_even)
         };
-        let agents = own.clone().chain(ghosts.iter().chain(&far).copied());
+        let agents = own.iter().chain(ghosts.iter().chain(&far).copied());
         let slots: Arc<[u32]> = agents.map(|agent| agent as u32).collect();
         Self {
             graphs: self.graphs.iter().map(graph).collect(),

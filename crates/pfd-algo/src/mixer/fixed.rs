@@ -14,7 +14,7 @@ use pfd_graph::Weights;
 use rayon::iter::ParallelIterator;
 
 use super::remote::Partial;
-use super::{Communicator, Mixer, Remote, share};
+use super::{Communicator, Mixer, Remote, Share};
 use crate::Round;
 use crate::blocks::Blocks;
 
@@ -47,35 +47,33 @@ struct Tap {
 impl Fixed {
     /// Lays `weights` out for mixing.
     pub fn new(weights: &Weights) -> Self {
-        Self::of_part(weights, 0..weights.agents(), &[])
+        Self::of_part(weights, &Share::Consecutive(0..weights.agents()), &[])
     }
 
     /// The part of it that the communicator's process holds.
     pub fn remote<'a>(weights: &Weights, communicator: &'a dyn Communicator) -> Remote<'a, Self> {
-        let (part, parts) = communicator.rank_and_size();
-        let own = share(weights.agents(), part, parts);
-        let links =
-            own.clone().flat_map(|i| weights.row(i).0.iter().map(move |&j| (i, j as usize)));
+        let own = communicator.share(weights.agents());
+        let links = own.iter().flat_map(|i| weights.row(i).0.iter().map(move |&j| (i, j as usize)));
         // Two processes must agree on the rows that they swap, so an arc counts at both of its ends.
         let sent = weights.is_directed().then(|| weights.arcs()).into_iter().flatten();
         Remote::new(
             weights.agents(),
             communicator,
             links.chain(sent).filter(|(i, j)| own.contains(i) && !own.contains(j)),
-            |ghosts| Self::of_part(weights, own.clone(), ghosts),
+            |ghosts| Self::of_part(weights, &own, ghosts),
         )
     }
 
-    fn of_part(weights: &Weights, own: Range<usize>, ghosts: &[usize]) -> Self {
+    fn of_part(weights: &Weights, own: &Share, ghosts: &[usize]) -> Self {
         let (mut stencils, mut taps, mut messages) = (Vec::<Stencil>::new(), Vec::new(), 0);
-        for (row, agent) in own.clone().enumerate() {
+        for (row, agent) in own.iter().enumerate() {
             let (columns, values) = weights.row(agent);
             let tap = |(&j, &weight): (&u32, &f64)| {
                 let (j, is_ghost) = (j as usize, !own.contains(&(j as usize)));
                 let source = if is_ghost {
                     ghosts.partition_point(|&ghost| ghost < j)
                 } else {
-                    j - own.start
+                    own.rows_before(j)
                 };
                 Tap { offset: source as i32 - row as i32, is_ghost, weight }
             };

@@ -1,9 +1,11 @@
 //! How agents average with their neighbours.
 
+mod bisection;
 mod changing;
 mod directed;
 mod fixed;
 mod incidence;
+mod owners;
 mod remote;
 mod server;
 
@@ -12,8 +14,9 @@ use std::ops::Range;
 pub use changing::{Changing, Faults, Outage};
 pub use directed::Directed;
 pub use fixed::Fixed;
+pub use owners::{Owners, Share, share};
 use pfd_core::Rows;
-pub use remote::{Communicator, Halo, Remote, share};
+pub use remote::{Communicator, Halo, Remote};
 pub use server::Server;
 
 use crate::Round;
@@ -24,7 +27,8 @@ pub trait Mixer {
     /// The number of agents.
     fn agents(&self) -> usize;
 
-    /// The agents whose rows this process holds.
+    /// The agents whose rows this process holds. If they are [scattered](Share::Scattered), it counts
+    /// from 0, and only [`crate::gradient::Scattered`] gives them their own draws.
     fn own(&self) -> Range<usize> {
         0..self.agents()
     }

@@ -1,13 +1,13 @@
 //! Mixing when the agents are spread over processes.
 //!
-//! Each process holds a run of consecutive agents. Before each mix it swaps the rows at its boundary
+//! Each process holds its [`Share`] of the agents. Before each mix it swaps the rows at its boundary
 //! with the processes next to it, and then sums exactly what a single process would, in the same order.
 
 use std::ops::Range;
 
 use pfd_core::Rows;
 
-use super::Mixer;
+use super::{Mixer, Owners, Share};
 use crate::Round;
 
 /// What a process needs of its connection to the others, all of which make the same calls in the same order.
@@ -20,6 +20,16 @@ pub trait Communicator {
 
     /// Whether `here` is true in any process.
     fn any(&self, here: bool) -> bool;
+
+    /// Which process holds each of so many `agents`.
+    fn owners(&self, agents: usize) -> Owners {
+        Owners::consecutive(agents, self.rank_and_size().1)
+    }
+
+    /// Those of them that this process holds.
+    fn share(&self, agents: usize) -> Share {
+        self.owners(agents).share(self.rank_and_size().0)
+    }
 }
 
 /// The boundary rows that this process exchanges with one other.
@@ -31,11 +41,6 @@ pub struct Halo {
     pub outgoing: Vec<f64>,
     /// The buffer for the numbers that it sends, of exactly their length.
     pub incoming: Vec<f64>,
-}
-
-/// The agents of process `part` out of `parts`. Each gets at least one if `parts` ≤ `agents`.
-pub fn share(agents: usize, part: usize, parts: usize) -> Range<usize> {
-    agents * part / parts..agents * (part + 1) / parts
 }
 
 /// A mixer for some agents, which reads the others' rows from `ghosts`.
@@ -51,8 +56,8 @@ pub struct Remote<'a, M> {
     communicator: &'a dyn Communicator,
     agents: usize,
     own: Range<usize>,
-    /// For each halo, the own rows that it carries and the number of ghosts that it brings.
-    routes: Vec<(Vec<usize>, usize)>,
+    /// For each halo, the own rows that it carries and the ghosts that it brings.
+    routes: Vec<(Vec<usize>, Vec<usize>)>,
     halos: Vec<Halo>,
     ghosts: Rows,
     /// The ghosts of the width before, since push-sum mixes two widths in turn.
@@ -67,29 +72,29 @@ impl<'a, M> Remote<'a, M> {
         crossings: impl Iterator<Item = (usize, usize)>,
         local: impl FnOnce(&[usize]) -> M,
     ) -> Self {
-        let (part, parts) = communicator.rank_and_size();
-        let own = share(agents, part, parts);
-        let owner = |agent: usize| ((agent + 1) * parts - 1) / agents;
+        let (owners, own) = (communicator.owners(agents), communicator.share(agents));
         let distinct = |mut numbers: Vec<usize>| {
             numbers.sort_unstable();
             numbers.dedup();
             numbers
         };
         let mut crossings: Vec<(usize, usize)> = crossings.collect();
-        crossings.sort_unstable_by_key(|&(_, outside)| outside);
-        let (mut ghosts, mut routes, mut halos) = (Vec::new(), Vec::new(), Vec::new());
-        for links in crossings.chunk_by(|a, b| owner(a.1) == owner(b.1)) {
-            let (inside, outside): (Vec<usize>, Vec<usize>) =
-                links.iter().map(|&(inside, outside)| (inside - own.start, outside)).unzip();
-            let outside = distinct(outside);
-            halos.push(Halo {
-                peer: owner(outside[0]),
-                outgoing: Vec::new(),
-                incoming: Vec::new(),
-            });
-            routes.push((distinct(inside), outside.len()));
-            ghosts.extend(outside);
+        crossings.sort_unstable_by_key(|&(_, outside)| owners.of(outside));
+        let ghosts = distinct(crossings.iter().map(|&(_, outside)| outside).collect());
+        let (mut routes, mut halos) = (Vec::new(), Vec::new());
+        for links in crossings.chunk_by(|a, b| owners.of(a.1) == owners.of(b.1)) {
+            let rows = |&(inside, outside): &(usize, usize)| {
+                (own.rows_before(inside), ghosts.partition_point(|&ghost| ghost < outside))
+            };
+            let (inside, outside) = links.iter().map(rows).unzip();
+            let peer = owners.of(links[0].1);
+            halos.push(Halo { peer, outgoing: Vec::new(), incoming: Vec::new() });
+            routes.push((distinct(inside), distinct(outside)));
         }
+        let own = match own {
+            Share::Consecutive(own) => own,
+            Share::Scattered(own) => 0..own.len(),
+        };
         Self {
             local: local(&ghosts),
             communicator,
@@ -139,11 +144,14 @@ impl<M: Partial> Mixer for Remote<'_, M> {
         for (halo, (rows, ghosts)) in self.halos.iter_mut().zip(&self.routes) {
             halo.outgoing.clear();
             rows.iter().for_each(|&row| halo.outgoing.extend(&values[row]));
-            halo.incoming.resize(ghosts * width, 0.0);
+            halo.incoming.resize(ghosts.len() * width, 0.0);
         }
         self.communicator.swap(&mut self.halos);
-        let arrived = self.halos.iter().flat_map(|halo| halo.incoming.chunks_exact(width));
-        self.ghosts.iter_mut().zip(arrived).for_each(|(ghost, row)| ghost.copy_from_slice(row));
+        for (halo, (_, ghosts)) in self.halos.iter().zip(&self.routes) {
+            for (&ghost, row) in ghosts.iter().zip(halo.incoming.chunks_exact(width)) {
+                self.ghosts[ghost].copy_from_slice(row);
+            }
+        }
         self.local.mix_part(values, &self.ghosts, step, out);
     }
 }

@@ -70,6 +70,21 @@ impl Weights {
         }
     }
 
+    /// What is left when a process lets go of all rows: the number of agents. Its row starts are
+    /// zeros that nothing writes, so they take no resident memory.
+    #[doc(hidden)]
+    pub fn without_rows(agents: usize) -> Self {
+        Self {
+            row_starts: vec![0; agents + 1],
+            columns: Vec::new(),
+            entries: Vec::new(),
+            closed_form: None,
+            is_directed: false,
+            is_even: false,
+            own_shares: None,
+        }
+    }
+
     /// The number of agents.
     pub fn agents(&self) -> usize {
         self.row_starts.len() - 1
