@@ -1,6 +1,7 @@
 //! The command line as one rank of several.
 
-use std::process::ExitCode;
+use std::env;
+use std::process::{self, ExitCode};
 
 use clap::Parser;
 use pfd_experiment::Error;
@@ -9,6 +10,10 @@ use pfd_experiment::cluster::{Cluster, agree};
 use crate::arguments::{Arguments, Command};
 use crate::failure::Failure;
 use crate::launch::Launch;
+
+const TIMEOUT_VARIABLE: &str = "PFD_RANK_TIMEOUT";
+/// Far more seconds than ranks wait for each other's iterations, records and checkpoints.
+const DEFAULT_TIMEOUT: u64 = 600;
 
 /// Joins the other ranks and does this one's share of the command.
 pub fn main(launch: Launch) -> ExitCode {
@@ -23,11 +28,37 @@ pub fn main(launch: Launch) -> ExitCode {
         return Failure::bad_input(message).report_once(launch);
     }
     // The report comes before `world` is dropped: a launcher kills all ranks once one has failed.
-    match execute(cluster) {
+    match watch_for_silence(&world).and_then(|()| execute(cluster)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if cluster.leads() => failure.report(),
         Err(failure) => failure.status(),
     }
+}
+
+/// Ends this rank if the others stop answering. Each speaks for itself, since rank 0 may be the one that is lost.
+fn watch_for_silence(world: &pfd_mpi::World) -> Result<(), Failure> {
+    let seconds = match env::var_os(TIMEOUT_VARIABLE).filter(|text| !text.is_empty()) {
+        None => Ok(DEFAULT_TIMEOUT),
+        Some(text) => {
+            let text = text.to_string_lossy();
+            text.trim().parse().ok().filter(|&seconds| seconds > 0).ok_or_else(|| {
+                Error::Input(format!(
+                    "{TIMEOUT_VARIABLE} must be a whole number of seconds from 1, not {text:?}"
+                ))
+            })
+        }
+    };
+    let cluster: &dyn Cluster = world;
+    let (seconds, rank) = (agree(cluster, seconds)?, cluster.rank_and_size().0);
+    world.on_silence(seconds, move || {
+        Failure::other(format!(
+            "rank {rank} has waited {seconds} s for another rank, whose host may be down or cut off. The \
+             checkpoints are kept; the same command resumes. If ranks are only slow, raise {TIMEOUT_VARIABLE}"
+        ))
+        .report();
+        process::exit(1);
+    });
+    Ok(())
 }
 
 fn execute(cluster: &dyn Cluster) -> Result<(), Failure> {

@@ -22,6 +22,7 @@ mod claim;
 pub mod cluster;
 mod control;
 mod dataset;
+mod decisions;
 mod error;
 mod experiment;
 pub mod folder;

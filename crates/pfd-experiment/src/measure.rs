@@ -6,8 +6,9 @@ use pfd_algo::Costs;
 use pfd_analysis::{Analysis, Assessment, Limit};
 use pfd_core::Rows;
 use pfd_registry::case::Case;
-use pfd_registry::{Measure, MetricEntry, OwnMetric};
+use pfd_registry::{Measure, MetricEntry, OwnMetric, Snapshot};
 
+use crate::decisions::Decisions;
 use crate::error::Error;
 use crate::results::Record;
 
@@ -44,6 +45,18 @@ impl Recorder<'_> {
         self.metrics.iter().any(|entry| matches!(entry.measure, Measure::OfTest(_)))
     }
 
+    /// Whether its metrics need every agent's decision, so that sums over the agents will not do.
+    pub fn needs_all_decisions(self) -> bool {
+        self.case.scores_each_agent()
+            || !self.functions.is_empty()
+            || !self.metrics.iter().all(MetricEntry::is_built_in)
+    }
+
+    pub fn snapshot<'s>(&'s self, costs: Costs, decisions: &'s Decisions) -> Snapshot<'s> {
+        let (mean, consensus_error) = (decisions.mean(), decisions.consensus_error());
+        self.case.snapshot(self.algorithm, costs, decisions, mean, consensus_error)
+    }
+
     pub fn next_record(self, after: u64) -> u64 {
         // The first record gives a world of the user's own its scale.
         if self.is_trial && (after > 0 || self.case.world().is_none()) {
@@ -60,13 +73,12 @@ impl Recorder<'_> {
         records: &mut Vec<Record>,
         iteration: u64,
         costs: Costs,
-        decisions: &Rows,
+        decisions: &Decisions,
     ) -> Result<(), Error> {
         if records.last().is_some_and(|last| last.iteration >= iteration) {
             return Ok(());
         }
-        let mean = decisions.mean();
-        let snapshot = self.case.snapshot(self.algorithm, costs, decisions, &mean);
+        let snapshot = self.snapshot(costs, decisions);
         let performance = self.has_test_metrics().then(|| self.case.performance(decisions));
         let performance = performance.flatten();
         let values = self.metrics.iter().map(|entry| match entry.measure {
@@ -80,7 +92,7 @@ impl Recorder<'_> {
             record.metrics.extend(value.is_finite().then(|| (name.to_owned().into(), value)));
             Ok(())
         });
-        records.push(Record { theta: mean, ..record });
+        records.push(Record { theta: decisions.mean().to_vec(), ..record });
         outcome
     }
 

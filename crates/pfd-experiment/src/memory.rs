@@ -18,6 +18,10 @@ const BYTES_PER_RECORD: f64 = 450.0;
 const BYTES_PER_AGENT: f64 = 50.0;
 const BYTES_PER_WEIGHT: usize = 30;
 
+pub(crate) fn runs_of(settings: &Settings) -> u64 {
+    settings.repeats.saturating_mul(settings.algorithms.len() as u64)
+}
+
 /// An estimate of the bytes that the cases seen so far will take.
 #[derive(Default)]
 pub(crate) struct Memory {
@@ -32,15 +36,18 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    /// Adds a case by the sizes that its file states, before anything is built.
-    pub fn add_stated(&mut self, settings: &Settings) -> Result<(), Error> {
+    /// Adds a case by the sizes that its file states, before anything is built. It is taken to be
+    /// partitioned over the `ranks` if it may be.
+    pub fn add_stated(&mut self, settings: &Settings, ranks: usize) -> Result<(), Error> {
         let agents = settings.network.blueprint.agents.unwrap_or(1);
         self.working = self.working.max(settings.network.peak_bytes(agents));
-        self.add_runs(settings, agents, settings.problem.dimension().unwrap_or(1), 0)
+        let held = if runs_of(settings) < ranks as u64 { agents.div_ceil(ranks) } else { agents };
+        self.add_runs(settings, [agents, held], settings.problem.dimension().unwrap_or(1), 0)
     }
 
     /// Adds a case by its true sizes, which files may have set, before its runs are allocated.
-    pub fn add_built(&mut self, case: &Case) -> Result<(), Error> {
+    /// They are partitioned over the `ranks` if they can be.
+    pub fn add_built(&mut self, case: &Case, ranks: usize) -> Result<(), Error> {
         let (agents, dimension) = (case.agents(), case.problem.dimension());
         let (address, bytes) = case.problem.cost_for(agents).data;
         if self.counted.insert(address) {
@@ -60,18 +67,23 @@ impl Memory {
             self.working = self.working.max(self.analyses.iter().sum());
         }
         let vectors = case.profiles.iter().map(|profile| profile.vectors).max().unwrap_or(0);
-        self.add_runs(&case.settings, agents, dimension, vectors)
+        let is_divided = ranks <= agents
+            && !case.scores_each_agent()
+            && case.profiles.iter().all(|profile| profile.can_partition);
+        let held = if is_divided { agents.div_ceil(ranks) } else { agents };
+        self.add_runs(&case.settings, [agents, held], dimension, vectors)
     }
 
+    /// This process holds the state of `held` agents.
     fn add_runs(
         &mut self,
         settings: &Settings,
-        agents: usize,
+        [agents, held]: [usize; 2],
         dimension: usize,
         vectors: usize,
     ) -> Result<(), Error> {
-        let runs = settings.repeats as f64 * settings.algorithms.len() as f64;
-        let decisions = 8.0 * agents as f64 * Rows::stride_for(dimension) as f64;
+        let runs = runs_of(settings) as f64;
+        let decisions = 8.0 * held as f64 * Rows::stride_for(dimension) as f64;
         let records = f64::from(RECORDS_PER_DECADE) * (settings.iterations as f64).log10() + 1.0;
         // A checkpoint copies a method's own vectors twice, and the records' θ̄ too.
         let running = WORKING_COPIES * decisions

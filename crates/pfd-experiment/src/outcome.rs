@@ -5,6 +5,7 @@ use pfd_analysis::{Verdict, has_settled};
 use pfd_core::Rows;
 use pfd_registry::Metric;
 
+use crate::decisions::Decisions;
 use crate::measure::Recorder;
 use crate::results::{Reached, Record, Run, Status};
 
@@ -26,7 +27,7 @@ impl<'a> Recorder<'a> {
 
     /// Whether any of these `decisions` is past [`Self::divergence_limit`].
     pub fn is_past_limit(self, records: &[Record], decisions: &Rows) -> bool {
-        exceeds(decisions, self.divergence_limit(records))
+        Decisions::of(decisions).exceed(self.divergence_limit(records))
     }
 
     /// The run that has come to these `decisions` at the last of its `records`.
@@ -34,17 +35,17 @@ impl<'a> Recorder<'a> {
         self,
         repeat: u64,
         failure: Option<String>,
-        decisions: &Rows,
+        decisions: &Decisions,
         mut records: Vec<Record>,
         targets: Vec<Reached>,
     ) -> Run {
         let (verdict, at_rest) = (self.verdict(), self.is_at_rest(&records));
         // Where no point is known the scale is only a guess, and a run that has come to rest overrules it.
-        let is_far = exceeds(decisions, DIVERGED_AT * self.scale(&records))
+        let is_far = decisions.exceed(DIVERGED_AT * self.scale(&records))
             && (self.knows_a_point() || at_rest != Some(true));
         let status = match failure {
             Some(_) => Status::Failed,
-            None if is_far || self.is_past_limit(&records, decisions) => Status::Diverged,
+            None if is_far || decisions.exceed(self.divergence_limit(&records)) => Status::Diverged,
             None => Status::Finished,
         };
         self.finish(&mut records);
@@ -58,8 +59,8 @@ impl<'a> Recorder<'a> {
             settled: if status == Status::Finished { at_rest } else { Some(false) },
             step: verdict.step,
             iterations: records.last().map_or(0, |last| last.iteration),
-            theta: decisions.mean(),
-            decisions: decisions.clone(),
+            theta: decisions.mean().to_vec(),
+            decisions: Rows::clone(decisions),
             records,
             assessment: assessment.flatten(),
             targets,
@@ -111,9 +112,4 @@ impl<'a> Recorder<'a> {
         };
         records.iter().find_map(gradient).unwrap_or(f64::INFINITY)
     }
-}
-
-/// NaN exceeds every size.
-fn exceeds(decisions: &Rows, size: f64) -> bool {
-    !decisions.padded().iter().all(|value| value.abs() <= size)
 }

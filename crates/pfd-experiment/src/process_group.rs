@@ -1,17 +1,17 @@
 //! The processes that carry one run: this one alone, or all ranks of a cluster.
 
-use pfd_algo::mixer::Communicator;
 use pfd_algo::{Costs, Simulation};
-use pfd_core::Rows;
+use pfd_registry::case::Part;
 
 use crate::Error;
-use crate::folder::Checkpoint;
+use crate::decisions::Decisions;
+use crate::folder::{Checkpoint, Pieces, SavedState};
 
 /// What the runner needs of a run as a whole. Every member makes the same calls in the same order,
 /// and only the leader gets `Some`.
 pub(crate) trait ProcessGroup {
-    /// The connection between the members, if there are several.
-    fn communicator(&self) -> Option<&dyn Communicator>;
+    /// This member's part of the network, if there are several. It is given once.
+    fn part(&self) -> Option<Part<'_>>;
 
     /// Whether `here` is true for any member.
     fn any(&self, here: bool) -> bool;
@@ -26,16 +26,24 @@ pub(crate) trait ProcessGroup {
     fn costs(&self, part: &Simulation) -> Option<Costs>;
 
     /// What `look` makes of all agents' costs and decisions.
-    fn inspect<T>(&self, part: &Simulation, look: impl FnOnce(Costs, &Rows) -> T) -> Option<T>;
+    fn inspect<T>(&self, part: &Simulation, look: impl FnOnce(Costs, &Decisions) -> T)
+    -> Option<T>;
 
-    /// All agents' costs and state.
-    fn save(&self, part: &mut Simulation) -> Option<(Costs, Vec<f64>)>;
+    /// Keeps what the leader has not seen of the last decisions.
+    fn end(&self, _part: &Simulation) {}
+
+    /// Lets the leader `store` all agents' costs and state. All members fail if that does.
+    fn save(
+        &self,
+        part: &mut Simulation,
+        store: impl FnOnce(Costs, Pieces) -> Result<(), Error>,
+    ) -> Result<(), Error>;
 
     /// Returns to the checkpoint that the leader recalls, if any. The leader gets the rest of it.
     fn restore(
         &self,
         part: &mut Simulation,
-        recall: impl FnOnce() -> Result<Option<Checkpoint>, Error>,
+        recall: impl FnOnce() -> Result<Option<(Checkpoint, SavedState)>, Error>,
     ) -> Result<Option<Checkpoint>, Error>;
 }
 
@@ -43,7 +51,7 @@ pub(crate) trait ProcessGroup {
 pub(crate) struct OneProcess;
 
 impl ProcessGroup for OneProcess {
-    fn communicator(&self) -> Option<&dyn Communicator> {
+    fn part(&self) -> Option<Part<'_>> {
         None
     }
 
@@ -63,21 +71,29 @@ impl ProcessGroup for OneProcess {
         Some(whole.costs())
     }
 
-    fn inspect<T>(&self, whole: &Simulation, look: impl FnOnce(Costs, &Rows) -> T) -> Option<T> {
-        Some(look(whole.costs(), whole.decisions()))
+    fn inspect<T>(
+        &self,
+        whole: &Simulation,
+        look: impl FnOnce(Costs, &Decisions) -> T,
+    ) -> Option<T> {
+        Some(look(whole.costs(), &Decisions::of(whole.decisions())))
     }
 
-    fn save(&self, whole: &mut Simulation) -> Option<(Costs, Vec<f64>)> {
-        Some((whole.costs(), whole.save()))
+    fn save(
+        &self,
+        whole: &mut Simulation,
+        store: impl FnOnce(Costs, Pieces) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        store(whole.costs(), &mut [whole.save()].into_iter())
     }
 
     fn restore(
         &self,
         whole: &mut Simulation,
-        recall: impl FnOnce() -> Result<Option<Checkpoint>, Error>,
+        recall: impl FnOnce() -> Result<Option<(Checkpoint, SavedState)>, Error>,
     ) -> Result<Option<Checkpoint>, Error> {
-        let Some(checkpoint) = recall()? else { return Ok(None) };
-        whole.restore(checkpoint.iteration, checkpoint.costs, &checkpoint.state)?;
+        let Some((checkpoint, mut state)) = recall()? else { return Ok(None) };
+        whole.restore(checkpoint.iteration, checkpoint.costs, &state.read(state.left())?)?;
         Ok(Some(checkpoint))
     }
 }

@@ -144,7 +144,8 @@ pub struct Run {
     pub iterations: u64,
     /// The agents' mean decision θ̄ at the end.
     pub theta: Vec<f64>,
-    /// Every agent's decision at the end.
+    /// Every agent's decision at the end. A [partitioned](crate::cluster::SpreadPlan) run may leave
+    /// it without rows, and they are then in the folder's `decisions.csv` alone.
     pub decisions: Rows,
     /// The metrics at logarithmically spaced iterations, and at the last.
     pub records: Vec<Record>,

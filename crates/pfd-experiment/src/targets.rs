@@ -5,6 +5,7 @@ use pfd_core::Rows;
 use pfd_registry::case::Target;
 use pfd_registry::{Better, Measure, Metric};
 
+use crate::decisions::Decisions;
 use crate::error::Error;
 use crate::measure::Recorder;
 use crate::plan::Plan;
@@ -58,7 +59,7 @@ impl Recorder<'_> {
         targets: &mut [Reached],
         records: &[Record],
         (iteration, costs): (u64, Costs),
-        decisions: &Rows,
+        decisions: &Decisions,
     ) -> Result<(), Error> {
         let recorded = records.last().filter(|last| last.iteration == iteration);
         let each = self.case.settings.targets.iter().zip(targets).filter(|(_, at)| at.is_open());
@@ -91,9 +92,10 @@ impl Recorder<'_> {
 
     /// Whether this run has a value of `metric`. That of a user's function is taken on trust.
     fn can_measure(self, metric: &Metric) -> bool {
-        let start = || Rows::repeat(self.case.start(), self.case.agents());
+        let agents = if self.needs_all_decisions() { self.case.agents() } else { 1 };
+        let start = || Rows::repeat(self.case.start(), agents);
         self.measure_of(metric).is_none()
-            || matches!(self.value(metric, Costs::default(), &start()), Ok(Some(_)))
+            || matches!(self.value(metric, Costs::default(), &Decisions::of(&start())), Ok(Some(_)))
     }
 
     fn measure_of(self, metric: &Metric) -> Option<Measure> {
@@ -109,16 +111,18 @@ impl Recorder<'_> {
     }
 
     /// One metric, without the cost of the others.
-    fn value(self, metric: &Metric, costs: Costs, decisions: &Rows) -> Result<Option<f64>, Error> {
-        let Self { case, algorithm, .. } = self;
+    fn value(
+        self,
+        metric: &Metric,
+        costs: Costs,
+        decisions: &Decisions,
+    ) -> Result<Option<f64>, Error> {
         Ok(match self.measure_of(metric) {
-            Some(Measure::OfMean(measure)) => measure(&decisions.mean(), self.analysis),
+            Some(Measure::OfMean(measure)) => measure(decisions.mean(), self.analysis),
             Some(Measure::OfTest(measure)) => {
-                case.performance(decisions).as_ref().and_then(measure)
+                self.case.performance(decisions).as_ref().and_then(measure)
             }
-            Some(Measure::OfRun(measure)) => {
-                measure(&case.snapshot(algorithm, costs, decisions, &decisions.mean()))
-            }
+            Some(Measure::OfRun(measure)) => measure(&self.snapshot(costs, decisions)),
             _ => {
                 let own = self.functions.iter().find(|own| own.metric().name() == metric.name());
                 own.map(|own| crate::measure::call(own, decisions)).transpose()?

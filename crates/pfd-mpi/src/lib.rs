@@ -6,6 +6,8 @@
 #![warn(missing_debug_implementations)]
 
 #[cfg(feature = "mpi")]
+mod watch;
+#[cfg(feature = "mpi")]
 mod world;
 
 #[cfg(feature = "mpi")]

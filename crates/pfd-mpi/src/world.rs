@@ -1,6 +1,7 @@
 //! All ranks of this MPI job.
 
 use std::fmt;
+use std::sync::Arc;
 use std::thread;
 
 use mpi::collective::SystemOperation;
@@ -10,6 +11,8 @@ use mpi::traits::{Communicator as _, *};
 use mpi::{Threading, request};
 use pfd_algo::mixer::{Communicator, Halo};
 use pfd_experiment::cluster::Cluster;
+
+use crate::watch::Watch;
 
 /// MPI counts in 32 bits, so longer messages go in pieces of this many elements.
 const PIECE: usize = 1 << 27;
@@ -30,6 +33,7 @@ pub enum Error {
 pub struct World {
     ranks: SimpleCommunicator,
     rank_and_size: (usize, usize),
+    watch: Arc<Watch>,
     _universe: Universe,
 }
 
@@ -49,7 +53,13 @@ impl World {
         }
         let ranks = universe.world();
         let rank_and_size = (ranks.rank() as usize, ranks.size() as usize);
-        Ok(Self { ranks, rank_and_size, _universe: universe })
+        Ok(Self { ranks, rank_and_size, watch: Arc::default(), _universe: universe })
+    }
+
+    /// Calls `give_up` on another thread once a [prompt](Cluster::expect_prompt_answers) exchange has
+    /// lasted so many `seconds`. The exchange cannot be left, so `give_up` should end the process.
+    pub fn on_silence(&self, seconds: u64, give_up: impl FnOnce() + Send + 'static) {
+        self.watch.clone().start(seconds, give_up);
     }
 
     fn rank(&self, rank: usize) -> Process<'_> {
@@ -89,60 +99,58 @@ impl Communicator for World {
 
     fn swap(&self, halos: &mut [Halo]) {
         // Nothing is awaited until all is posted, so no order of peers can deadlock.
-        request::scope(|scope| {
-            let mut pending = Vec::with_capacity(2 * halos.len());
-            for Halo { peer, outgoing, incoming } in halos {
-                let peer = self.rank(*peer);
-                for piece in incoming.chunks_mut(PIECE) {
-                    pending.push(peer.immediate_receive_into(scope, piece));
+        self.watch.during(|| {
+            request::scope(|scope| {
+                let mut pending = Vec::with_capacity(2 * halos.len());
+                for Halo { peer, outgoing, incoming } in halos {
+                    let peer = self.rank(*peer);
+                    for piece in incoming.chunks_mut(PIECE) {
+                        pending.push(peer.immediate_receive_into(scope, piece));
+                    }
+                    for piece in outgoing.chunks(PIECE) {
+                        pending.push(peer.immediate_send(scope, piece));
+                    }
                 }
-                for piece in outgoing.chunks(PIECE) {
-                    pending.push(peer.immediate_send(scope, piece));
-                }
-            }
-            pending.into_iter().for_each(|request| request.wait_without_status());
+                pending.into_iter().for_each(|request| request.wait_without_status());
+            })
         });
     }
 
     fn any(&self, here: bool) -> bool {
         let mut anywhere = 0;
-        self.ranks.all_reduce_into(&i32::from(here), &mut anywhere, SystemOperation::max());
+        let (here, most) = (i32::from(here), SystemOperation::max());
+        self.watch.during(|| self.ranks.all_reduce_into(&here, &mut anywhere, most));
         anywhere != 0
     }
 }
 
 impl Cluster for World {
     fn gather(&self, bytes: &[u8]) -> Vec<Vec<u8>> {
-        if !self.leads() {
-            self.send_to_leader(bytes);
-            return Vec::new();
-        }
-        let others = (1..self.rank_and_size.1).map(|rank| {
-            let mut bytes = vec![0; self.announced(rank)];
-            self.receive(rank, &mut bytes);
-            bytes
-        });
-        [bytes.to_vec()].into_iter().chain(others).collect()
-    }
-
-    fn concatenate(&self, part: &[f64], whole: &mut [f64]) {
-        if !self.leads() {
-            return self.send_to_leader(part);
-        }
-        whole[..part.len()].copy_from_slice(part);
-        let mut filled = part.len();
-        for rank in 1..self.rank_and_size.1 {
-            let length = self.announced(rank);
-            self.receive(rank, &mut whole[filled..filled + length]);
-            filled += length;
-        }
+        self.watch.during(|| {
+            if !self.leads() {
+                self.send_to_leader(bytes);
+                return Vec::new();
+            }
+            let others = (1..self.rank_and_size.1).map(|rank| {
+                let mut bytes = vec![0; self.announced(rank)];
+                self.receive(rank, &mut bytes);
+                bytes
+            });
+            [bytes.to_vec()].into_iter().chain(others).collect()
+        })
     }
 
     fn broadcast(&self, mut bytes: Vec<u8>) -> Vec<u8> {
         let mut length = bytes.len();
-        self.rank(0).broadcast_into(&mut length);
-        bytes.resize(length, 0);
-        bytes.chunks_mut(PIECE).for_each(|piece| self.rank(0).broadcast_into(piece));
+        self.watch.during(|| {
+            self.rank(0).broadcast_into(&mut length);
+            bytes.resize(length, 0);
+            bytes.chunks_mut(PIECE).for_each(|piece| self.rank(0).broadcast_into(piece));
+        });
         bytes
+    }
+
+    fn expect_prompt_answers(&self, is_expected: bool) {
+        self.watch.set(is_expected);
     }
 }

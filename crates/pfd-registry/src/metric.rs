@@ -22,6 +22,13 @@ pub struct MetricEntry {
     pub measure: Measure,
 }
 
+impl MetricEntry {
+    /// Whether it comes with pfd. Such a metric does not read [`Snapshot::decisions`].
+    pub fn is_built_in(&self) -> bool {
+        crate::metrics::ALL.iter().any(|entry| entry.metric == self.metric)
+    }
+}
+
 type OfDecisions = dyn Fn(&Rows) -> Result<f64, String> + Send + Sync;
 
 /// A metric that is made while the program runs, from a function of all agents' decisions.
@@ -89,6 +96,8 @@ pub struct Snapshot<'a> {
     pub decisions: &'a Rows,
     /// θ̄.
     pub mean: &'a [f64],
+    /// Σᵢ‖θᵢ − θ̄‖².
+    pub consensus_error: f64,
     /// What all agents have spent.
     pub costs: Costs,
     /// Whether its gradients come from samples that are counted.

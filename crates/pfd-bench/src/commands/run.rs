@@ -56,11 +56,12 @@ impl Arguments {
         if cluster.leads() {
             show_notices(spread.plan(), spread.plan().analyses());
         }
-        let agents_per_rank = spread.agents_per_rank();
+        let (agents_per_rank, cut_links) = (spread.agents_per_rank(), spread.cut_links());
         // No bar, since a rank knows only its own share; and it waits, since another may be saving.
         match progress::interruptibly(|_| {}, |control| spread.run_in(&folder, control)).0 {
             Ok(Some(results)) => {
-                conclude(&results, &folder, RunMetadata::since(began, agents_per_rank), output)
+                let metadata = RunMetadata::since(began, agents_per_rank).with_cut_links(cut_links);
+                conclude(&results, &folder, metadata, output)
             }
             Ok(None) => Ok(()),
             Err(error) => {

@@ -21,7 +21,7 @@ impl Plan {
         let mut held = None;
         for series in &self.origin().series {
             for repeat in 0..series.repeats {
-                let Some(saved) = folder.recall(&series.run_name(repeat))? else { continue };
+                let Some((saved, _)) = folder.recall(&series.run_name(repeat))? else { continue };
                 if let Some(key) = series.budget.exceeded_by(saved.costs) {
                     let why = overspent(key);
                     return Err(Error::OtherExperiment { path: path.to_owned(), why });

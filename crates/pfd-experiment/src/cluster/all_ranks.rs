@@ -1,129 +1,179 @@
 //! One run whose agents are divided among all ranks.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 
-use pfd_algo::mixer::{Communicator, Halo, share};
 use pfd_algo::{Costs, Simulation};
 use pfd_core::Rows;
 use pfd_core::kernel::PaddedMut;
+use pfd_registry::case::Part;
 
-use super::{Cluster, agree, broadcast};
+use super::division::Division;
+use super::{agree, broadcast};
 use crate::Error;
-use crate::folder::Checkpoint;
+use crate::decisions::{Decisions, blocks, mean_from, offsets, squared_distances};
+use crate::folder::{Checkpoint, Pieces, SavedState};
 use crate::process_group::ProcessGroup;
 
 /// All ranks as the process group of one run, led by rank 0.
 pub(super) struct AllRanks<'a> {
-    cluster: &'a dyn Cluster,
-    /// The agents whose rows are gathered here: all on rank 0, and none elsewhere.
-    gathered_agents: usize,
-    /// Their decisions. Kept, so that a record costs one copy and no fresh memory.
-    decisions: RefCell<Rows>,
+    division: &'a Division<'a>,
+    /// Until the run takes it.
+    part: Cell<Option<Part<'a>>>,
+    /// Whether rank 0 must see every agent's decision.
+    gathers: bool,
+    /// This rank's decisions once the run has ended, unless rank 0 has all.
+    last: Cell<Option<Rows>>,
 }
 
 impl<'a> AllRanks<'a> {
-    pub fn new(cluster: &'a dyn Cluster, agents: usize, dimension: usize) -> Self {
-        let gathered_agents = if cluster.leads() { agents } else { 0 };
-        Self { cluster, gathered_agents, decisions: Rows::zeros(gathered_agents, dimension).into() }
+    pub fn new(division: &'a Division<'a>, part: Part<'a>, gathers: bool) -> Self {
+        Self { division, part: Some(part).into(), gathers, last: None.into() }
+    }
+
+    /// The last decisions that rank 0 lacks, as [`Folder::save_with`](crate::folder::Folder::save_with) takes them.
+    pub fn last_decisions(&self) -> impl Iterator<Item = Option<Rows>> {
+        self.last.take().into_iter().flat_map(move |own| {
+            let pieces = blocks(self.division.owners.agents(), own.width()).map(move |block| {
+                let numbers = self.division.gather(own.padded(), own.stride(), block);
+                let mut piece = Rows::zeros(numbers.len() / own.stride(), own.width());
+                piece.padded_mut()[..numbers.len()].copy_from_slice(&numbers);
+                Some(piece)
+            });
+            pieces.chain([None])
+        })
     }
 
     fn total(&self, part: Costs) -> Option<Costs> {
         let counts = [part.samples, part.deployments, part.messages, part.bits];
         let mut total = Costs::default();
-        for bytes in self.cluster.gather(bytemuck::bytes_of(&counts)) {
+        for bytes in self.division.cluster.gather(bytemuck::bytes_of(&counts)) {
             let [samples, deployments, messages, bits] = bytemuck::pod_read_unaligned(&bytes);
             total += Costs { samples, deployments, messages, bits };
         }
-        self.cluster.leads().then_some(total)
+        self.division.cluster.leads().then_some(total)
     }
 
-    /// The numbers of `rank` in a whole state, whose matrices have these `widths`.
-    fn cut(&self, mut state: &[f64], widths: &[usize], rank: usize) -> Vec<f64> {
-        let own = share(self.gathered_agents, rank, self.cluster.rank_and_size().1);
-        let mut part = Vec::new();
-        for width in widths {
-            part.extend(&state[own.start * width..own.end * width]);
-            state = &state[self.gathered_agents * width..];
-        }
-        part
+    /// Rank 0 would have to gather a lone block in any case, and twice.
+    fn gathers(&self, width: usize) -> bool {
+        self.gathers || blocks(self.division.owners.agents(), width).nth(1).is_none()
     }
 
-    /// This rank's numbers of the whole `state`, which only rank 0 has.
-    fn scatter(&self, state: &[f64], widths: &[usize], own_agents: usize) -> Vec<f64> {
-        if self.cluster.leads() {
-            for peer in 1..self.cluster.rank_and_size().1 {
-                let outgoing = self.cut(state, widths, peer);
-                self.cluster.swap(&mut [Halo { peer, outgoing, incoming: Vec::new() }]);
-            }
-            return self.cut(state, widths, 0);
+    /// On rank 0 all agents' decisions; elsewhere none.
+    fn gathered(&self, own: &Rows) -> Rows {
+        let Division { cluster, owners, .. } = self.division;
+        let mut all = Rows::zeros(if cluster.leads() { owners.agents() } else { 0 }, own.width());
+        let mut filled = 0;
+        for piece in self.division.pieces(own.padded(), own.stride()) {
+            all.padded_mut()[filled..][..piece.len()].copy_from_slice(&piece);
+            filled += piece.len();
         }
-        let incoming = vec![0.0; own_agents * widths.iter().sum::<usize>()];
-        let mut halos = [Halo { peer: 0, outgoing: Vec::new(), incoming }];
-        self.cluster.swap(&mut halos);
-        let [Halo { incoming, .. }] = halos;
-        incoming
+        all
+    }
+
+    /// Only rank 0's figures are those of all agents.
+    fn summed<'r>(&self, own: &Rows, no_rows: &'r Rows) -> Decisions<'r> {
+        let (division, width) = (self.division, own.width());
+        let mut first = division.broadcast(&division.gather(own.padded(), own.stride(), 0..1));
+        first.truncate(width);
+        let rows = (own.padded(), width);
+        let total = division.total(rows, width, |block| offsets(block, &first));
+        let mean = division.broadcast(&mean_from(&first, total, division.owners.agents()));
+        let error = division.total(rows, 1, |block| vec![squared_distances(block, &mean)])[0];
+        // The bits of sizes are in the order of the sizes, with NaN last.
+        let largest = own.padded().iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);
+        let each = division.cluster.gather(bytemuck::bytes_of(&largest));
+        let largest = each.iter().map(|bytes| bytemuck::pod_read_unaligned::<u64>(bytes)).max();
+        Decisions::summed(no_rows, mean, error, f64::from_bits(largest.unwrap_or(0)))
     }
 }
 
 impl ProcessGroup for AllRanks<'_> {
-    fn communicator(&self) -> Option<&dyn Communicator> {
-        Some(self.cluster)
+    fn part(&self) -> Option<Part<'_>> {
+        self.part.take()
     }
 
     fn any(&self, here: bool) -> bool {
-        self.cluster.any(here)
+        self.division.cluster.any(here)
     }
 
     fn agree<T>(&self, outcome: Result<T, Error>) -> Result<T, Error> {
-        agree(self.cluster, outcome)
+        agree(self.division.cluster, outcome)
     }
 
     fn of_leader(&self, here: u64) -> Result<u64, Error> {
-        broadcast(self.cluster, &here)
+        broadcast(self.division.cluster, &here)
     }
 
     fn costs(&self, part: &Simulation) -> Option<Costs> {
         self.total(part.costs())
     }
 
-    fn inspect<T>(&self, part: &Simulation, look: impl FnOnce(Costs, &Rows) -> T) -> Option<T> {
-        let (own, mut whole) = (part.decisions(), self.decisions.borrow_mut());
-        self.cluster.concatenate(&own.padded()[..own.len() * own.stride()], whole.padded_mut());
-        self.total(part.costs()).map(|costs| look(costs, &whole))
+    fn inspect<T>(
+        &self,
+        part: &Simulation,
+        look: impl FnOnce(Costs, &Decisions) -> T,
+    ) -> Option<T> {
+        let own = part.decisions();
+        let gathers = self.gathers(own.width());
+        let rows = if gathers { self.gathered(own) } else { Rows::zeros(0, own.width()) };
+        let decisions = if gathers { Decisions::of(&rows) } else { self.summed(own, &rows) };
+        self.total(part.costs()).map(|costs| look(costs, &decisions))
     }
 
-    fn save(&self, part: &mut Simulation) -> Option<(Costs, Vec<f64>)> {
-        let (own, own_agents) = (part.save(), part.decisions().len());
-        let (mut rest, mut whole) = (&own[..], Vec::new());
-        for width in part.state_widths() {
-            let (matrix, start);
-            ((matrix, rest), start) = (rest.split_at(own_agents * width), whole.len());
-            whole.resize(start + self.gathered_agents * width, 0.0);
-            self.cluster.concatenate(matrix, &mut whole[start..]);
-        }
-        self.total(part.costs()).map(|costs| (costs, whole))
+    fn end(&self, part: &Simulation) {
+        let own = part.decisions();
+        self.last.set((!self.gathers(own.width())).then(|| own.clone()));
+    }
+
+    fn save(
+        &self,
+        part: &mut Simulation,
+        store: impl FnOnce(Costs, Pieces) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (own, own_agents, costs) = (part.save(), part.decisions().len(), self.costs(part));
+        let mut rest = &own[..];
+        let mut pieces = part.state_widths().into_iter().flat_map(|width| {
+            self.division.pieces(rest.split_off(..own_agents * width).unwrap_or_default(), width)
+        });
+        let stored = costs.map_or(Ok(()), |costs| store(costs, &mut pieces));
+        // The other ranks send theirs here, and rank 0 takes any that a failed write has left.
+        pieces.for_each(drop);
+        self.agree(stored)
     }
 
     fn restore(
         &self,
         part: &mut Simulation,
-        recall: impl FnOnce() -> Result<Option<Checkpoint>, Error>,
+        recall: impl FnOnce() -> Result<Option<(Checkpoint, SavedState)>, Error>,
     ) -> Result<Option<Checkpoint>, Error> {
-        let widths = part.state_widths();
-        let fitting = |saved: Checkpoint| {
-            let expected = self.gathered_agents * widths.iter().sum::<usize>();
-            pfd_core::Error::check_length("the saved state", saved.state.len(), expected)?;
-            Ok(saved)
+        let (Division { cluster, owners, .. }, widths) = (self.division, part.state_widths());
+        let width = widths.iter().sum::<usize>();
+        let fitting = |(saved, state): (Checkpoint, SavedState)| {
+            pfd_core::Error::check_length(
+                "the saved state",
+                state.left(),
+                owners.agents() * width,
+            )?;
+            Ok((saved, state))
         };
-        let recalled = if self.cluster.leads() { recall() } else { Ok(None) };
-        let saved = self.agree(recalled.and_then(|saved| saved.map(fitting).transpose()))?;
-        let iteration = broadcast(self.cluster, &saved.as_ref().map(|saved| saved.iteration))?;
+        let recalled = if cluster.leads() { recall() } else { Ok(None) };
+        let (saved, mut state) =
+            self.agree(recalled.and_then(|saved| saved.map(fitting).transpose()))?.unzip();
+        let iteration = broadcast(*cluster, &saved.as_ref().map(|saved| saved.iteration))?;
         let Some(iteration) = iteration else { return Ok(None) };
 
+        let (mut own, mut outcome) = (Vec::with_capacity(part.decisions().len() * width), Ok(()));
+        for width in widths {
+            // The other ranks wait for their rows, so a failed read is told only afterwards.
+            self.division.scatter(width, &mut own, |count| {
+                let read = state.as_mut().map(|state| state.read(count)).transpose();
+                let read = read.map_err(|error| outcome = Err(error));
+                read.ok().flatten().unwrap_or_else(|| vec![0.0; count])
+            });
+        }
+        self.agree(outcome)?;
         // Only the sum of the ranks' costs is ever read, so rank 0 carries all that were saved.
-        let (costs, state) = saved.as_ref().map(|at| (at.costs, &at.state[..])).unwrap_or_default();
-        let own = self.scatter(state, &widths, part.decisions().len());
-        part.restore(iteration, costs, &own)?;
+        part.restore(iteration, saved.as_ref().map(|at| at.costs).unwrap_or_default(), &own)?;
         Ok(saved)
     }
 }

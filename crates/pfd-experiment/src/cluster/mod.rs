@@ -5,9 +5,11 @@
 
 mod all_ranks;
 mod assignment;
+mod division;
 mod spread;
 
 use pfd_algo::mixer::Communicator;
+use pfd_core::simd::Level;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use spread::SpreadPlan;
@@ -19,11 +21,12 @@ pub trait Cluster: Communicator {
     /// On rank 0, every rank's `bytes` in order; elsewhere nothing.
     fn gather(&self, bytes: &[u8]) -> Vec<Vec<u8>>;
 
-    /// Fills rank 0's `whole` with every rank's `part` in order. Elsewhere `whole` is left alone.
-    fn concatenate(&self, part: &[f64], whole: &mut [f64]);
-
     /// Rank 0's `bytes`, on every rank.
     fn broadcast(&self, bytes: Vec<u8>) -> Vec<u8>;
+
+    /// Says whether the exchanges that follow wait for no long work of another rank, so that a long
+    /// silence means that one is lost.
+    fn expect_prompt_answers(&self, _is_expected: bool) {}
 
     /// Whether this is rank 0, which alone speaks to the user and writes the results.
     fn leads(&self) -> bool {
@@ -65,6 +68,21 @@ pub fn require_same<T: Serialize + DeserializeOwned + PartialEq>(
 ) -> Result<(), Error> {
     let same = broadcast(cluster, value)? == *value;
     agree(cluster, if same { Ok(()) } else { Err(Error::Input(complaint.into())) })
+}
+
+/// Lowers every rank's SIMD level to the widest that all have, since levels differ in their last bits.
+fn agree_on_simd(cluster: &dyn Cluster) -> Result<(), Error> {
+    loop {
+        let own = Level::current().map_err(|error| Error::Input(error.to_string()));
+        let own = agree(cluster, own)? as u8;
+        let lowest =
+            cluster.broadcast(Vec::from_iter(cluster.gather(&[own]).concat().into_iter().min()))[0];
+        if !cluster.any(own != lowest) {
+            return Ok(());
+        }
+        // A processor of another family may lack that level, and then falls lower still.
+        Level::with_lanes(lowest).cap();
+    }
 }
 
 /// On rank 0, every rank's value in order; elsewhere nothing.

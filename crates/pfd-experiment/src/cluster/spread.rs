@@ -1,17 +1,19 @@
 //! A plan that several ranks carry out together.
 
+use std::collections::BTreeMap;
 use std::path::{self, PathBuf};
 use std::time::Duration;
 use std::{fmt, panic, thread};
 
-use pfd_algo::mixer::share;
+use pfd_algo::mixer::{Owners, Share};
 use pfd_analysis::Depth;
 
 use super::all_ranks::AllRanks;
 use super::assignment::Assignment;
-use super::{Cluster, agree, broadcast, gather, require_same};
+use super::division::Division;
+use super::{Cluster, agree, agree_on_simd, broadcast, gather, require_same};
 use crate::folder::Folder;
-use crate::partial_results::PartialResults;
+use crate::partial_results::{PartialResults, Position};
 use crate::plan::unless_all_failed;
 use crate::runner::Execution;
 use crate::tuning::Searches;
@@ -29,13 +31,18 @@ pub struct SpreadPlan<'a> {
     cluster: &'a dyn Cluster,
     /// Rank 0's threads.
     threads: usize,
+    /// For each case with a partitioned run, the rank of each agent.
+    owners: BTreeMap<usize, Owners>,
 }
 
 impl<'a> SpreadPlan<'a> {
-    /// Checks that all ranks have this experiment. Rank 0 analyses it for all.
+    /// Lowers this process's SIMD level to that of all ranks, and checks that they have this experiment.
+    /// Rank 0 analyses it for all.
     pub fn new(experiment: &Experiment, cluster: &'a dyn Cluster) -> Result<Self, Error> {
+        agree_on_simd(cluster)?;
         let located = |error| experiment.located(error);
-        let built = Plan::unanalysed(experiment, experiment.shared());
+        let built =
+            Plan::unanalysed_for(experiment, experiment.shared(), cluster.rank_and_size().1);
         let built = built.and_then(|plan| plan.check_simulated(true).map(|()| plan));
         let mut plan = agree(cluster, built.map_err(located))?;
         check_same(&plan, cluster)?;
@@ -48,7 +55,11 @@ impl<'a> SpreadPlan<'a> {
         let (analyses, threads) =
             broadcast(cluster, &(plan.analyses.clone(), rayon::current_num_threads()))?;
         plan.analyses = analyses;
-        Ok(Self { plan, cluster, threads })
+        let (ranks, mut owners) = (cluster.rank_and_size().1, BTreeMap::new());
+        for job in Assignment::new(&plan, ranks, threads).partitioned {
+            owners.entry(job.position.0).or_insert_with(|| job.recorder.case.owners(ranks));
+        }
+        Ok(Self { plan, cluster, threads, owners })
     }
 
     /// The whole plan.
@@ -59,6 +70,14 @@ impl<'a> SpreadPlan<'a> {
     /// For each rank, the most agents that it holds in any run.
     pub fn agents_per_rank(&self) -> Vec<usize> {
         self.assignment().agents_per_rank()
+    }
+
+    /// The most links that run between ranks in any run.
+    pub fn cut_links(&self) -> usize {
+        let cut = |(&case, owners): (&usize, &Owners)| {
+            owners.cut_links(&self.plan.cases[case].mixing.weights)
+        };
+        self.owners.iter().map(cut).max().unwrap_or(0)
     }
 
     /// Lets rank 0 take a folder with `claim`; see [`Plan::claim`]. The others join it there.
@@ -81,15 +100,54 @@ impl<'a> SpreadPlan<'a> {
 
     /// [`Plan::run_in`] on all ranks. Only rank 0 saves the results and gets them.
     pub fn run_in(mut self, folder: &Folder, control: &Control) -> Result<Option<Results>, Error> {
+        // From here on only rank 0 works for long without a word, so only the others may have to wait.
+        self.cluster.expect_prompt_answers(self.cluster.leads());
+        let outcome = self.run_all(folder, control);
+        self.cluster.expect_prompt_answers(false);
+        outcome
+    }
+
+    fn run_all(&mut self, folder: &Folder, control: &Control) -> Result<Option<Results>, Error> {
+        let cluster = self.cluster;
         self.tune(folder, control)?;
         let whole = self.run_whole(folder, control)?;
-        self.drop_others_rows()?;
-        let partial = whole.merge(self.run_partitioned(folder, control)?);
-        let save = || {
-            let results = unless_all_failed(self.plan.results(&self.plan.analyses, partial))?;
-            folder.save(&results).map(|()| results)
-        };
-        agree(self.cluster, self.cluster.leads().then(save).transpose())
+        // Begun now, since they show the networks, which are about to be dropped.
+        let results = cluster
+            .leads()
+            .then(|| self.plan.results(&self.plan.analyses, PartialResults::default()));
+
+        let positions =
+            Vec::from_iter(self.assignment().partitioned.iter().map(|job| job.position));
+        let division = |(case, _): &Position| Division::new(cluster, self.owners[case].clone());
+        let divisions = Vec::from_iter(positions.iter().map(division));
+        let parts = positions.iter().zip(&divisions).map(|(&(case, algorithm), division)| {
+            self.plan.cases[case].part(algorithm, division).map_err(Error::from)
+        });
+        let parts: Vec<_> = agree(cluster, parts.collect())?;
+        self.drop_what_others_hold()?;
+
+        let jobs = self.assignment().partitioned;
+        let groups = Vec::from_iter(jobs.iter().zip(&divisions).zip(parts).map(
+            |((job, division), part)| {
+                AllRanks::new(division, part, job.recorder.needs_all_decisions())
+            },
+        ));
+        let (execution, mut all) = (Execution::new(control, Some(folder), 1), whole);
+        cluster.expect_prompt_answers(true);
+        for (job, group) in jobs.iter().zip(&groups) {
+            all = all.merge(PartialResults::of_runs(job.position, job.run(&execution, group)?));
+        }
+        cluster.expect_prompt_answers(cluster.leads());
+
+        let mut decisions = groups.iter().flat_map(AllRanks::last_decisions);
+        let saved = results.map(|mut results| {
+            all.sort_into(&mut results.cases);
+            let results = unless_all_failed(results)?;
+            folder.save_with(&results, &mut decisions).map(|()| results)
+        });
+        // The other ranks send theirs here, and rank 0 takes any that a failed write has left.
+        decisions.for_each(drop);
+        agree(cluster, saved.transpose())
     }
 
     fn assignment(&self) -> Assignment<'_> {
@@ -105,6 +163,7 @@ impl<'a> SpreadPlan<'a> {
     ) -> T {
         thread::scope(|scope| {
             let worker = scope.spawn(work);
+            self.cluster.expect_prompt_answers(true);
             // Sleeping between exchanges leaves the core to the worker; waiting inside one would not.
             while self.cluster.any(!worker.is_finished()) {
                 if self.cluster.any(should_stop()) {
@@ -112,6 +171,7 @@ impl<'a> SpreadPlan<'a> {
                 }
                 thread::sleep(HEARTBEAT);
             }
+            self.cluster.expect_prompt_answers(self.cluster.leads());
             worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
         })
     }
@@ -155,28 +215,18 @@ impl<'a> SpreadPlan<'a> {
         Ok(agree(cluster, gather(cluster, &sent))?.into_iter().fold(kept, PartialResults::merge))
     }
 
-    /// Rank 0 keeps whole tables, since it measures the risk on all rows.
-    fn drop_others_rows(&mut self) -> Result<(), Error> {
-        if self.assignment().partitioned.is_empty() {
-            return Ok(());
-        }
-        let (rank, ranks) = self.cluster.rank_and_size();
-        let dropped = self
-            .plan
-            .cases
-            .iter_mut()
-            .filter(|_| rank > 0)
-            .try_for_each(|case| case.keep_data_of(share(case.agents(), rank, ranks)));
+    /// Rank 0 keeps all rows that it has of a table, since it measures the risk on them.
+    fn drop_what_others_hold(&mut self) -> Result<(), Error> {
+        let rank = self.cluster.rank_and_size().0;
+        let dropped = self.plan.cases.iter_mut().enumerate().try_for_each(|(position, case)| {
+            let Some(owners) = self.owners.get(&position) else { return Ok(()) };
+            case.drop_network();
+            match owners.share(rank) {
+                Share::Consecutive(own) if rank > 0 => case.keep_data_of(own),
+                _ => Ok(()),
+            }
+        });
         agree(self.cluster, dropped.map_err(Error::from))
-    }
-
-    fn run_partitioned(&self, folder: &Folder, control: &Control) -> Result<PartialResults, Error> {
-        let execution = Execution::new(control, Some(folder), 1);
-        self.assignment().partitioned.iter().try_fold(PartialResults::default(), |partial, job| {
-            let case = job.recorder.case;
-            let group = AllRanks::new(self.cluster, case.agents(), case.problem.dimension());
-            Ok(partial.merge(PartialResults::of_runs(job.position, job.run(&execution, &group)?)))
-        })
     }
 }
 

@@ -3,8 +3,8 @@
 //! The file is a line of JSON, then the records' θ̄ and the state as little-endian `f64`, and last the
 //! SHA-256 of all that.
 
-use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +15,13 @@ use sha2::{Digest, Sha256};
 
 use super::version::STATE_FORMAT;
 use crate::{Error, Reached, Record};
+
+/// The numbers that are turned into bytes, or read from them, at a time.
+const NUMBERS_AT_ONCE: usize = 8192;
+const DIGEST_BYTES: u64 = 32;
+
+/// A state that comes in pieces, so that nothing need hold all of it.
+pub(crate) type Pieces<'a> = &'a mut dyn Iterator<Item = Vec<f64>>;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
@@ -42,25 +49,45 @@ struct Header {
 }
 
 impl Checkpoint {
-    pub fn write(mut self, owner: &str, file: &mut dyn Write) -> io::Result<()> {
+    pub fn write(self, owner: &str, file: &mut dyn Write) -> io::Result<()> {
+        self.write_with(owner, &mut std::iter::empty(), file)
+    }
+
+    /// With `more` of the state after its own.
+    pub fn write_with(mut self, owner: &str, more: Pieces, file: &mut dyn Write) -> io::Result<()> {
         let mut vectors = Vec::from_iter(self.records.iter_mut().map(|at| take(&mut at.theta)));
         let means = vectors.iter().map(Vec::len).collect();
         vectors.push(take(&mut self.state));
         let header = Header { format: STATE_FORMAT, owner: owner.into(), checkpoint: self, means };
         let mut bytes = serde_json::to_vec(&header)?;
         bytes.push(b'\n');
-        for vector in vectors {
-            bytes.extend(vector.iter().flat_map(|number| number.to_le_bytes()));
-        }
         file.write_all(&bytes)?;
-        file.write_all(&Sha256::digest(&bytes))
+        let mut hash = Sha256::new_with_prefix(&bytes);
+        for vector in vectors.into_iter().chain(more) {
+            for numbers in vector.chunks(NUMBERS_AT_ONCE) {
+                bytes.clear();
+                bytes.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+                hash.update(&bytes);
+                file.write_all(&bytes)?;
+            }
+        }
+        file.write_all(&hash.finalize())
     }
 
     /// The checkpoint of one of these `owners`. The error completes "the checkpoint …".
     pub fn read(owners: &[&str], bytes: &[u8]) -> Result<Self, &'static str> {
-        let Header { format, owner, checkpoint, .. } = parse(bytes).ok_or("is damaged")?;
+        let mut bytes = Cursor::new(bytes);
+        let (checkpoint, left) = Self::admit(owners, parse(&mut bytes).ok().flatten())?;
+        Ok(Self { state: read_numbers(&mut bytes, left).or(Err("is damaged"))?, ..checkpoint })
+    }
+
+    fn admit(
+        owners: &[&str],
+        parsed: Option<(Header, usize)>,
+    ) -> Result<(Self, usize), &'static str> {
+        let (Header { format, owner, checkpoint, .. }, left) = parsed.ok_or("is damaged")?;
         match (format <= STATE_FORMAT, owners.contains(&owner.as_str())) {
-            (true, true) => Ok(checkpoint),
+            (true, true) => Ok((checkpoint, left)),
             (true, false) => Err("belongs to another run"),
             (false, _) => Err("is from a later version of pfd"),
         }
@@ -85,31 +112,87 @@ impl Checkpoint {
 
     /// `None` if the run has not been saved yet.
     pub fn load(folder: &Path, run: &str, owner: &str) -> Result<Option<Self>, Error> {
-        let path = Self::path(folder, run);
-        let read = match fs::read(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            Err(cause) => Err(format!("cannot be read ({cause})")),
-            Ok(bytes) => Self::read(&[owner], &bytes).map_err(String::from),
+        let Some((checkpoint, mut state)) = Self::open(folder, run, owner)? else {
+            return Ok(None);
         };
-        read.map(Some).map_err(|why| Error::Checkpoint { path, why })
+        Ok(Some(Self { state: state.read(state.left)?, ..checkpoint }))
     }
+
+    /// [`Self::load`], with the state checked but left in the file.
+    pub fn open(
+        folder: &Path,
+        run: &str,
+        owner: &str,
+    ) -> Result<Option<(Self, SavedState)>, Error> {
+        let path = Self::path(folder, run);
+        let mut file = match File::open(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
+            opened => BufReader::new(opened.map_err(|cause| unreadable(&path, cause))?),
+        };
+        match Self::admit(&[owner], parse(&mut file).map_err(|cause| unreadable(&path, cause))?) {
+            Ok((checkpoint, left)) => Ok(Some((checkpoint, SavedState { path, file, left }))),
+            Err(why) => Err(Error::Checkpoint { path, why: why.into() }),
+        }
+    }
+}
+
+/// What has not yet been read of a checkpoint's state.
+pub(crate) struct SavedState {
+    path: PathBuf,
+    file: BufReader<File>,
+    left: usize,
+}
+
+impl SavedState {
+    /// How many numbers that is.
+    pub fn left(&self) -> usize {
+        self.left
+    }
+
+    /// The next so many numbers.
+    pub fn read(&mut self, count: usize) -> Result<Vec<f64>, Error> {
+        self.left = self.left.saturating_sub(count);
+        read_numbers(&mut self.file, count).map_err(|cause| unreadable(&self.path, cause))
+    }
+}
+
+fn unreadable(path: &Path, cause: io::Error) -> Error {
+    Error::Checkpoint { path: path.to_owned(), why: format!("cannot be read ({cause})") }
 }
 
 pub(super) fn file_name(run: &str) -> String {
     format!("checkpoints/{run}.bin")
 }
 
-fn parse(bytes: &[u8]) -> Option<Header> {
-    let (content, digest) = bytes.split_last_chunk::<32>()?;
-    let line = content
-        .iter()
-        .position(|&byte| byte == b'\n')
-        .filter(|_| Sha256::digest(content)[..] == *digest)?;
-    let mut header: Header = serde_json::from_slice(&content[..line]).ok()?;
-    let mut numbers = content[line + 1..].as_chunks().0.iter().copied().map(f64::from_le_bytes);
-    for (record, &length) in header.checkpoint.records.iter_mut().zip(&header.means) {
-        record.theta = numbers.by_ref().take(length).collect();
+/// Reads up to the state, and counts its numbers. `None` if the file is damaged.
+fn parse(file: &mut (impl BufRead + Seek)) -> io::Result<Option<(Header, usize)>> {
+    let Some(content) = file.seek(SeekFrom::End(0))?.checked_sub(DIGEST_BYTES) else {
+        return Ok(None);
+    };
+    let (mut hash, mut digest, mut line) = (Sha256::new(), Vec::new(), Vec::new());
+    file.rewind()?;
+    io::copy(&mut file.by_ref().take(content), &mut hash)?;
+    file.read_to_end(&mut digest)?;
+    if hash.finalize()[..] != digest[..] {
+        return Ok(None);
     }
-    header.checkpoint.state = numbers.collect();
-    Some(header)
+    file.rewind()?;
+    file.by_ref().take(content).read_until(b'\n', &mut line)?;
+    let Ok(mut header) = serde_json::from_slice::<Header>(&line) else { return Ok(None) };
+    let mut left = (content as usize - line.len()) / size_of::<f64>();
+    for (record, &length) in header.checkpoint.records.iter_mut().zip(&header.means) {
+        record.theta = read_numbers(file, length.min(left))?;
+        left -= record.theta.len();
+    }
+    Ok(Some((header, left)))
+}
+
+fn read_numbers(file: &mut dyn Read, count: usize) -> io::Result<Vec<f64>> {
+    let (mut numbers, mut bytes) = (Vec::with_capacity(count), Vec::new());
+    while numbers.len() < count {
+        bytes.resize((count - numbers.len()).min(NUMBERS_AT_ONCE), [0; 8]);
+        file.read_exact(bytes.as_flattened_mut())?;
+        numbers.extend(bytes.iter().copied().map(f64::from_le_bytes));
+    }
+    Ok(numbers)
 }

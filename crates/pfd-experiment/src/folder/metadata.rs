@@ -16,6 +16,7 @@ pub struct RunMetadata {
     threads: usize,
     simd: &'static str,
     agents_per_rank: Vec<usize>,
+    cut_links: usize,
 }
 
 impl RunMetadata {
@@ -28,7 +29,13 @@ impl RunMetadata {
             threads: rayon::current_num_threads(),
             simd: pfd_core::simd::level(),
             agents_per_rank,
+            cut_links: 0,
         }
+    }
+
+    /// With the most links that ran between ranks in any run.
+    pub fn with_cut_links(self, cut_links: usize) -> Self {
+        Self { cut_links, ..self }
     }
 
     /// Writes the file.

@@ -19,11 +19,12 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-pub(crate) use checkpoint::Checkpoint;
+pub(crate) use checkpoint::{Checkpoint, Pieces, SavedState};
 use format_1::Rebuild;
 use lock::{DRAFTS, Lock};
 pub(crate) use manifest::{MANIFEST, Manifest, overspent};
 pub use metadata::RunMetadata;
+use pfd_core::Rows;
 use pfd_registry::keys;
 use serde::Serialize;
 pub use tables::{csv_text, summary, verdicts};
@@ -162,10 +163,19 @@ impl Folder {
 
     /// Writes everything but the report, and the summary last of it.
     pub(crate) fn save(&self, results: &Results) -> Result<(), Error> {
+        self.save_with(results, &mut std::iter::empty())
+    }
+
+    /// For each run that lacks its decisions, `elsewhere` gives them some agents at a time, and then `None`.
+    pub(crate) fn save_with(
+        &self,
+        results: &Results,
+        elsewhere: &mut dyn Iterator<Item = Option<Rows>>,
+    ) -> Result<(), Error> {
         self.write("experiment.toml", results.experiment.as_bytes())?;
         self.write_json("analysis.json", &tables::Analyses::of(results))?;
         self.write_with("trajectories.csv", |file| tables::trajectories(results, file))?;
-        self.write_with("decisions.csv", |file| tables::decisions(results, file))?;
+        self.write_with("decisions.csv", |file| tables::decisions(results, elsewhere, file))?;
         if groups::exist(results) {
             self.write_with(groups::GROUPS, |file| groups::write(results, file))?;
         }
@@ -176,13 +186,18 @@ impl Folder {
         self.write_json(MANIFEST, &manifest)
     }
 
-    pub(crate) fn store(&self, run: &str, checkpoint: Checkpoint) -> Result<(), Error> {
-        self.write_with(&checkpoint::file_name(run), |file| checkpoint.write(run, file))
+    pub(crate) fn store(
+        &self,
+        run: &str,
+        checkpoint: Checkpoint,
+        state: Pieces,
+    ) -> Result<(), Error> {
+        self.write_with(&checkpoint::file_name(run), |file| checkpoint.write_with(run, state, file))
     }
 
     /// `None` if the run has not been saved yet.
-    pub(crate) fn recall(&self, run: &str) -> Result<Option<Checkpoint>, Error> {
-        Checkpoint::load(&self.path, run, run)
+    pub(crate) fn recall(&self, run: &str) -> Result<Option<(Checkpoint, SavedState)>, Error> {
+        Checkpoint::open(&self.path, run, run)
     }
 
     pub(crate) fn unusable(&self, run: &str, why: &str) -> Error {
@@ -203,7 +218,7 @@ impl Folder {
                 if let Some(saved) =
                     Checkpoint::load(&self.path, &name, &format!("{former}/{name}"))?
                 {
-                    self.store(&series.run_name(repeat), saved)?;
+                    self.store(&series.run_name(repeat), saved, &mut std::iter::empty())?;
                     converted.push(name);
                 }
             }

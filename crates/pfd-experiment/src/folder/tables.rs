@@ -1,7 +1,9 @@
 //! Results as JSON and CSV. They hold no times or paths, so equal runs give equal bytes.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
+use pfd_core::Rows;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
@@ -102,7 +104,11 @@ pub(super) fn trajectories(results: &Results, file: &mut dyn Write) -> io::Resul
 }
 
 /// There may be millions of rows, so only their text goes through the CSV writer.
-pub(super) fn decisions(results: &Results, file: &mut dyn Write) -> io::Result<()> {
+pub(super) fn decisions(
+    results: &Results,
+    elsewhere: &mut dyn Iterator<Item = Option<Rows>>,
+    file: &mut dyn Write,
+) -> io::Result<()> {
     let width = runs(results).map(|(_, run)| run.decisions.width()).max().unwrap_or(0);
     let named = results.cases.iter().any(|case| !case.agent_names.is_empty());
     let columns = coordinates(width).chain(named.then(|| "agent_name".to_owned()));
@@ -110,22 +116,27 @@ pub(super) fn decisions(results: &Results, file: &mut dyn Write) -> io::Result<(
     let mut line = Vec::new();
     for (case, run) in runs(results) {
         let labels = encoded(&labels(case, run))?;
-        for (agent, theta) in run.decisions.iter().enumerate() {
-            line.clone_from(&labels);
-            line.push(b',');
-            line.extend(itoa::Buffer::new().format(agent).as_bytes());
-            for k in 0..width {
+        let lacking = elsewhere.take(if run.decisions.is_empty() { usize::MAX } else { 0 });
+        let lacking = lacking.map_while(|piece| piece.map(Cow::Owned));
+        let mut agents = 0..;
+        for piece in [Cow::Borrowed(&run.decisions)].into_iter().chain(lacking) {
+            for (theta, agent) in piece.iter().zip(&mut agents) {
+                line.clone_from(&labels);
                 line.push(b',');
-                if let Some(&value) = theta.get(k).filter(|value| value.is_finite()) {
-                    line.extend(ryu::Buffer::new().format_finite(value).as_bytes());
+                line.extend(itoa::Buffer::new().format::<usize>(agent).as_bytes());
+                for k in 0..width {
+                    line.push(b',');
+                    if let Some(&value) = theta.get(k).filter(|value| value.is_finite()) {
+                        line.extend(ryu::Buffer::new().format_finite(value).as_bytes());
+                    }
                 }
+                line.extend(named.then_some(b','));
+                if let Some(name) = case.agent_names.get(agent) {
+                    line.extend(encoded(&[csv_text(name)])?);
+                }
+                line.push(b'\n');
+                file.write_all(&line)?;
             }
-            line.extend(named.then_some(b','));
-            if let Some(name) = case.agent_names.get(agent) {
-                line.extend(encoded(&[csv_text(name)])?);
-            }
-            line.push(b'\n');
-            file.write_all(&line)?;
         }
     }
     Ok(())

@@ -10,6 +10,7 @@ use pfd_core::{Bounds, Rows};
 use pfd_registry::case::Case;
 
 use super::learner::{Learner, Paused};
+use crate::decisions::Decisions;
 use crate::error::Error;
 use crate::folder::Checkpoint;
 use crate::measure::Recorder;
@@ -271,11 +272,12 @@ impl OwnRun {
     pub(super) fn concluded(&self) -> Run {
         let (recorder, mut records) = (self.recorder(), self.records.clone());
         let (mut targets, spent) = (self.targets.clone(), (self.iteration(), self.learner.costs()));
+        let decisions = &Decisions::of(self.decisions());
         let last = recorder
-            .record(&mut records, spent.0, spent.1, self.decisions())
-            .and_then(|()| recorder.check_targets(&mut targets, &records, spent, self.decisions()));
+            .record(&mut records, spent.0, spent.1, decisions)
+            .and_then(|()| recorder.check_targets(&mut targets, &records, spent, decisions));
         let failure = self.failure.clone().or(last.err().map(|error| error.to_string()));
-        recorder.conclude(self.repeat, failure, self.decisions(), records, targets)
+        recorder.conclude(self.repeat, failure, decisions, records, targets)
     }
 }
 
@@ -297,6 +299,7 @@ fn measure(
     (iteration, costs): (u64, Costs),
     decisions: &Rows,
 ) -> Result<(), Error> {
+    let decisions = &Decisions::of(decisions);
     if iteration == recorder.next_record(records.last().map_or(0, |last| last.iteration)) {
         recorder.record(records, iteration, costs, decisions)?;
     }

@@ -20,7 +20,7 @@ use crate::control::Control;
 use crate::error::Error;
 use crate::experiment::Experiment;
 use crate::folder::format_1;
-use crate::memory::Memory;
+use crate::memory::{Memory, runs_of};
 use crate::partial_results::Position;
 use crate::results::{Origin, Swept};
 use crate::{identity, paths, sweep};
@@ -60,6 +60,15 @@ impl Plan {
 
     /// Checks and builds every case. It has no jobs until its analyses are filled in.
     pub(crate) fn unanalysed(experiment: &Experiment, shared: Shared) -> Result<Self, Error> {
+        Self::unanalysed_for(experiment, shared, 1)
+    }
+
+    /// The same on one of so many `ranks`, whose memory need hold only its share of a partitioned run.
+    pub(crate) fn unanalysed_for(
+        experiment: &Experiment,
+        shared: Shared,
+        ranks: usize,
+    ) -> Result<Self, Error> {
         let Experiment { table, registry, inputs, base, .. } = experiment;
         pfd_core::simd::Level::current().map_err(|error| Error::Input(error.to_string()))?;
         NetworkSettings::check_parameters(table)?;
@@ -69,7 +78,7 @@ impl Plan {
         for (values, mut file) in sweep::cases(table)? {
             paths::resolve(&mut file, registry, base);
             let (settings, filled) = Settings::read(file, registry, inputs)?;
-            memory.add_stated(&settings)?;
+            memory.add_stated(&settings, ranks)?;
             match &mut common {
                 Some(common) => sweep::keep_common(common, &filled),
                 None => common = Some(filled),
@@ -78,9 +87,12 @@ impl Plan {
             each.push(settings);
         }
         let (mut cases, mut memory) = (Vec::new(), Memory::default());
+        let runs = each.iter().map(runs_of).fold(0, u64::saturating_add);
+        let ranks =
+            if runs < ranks as u64 && registry.own_metrics().is_empty() { ranks } else { 1 };
         for settings in each {
             let case = Case::build(settings, &shared)?;
-            memory.add_built(&case)?;
+            memory.add_built(&case, ranks)?;
             cases.push(case);
         }
         let mut filled = common.unwrap_or_default();

@@ -10,7 +10,7 @@ use pfd_registry::case::Profile;
 use super::Execution;
 use super::budget::advance_within;
 use crate::error::Error;
-use crate::folder::{Checkpoint, Folder};
+use crate::folder::{Checkpoint, Folder, SavedState};
 use crate::measure::Recorder;
 use crate::partial_results::Position;
 use crate::process_group::ProcessGroup;
@@ -191,13 +191,18 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn recall(&self, repeat: u64, folder: &Folder) -> Result<Option<Checkpoint>, Error> {
+    fn recall(
+        &self,
+        repeat: u64,
+        folder: &Folder,
+    ) -> Result<Option<(Checkpoint, SavedState)>, Error> {
         let name = self.series.run_name(repeat);
         match folder.recall(&name)? {
-            Some(saved) if saved.step != self.verdict().step => {
+            Some((saved, _)) if saved.step != self.verdict().step => {
                 Err(folder.unusable(&name, "was made with another step than the other repeats"))
             }
-            saved => Ok(saved.map(|saved| saved.with_bits(self.recorder.case.start().len()))),
+            saved => Ok(saved
+                .map(|(saved, state)| (saved.with_bits(self.recorder.case.start().len()), state))),
         }
     }
 
@@ -208,7 +213,7 @@ impl<'a> Job<'a> {
         group: &'a impl ProcessGroup,
     ) -> Result<Progress<'a>, Error> {
         let Recorder { case, algorithm, .. } = self.recorder;
-        let built = case.simulation(algorithm, self.verdict().step, repeat, group.communicator());
+        let built = case.simulation(algorithm, self.verdict().step, repeat, group.part());
         let simulation = group.agree(built.map_err(Error::from))?.with_limit(self.limit());
         let mut simulation = if execution.within_runs { simulation.parallel() } else { simulation };
         let recall = || execution.folder.map_or(Ok(None), |folder| self.recall(repeat, folder));
@@ -234,12 +239,12 @@ impl<'a> Job<'a> {
             |run: &&mut Progress| run.saved < run.simulation.iteration() && run.failure.is_none();
         for run in runs.iter_mut().filter(is_unsaved) {
             let (iteration, step) = (run.simulation.iteration(), self.verdict().step);
-            let stored = group.save(&mut run.simulation).map_or(Ok(()), |(costs, state)| {
+            group.save(&mut run.simulation, |costs, pieces| {
                 let (records, targets) = (run.records.clone(), run.targets.clone());
-                let checkpoint = Checkpoint { iteration, costs, step, records, targets, state };
-                folder.store(&self.series.run_name(run.repeat), checkpoint)
-            });
-            group.agree(stored)?;
+                let checkpoint =
+                    Checkpoint { iteration, costs, step, records, targets, state: Vec::new() };
+                folder.store(&self.series.run_name(run.repeat), checkpoint, pieces)
+            })?;
             run.saved = iteration;
         }
         Ok(())
@@ -247,6 +252,7 @@ impl<'a> Job<'a> {
 
     fn conclude(&self, run: Progress, group: &impl ProcessGroup) -> Option<Run> {
         let Progress { repeat, simulation, records, targets, failure, .. } = run;
+        group.end(&simulation);
         group.inspect(&simulation, |_, decisions| {
             self.recorder.conclude(repeat, failure, decisions, records, targets)
         })

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use pfd_algo::deployment::{Hidden, Inertia, Lazy};
-use pfd_algo::gradient::{BatchedRepeats, Estimator, Exact, Sampled, Scaled};
-use pfd_algo::mixer::{Communicator, Mixer};
+use pfd_algo::gradient::{BatchedRepeats, Estimator, Exact, Sampled, Scaled, Scattered};
+use pfd_algo::mixer::{Mixer, Share};
 use pfd_algo::{Costs, Learner, Simulation, Step, Stepwise};
 use pfd_analysis::theory::Moments;
 use pfd_analysis::{Limit, Verdict};
@@ -12,6 +12,7 @@ use pfd_core::random::Key;
 use pfd_core::{Bounds, GaussianMean, Rows};
 
 use super::built::Case;
+use super::parts::Part;
 use crate::error::Error;
 use crate::method::{Batch, Recipe};
 use crate::metric::Snapshot;
@@ -23,21 +24,24 @@ const MOST_BATCHED_AGENTS: usize = 200;
 const MOST_AGENTS_FOR_MOMENTS: usize = 1000;
 
 impl Case {
-    /// One repeat on simulated users. With a `communicator` it holds only that process's agents.
+    /// One repeat on simulated users. With a `part` it holds only that process's agents.
     pub fn simulation<'a>(
         &'a self,
         algorithm: usize,
         step: Option<Step>,
         repeat: u64,
-        communicator: Option<&'a dyn Communicator>,
+        part: Option<Part<'a>>,
     ) -> Result<Simulation<'a>, Error> {
         let mut recipe = self.recipe(algorithm)?;
         if let Some(whole) = recipe.whole {
             return Ok(whole.with_key(Key::new(self.settings.seed, repeat)));
         }
-        let gradient = self.gradient(algorithm, &mut recipe)?;
-        let mixer = match communicator {
-            Some(communicator) => self.mixing.remote_mixer(recipe.pushes, communicator)?,
+        let mut gradient = self.gradient(algorithm, &mut recipe)?;
+        if let Some(Part { agents: Share::Scattered(agents), .. }) = &part {
+            gradient = Box::new(Scattered::new(gradient, agents));
+        }
+        let mixer = match part {
+            Some(part) => part.mixer,
             None => self.mixer(&mut recipe),
         };
         let learner = Learner::new(gradient, mixer, self.required(algorithm, step)?);
@@ -113,13 +117,14 @@ impl Case {
         Ok(Some(if verdict.limit == Limit::StaticPoint { moments.unreactive() } else { moments }))
     }
 
-    /// What a metric is shown of a run whose decisions have this `mean`.
+    /// What a metric is shown of a run whose decisions have this `mean` and `consensus_error`.
     pub fn snapshot<'a>(
         &'a self,
         algorithm: usize,
         costs: Costs,
         decisions: &'a Rows,
         mean: &'a [f64],
+        consensus_error: f64,
     ) -> Snapshot<'a> {
         let has_step = self.profiles[algorithm].has_step;
         let is_sampled = match self.problem.sampled() {
@@ -127,7 +132,16 @@ impl Case {
             None => costs.samples > 0,
         };
         let problem = &*self.problem;
-        Snapshot { problem, decisions, mean, costs, is_sampled, has_step, case: self }
+        Snapshot {
+            problem,
+            decisions,
+            mean,
+            consensus_error,
+            costs,
+            is_sampled,
+            has_step,
+            case: self,
+        }
     }
 
     /// The step, or why the user must give one.

@@ -1,7 +1,5 @@
 //! `consensus_error`.
 
-use pfd_algo::metrics::consensus_error;
-
 use crate::metric::{Better, Measure, Metric, MetricEntry, Scale};
 
 impl Metric {
@@ -17,5 +15,5 @@ impl Metric {
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::ConsensusError,
-    measure: Measure::OfRun(|run| Some(consensus_error(run.decisions, run.mean))),
+    measure: Measure::OfRun(|run| Some(run.consensus_error)),
 };

@@ -119,6 +119,20 @@ impl Mixing {
         })
     }
 
+    /// Only the agents, for a process that has taken its [part](Self::remote_mixer).
+    pub(crate) fn without_links(&self) -> Self {
+        Self {
+            weights: Weights::without_rows(self.weights.agents()),
+            names: self.names.clone(),
+            steady: Fixed::new(&Weights::without_rows(0)),
+            time_varying: None,
+            averaging: None,
+            pushing: OnceLock::new(),
+            values: self.values.clone(),
+            ..*self
+        }
+    }
+
     /// Their number and names.
     pub fn agents(&self) -> Agents<'_> {
         Agents::new(self.weights.agents(), self.names.as_deref(), &self.values)
