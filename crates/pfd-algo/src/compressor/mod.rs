@@ -1,12 +1,21 @@
 //! Messages that are shorter than θ.
 
 mod consensus_step;
+mod sender;
 mod top_k;
 
-use pfd_core::random::{Stream, index, uniform};
-use pfd_core::vector::sum_of;
+use std::ops::Add;
+
+use pfd_core::Rows;
+use pfd_core::random::{Key, uniform};
+use pfd_core::simd::{Simd, Wide, WithSimd};
+use sender::{Sender, abs};
 
 use crate::{Costs, Error};
+
+/// The most agents in a group, and the most numbers in their θ, so that their rows stay in the nearest cache.
+const GROUP_AGENTS: usize = 32;
+const GROUP_NUMBERS: usize = 1280;
 
 /// Q: what an agent sends in the place of a vector of length d.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,36 +56,6 @@ impl Compressor {
         pfd_core::Error::check(name, value as f64, (1..=most).contains(&value), range)?;
         Ok(self)
     }
-
-    /// public ← public + Q(θ − public). All three rows are padded with zeros, and `scratch` is overwritten.
-    #[inline(always)]
-    pub(crate) fn correct(
-        self,
-        dimension: usize,
-        theta: &[f64],
-        public: &mut [f64],
-        scratch: &mut [f64],
-        stream: &mut Stream,
-    ) {
-        if let Self::RandomK(k) = self {
-            return add_random(k, &theta[..dimension], public, scratch, stream);
-        }
-        let difference = scratch;
-        for (difference, (theta, public)) in difference.iter_mut().zip(theta.iter().zip(&*public)) {
-            *difference = theta - public;
-        }
-        match self {
-            Self::TopK(k) if k < dimension => top_k::add(k, theta, public, difference),
-            Self::Qsgd(levels) => add_levels(levels, dimension, public, difference, stream),
-            Self::Sign => {
-                let size = sum_of(difference, f64::abs) / dimension as f64;
-                for (public, &difference) in public[..dimension].iter_mut().zip(&*difference) {
-                    *public += if difference < 0.0 { -size } else { size };
-                }
-            }
-            _ => public.iter_mut().zip(&*difference).for_each(|(public, all)| *public += all),
-        }
-    }
 }
 
 /// What QSGD divides by, so that its error is less than the vector.
@@ -85,37 +64,105 @@ fn qsgd_divisor(levels: u32, dimension: usize) -> f64 {
     1.0 + ratio.min(ratio * ratio)
 }
 
-/// Floyd's sampling, which takes exactly k draws.
-#[inline(always)]
-fn add_random(k: usize, theta: &[f64], public: &mut [f64], taken: &mut [f64], stream: &mut Stream) {
-    taken.fill(0.0);
-    for last in theta.len() - k..theta.len() {
-        let drawn = index(stream, last + 1);
-        let at = if taken[drawn] == 0.0 { drawn } else { last };
-        taken[at] = 1.0;
-        public[at] += theta[at] - public[at];
+/// θ ← θ − γG, then θ̂ ← θ̂ + Q(θ − θ̂), for consecutive agents. G is replaced by θ̂.
+pub(crate) struct StepAndSend<'a> {
+    pub compressor: Compressor,
+    pub dimension: usize,
+    pub step: f64,
+    /// Agent i draws from `key.stream(i)`.
+    pub key: Key,
+    pub first_agent: usize,
+    /// θ, θ̂ and G, with their padding.
+    pub rows: [&'a mut [f64]; 3],
+}
+
+impl StepAndSend<'_> {
+    /// Rows of one number have no padding, and only QSGD changes such a message.
+    #[inline(always)]
+    fn on_single_numbers(self) {
+        let [theta, public, gradient] = self.rows;
+        for (row, (theta, (public, gradient))) in
+            theta.iter_mut().zip(public.iter_mut().zip(gradient)).enumerate()
+        {
+            *theta -= self.step * *gradient;
+            let mut message = *theta - *public;
+            if let Compressor::Qsgd(levels) = self.compressor {
+                let (per_unit, level) = qsgd_scales(levels, 1, message * message);
+                let uniform = uniform(&mut self.key.stream(self.first_agent + row));
+                message = ((message.abs() * per_unit + uniform).floor() * level).copysign(message);
+            }
+            *public += message;
+            *gradient = *public;
+        }
+    }
+}
+
+impl WithSimd for StepAndSend<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        if self.dimension == 1 {
+            return self.on_single_numbers();
+        }
+        let Self { compressor, dimension, step, key, first_agent, mut rows } = self;
+        let (stride, zero) = (Rows::stride_for(dimension), Wide::splat(simd, 0.0));
+        let agents = rows[0].len() / stride;
+        // Each pass serves a group of agents, who do not wait for each other, before the next one starts.
+        let group = (GROUP_NUMBERS / stride).clamp(1, GROUP_AGENTS);
+        let mut sums = [0.0; GROUP_AGENTS];
+        for first in (0..agents).step_by(group) {
+            let group = first..agents.min(first + group);
+            if let Compressor::TopK(k) = compressor {
+                top_k::step_and_send(simd, k, dimension, step, &mut rows, group);
+                continue;
+            }
+            for (agent, sum) in group.clone().zip(&mut sums) {
+                let mut sender = Sender::new(simd, &mut rows, agent, stride);
+                let mut stream = key.stream(first_agent + agent);
+                match compressor {
+                    Compressor::Sign => {
+                        *sum = sender.step(step, abs, Add::add).iter().sum();
+                        sender.notes.as_flattened_mut()[dimension..].fill(-1.0);
+                    }
+                    Compressor::Qsgd(_) => {
+                        *sum = sender.step(step, square, Add::add).iter().sum();
+                        sender.draw_uniform(stream);
+                    }
+                    _ => {
+                        sender.step(step, |_| zero, |_, folded| folded);
+                        if let Compressor::RandomK(k) = compressor {
+                            sender.draw(k, dimension, &mut stream);
+                        }
+                    }
+                }
+            }
+            for (agent, &sum) in group.zip(&sums) {
+                let mut sender = Sender::new(simd, &mut rows, agent, stride);
+                match compressor {
+                    Compressor::Sign => sender.send_signs(sum / dimension as f64),
+                    Compressor::Qsgd(levels) => {
+                        let (per_unit, level) = qsgd_scales(levels, dimension, sum);
+                        sender.send_levels(per_unit, level);
+                    }
+                    _ => sender.send_noted(f64::from(compressor != Compressor::None)),
+                }
+            }
+        }
     }
 }
 
 #[inline(always)]
-fn add_levels(
-    levels: u32,
-    dimension: usize,
-    public: &mut [f64],
-    difference: &[f64],
-    stream: &mut Stream,
-) {
-    let norm = sum_of(difference, |value| value * value).sqrt();
-    if norm == 0.0 {
-        return;
-    }
-    let per_unit = f64::from(levels) / norm;
-    let level = norm / (f64::from(levels) * qsgd_divisor(levels, dimension));
-    // The padding stays at level 0.
-    for (public, difference) in public.iter_mut().zip(difference) {
-        let rounded = (difference.abs() * per_unit + uniform(stream)).floor();
-        *public += (rounded * level).copysign(*difference);
-    }
+fn square<S: Simd>(value: Wide<S>) -> Wide<S> {
+    value * value
+}
+
+/// The levels in a unit, and what one level stands for, in a vector of this squared norm.
+#[inline(always)]
+fn qsgd_scales(levels: u32, dimension: usize, squared_norm: f64) -> (f64, f64) {
+    let norm = squared_norm.sqrt();
+    let per_unit = if norm == 0.0 { 0.0 } else { f64::from(levels) / norm };
+    (per_unit, norm / (f64::from(levels) * qsgd_divisor(levels, dimension)))
 }
 
 #[cfg(test)]

@@ -1,19 +1,113 @@
-use pfd_core::Rows;
-use pfd_core::random::{Key, normal};
+use pfd_core::kernel::PaddedMut;
+use pfd_core::on_every_simd_level;
+use pfd_core::random::{Stream, index, normal};
+use pfd_core::vector::norm;
 use pfd_graph::{Network, Rule, Topology, Weights};
+use rand::Rng;
 
 use super::*;
 use crate::mixer::Fixed;
 use crate::update::Choco;
 use crate::{Learner, Step, metrics};
 
+/// Q(x), which must be the same under every instruction set.
 fn compressed(compressor: Compressor, x: &[f64], stream: &mut Stream) -> Vec<f64> {
-    let mut padded = x.to_vec();
-    padded.resize(Rows::stride_for(x.len()), 0.0);
-    let (mut sent, mut scratch) = (vec![0.0; padded.len()], vec![f64::NAN; padded.len()]);
-    compressor.correct(x.len(), &padded, &mut sent, &mut scratch, stream);
-    assert!(sent.split_off(x.len()).iter().all(|&padding| padding == 0.0));
+    let (key, mut all) = (Key::new(stream.next_u64(), 0), Vec::new());
+    on_every_simd_level!(|simd| all.push(sent_by(simd, compressor, &Rows::repeat(x, 1), key)));
+    assert!(all.iter().all(|sent| *sent == all[0]));
+    all[0][0].to_vec()
+}
+
+/// What each agent sends after a step from 0 to its row of `x`.
+fn sent_by(simd: impl Simd, compressor: Compressor, x: &Rows, key: Key) -> Rows {
+    let (mut theta, mut sent, mut gradient) = (x.zeros_like(), x.zeros_like(), x.clone());
+    let (dimension, len) = (x.width(), x.len() * x.stride());
+    let rows = [&mut theta, &mut sent, &mut gradient].map(|rows| &mut rows.padded_mut()[..len]);
+    simd.vectorize(StepAndSend { compressor, dimension, step: -1.0, key, first_agent: 0, rows });
+    assert!(theta == *x && gradient == sent);
+    assert!(
+        sent == Rows::from_fn(x.len(), dimension, |i, k| sent[i][k]),
+        "the padding is not zero"
+    );
     sent
+}
+
+/// Q(x) by its definition, a number at a time.
+fn plainly(compressor: Compressor, x: &[f64], stream: &mut Stream) -> Vec<f64> {
+    let (d, mut taken) = (x.len(), Vec::new());
+    match compressor {
+        Compressor::None => taken.extend(0..d),
+        Compressor::TopK(k) => {
+            taken.extend(0..d);
+            taken.sort_by(|&a, &b| x[b].abs().total_cmp(&x[a].abs()));
+            taken.truncate(k);
+        }
+        Compressor::RandomK(k) => {
+            for last in d - k..d {
+                let drawn = index(stream, last + 1);
+                taken.push(if taken.contains(&drawn) { last } else { drawn });
+            }
+        }
+        Compressor::Qsgd(levels) => {
+            let unit = norm(x) / f64::from(levels);
+            let mut rounded = |x: f64| (x.abs() / unit + uniform(stream)).floor().copysign(x);
+            return x.iter().map(|&x| rounded(x) * unit / qsgd_divisor(levels, d)).collect();
+        }
+        Compressor::Sign => {
+            let size = x.iter().map(|x| x.abs()).sum::<f64>() / d as f64;
+            return x.iter().map(|&x| if x < 0.0 { -size } else { size }).collect();
+        }
+    }
+    (0..d).map(|k| if taken.contains(&k) { x[k] } else { 0.0 }).collect()
+}
+
+#[test]
+fn every_agent_sends_what_the_definition_says_however_its_sizes_are_spread() {
+    use Compressor::{Qsgd, RandomK, Sign, TopK};
+    let (key, stream) = (Key::new(4, 0), &mut Key::new(5, 0).stream(0));
+    for d in [1, 2, 8, 13, 48, 301] {
+        // From sizes that are all alike to ones over a hundred decades.
+        let x = Rows::from_fn(37, d, |i, _| {
+            normal(stream).signum() * (normal(stream) * i as f64).exp()
+        });
+        for q in [
+            Compressor::None,
+            TopK(1),
+            TopK(d.div_ceil(3)),
+            TopK(d),
+            RandomK(d.div_ceil(2)),
+            Qsgd(5),
+            Sign,
+        ] {
+            on_every_simd_level!(|simd| {
+                for (agent, sent) in sent_by(simd, q, &x, key).iter().enumerate() {
+                    let expected = plainly(q, &x[agent], &mut key.stream(agent));
+                    let is_close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-13 * b.abs();
+                    assert!(sent.iter().zip(&expected).all(is_close), "{q:?} of {:?}", &x[agent]);
+                }
+            });
+        }
+    }
+}
+
+#[test]
+fn top_k_ends_on_numbers_that_are_not_finite() {
+    for (bad, at, k) in [f64::NAN, f64::INFINITY]
+        .into_iter()
+        .flat_map(|bad| (0..20).map(move |at| (bad, at, 1 + at % 7)))
+    {
+        on_every_simd_level!(|simd| {
+            let mut all = [(); 3].map(|()| Rows::from_fn(1, 20, |_, c| c as f64));
+            all[2][0][at] = bad;
+            let (compressor, key, rows) =
+                (Compressor::TopK(k), Key::new(0, 0), all.each_mut().map(Rows::padded_mut));
+            Simd::vectorize(
+                simd,
+                StepAndSend { compressor, dimension: 20, step: 1.0, key, first_agent: 0, rows },
+            );
+            assert!(!all[0][0][at].is_finite());
+        });
+    }
 }
 
 #[test]

@@ -1,14 +1,11 @@
 //! CHOCO-SGD (Koloskova, Stich and Jaggi, 2019).
 
-use std::ops::Range;
-
 use pfd_core::Rows;
-use pfd_core::kernel::PaddedMut;
 use pfd_core::simd::dispatch;
-use rayon::iter::{IndexedParallelIterator, ParallelIterator};
 
 use super::Update;
-use crate::blocks::{Blocks, combine};
+use crate::blocks::{combine, in_blocks};
+use crate::compressor::StepAndSend;
 use crate::mixer::Mixer;
 use crate::{Compressor, Error, Round};
 
@@ -39,34 +36,6 @@ impl Choco {
         pfd_core::Error::check("consensus_step", consensus_step, is_valid, range)?;
         Ok(Self { compressor: compressor.checked(dimension)?, consensus_step })
     }
-
-    /// The first two parts for some `agents`, whose rows are padded. Their G is replaced by θ̂.
-    fn step_and_send(
-        &self,
-        round: &Round,
-        agents: Range<usize>,
-        dimension: usize,
-        rows: [&mut [f64]; 3],
-    ) {
-        let key = round.network_key.child(round.iteration).child(COMPRESSION);
-        let (stride, step) = (Rows::stride_for(dimension), round.step);
-        let [theta, public, gradient] = rows.map(|numbers| numbers.chunks_exact_mut(stride));
-        dispatch(
-            #[inline(always)]
-            || {
-                for (agent, (theta, (public, gradient))) in
-                    agents.zip(theta.zip(public.zip(gradient)))
-                {
-                    for (theta, gradient) in theta.iter_mut().zip(&*gradient) {
-                        *theta -= step * gradient;
-                    }
-                    let stream = &mut key.stream(round.first_agent + agent);
-                    self.compressor.correct(dimension, theta, public, gradient, stream);
-                    gradient.copy_from_slice(public);
-                }
-            },
-        );
-    }
 }
 
 impl Update for Choco {
@@ -89,20 +58,12 @@ impl Update for Choco {
     ) {
         let [public, eta] = memory else { unreachable!("the memory is the one asked for") };
         let (dimension, eta) = (theta.width(), eta[0][0]);
-        match Blocks::of(theta, round.threads, EFFORT) {
-            None => {
-                let agents = 0..theta.len();
-                let rows = [theta.padded_mut(), public.padded_mut(), gradient.padded_mut()];
-                self.step_and_send(round, agents, dimension, rows);
-            }
-            Some(blocks) => {
-                let others = blocks.of_mut(public).zip(blocks.of_mut(gradient));
-                let each = blocks.of_mut(theta).zip(others);
-                each.for_each(|((agents, theta), ((_, public), (_, gradient)))| {
-                    self.step_and_send(round, agents, dimension, [theta, public, gradient]);
-                });
-            }
-        }
+        let (compressor, step) = (self.compressor, round.step);
+        let key = round.network_key.child(round.iteration).child(COMPRESSION);
+        in_blocks([theta, public, gradient], round.threads, EFFORT, |agents, rows| {
+            let first_agent = round.first_agent + agents.start;
+            dispatch(StepAndSend { compressor, dimension, step, key, first_agent, rows });
+        });
         mixer.mix(public, 1.0, gradient);
         combine(theta, gradient, round.threads, |theta, pull| theta + eta * pull);
     }
