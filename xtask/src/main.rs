@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
 const USAGE: &str = "\
@@ -10,8 +11,8 @@ Usage: cargo xtask TASK [ARGUMENTS]
 Tasks:
   reproduce  Draw the paper's figures and check its claims (--quick for a short run)
   calibrate  Hold the verdicts on 3000 random experiments against their runs (--help for more)
-  bench      Time pfd side by side with the peers in benches/peers, and on large networks
-             (--mpi to time two ranks as well)
+  bench      Time pfd-bench beside the peers in benches/peers, at each SIMD level, and on more
+             threads (--help for more; PFD_BENCH names a program that is already built)
 
 Each task builds in release mode, and passes ARGUMENTS on to its program.";
 
@@ -40,24 +41,36 @@ fn refuse(reason: &str) -> ExitCode {
     ExitCode::from(BAD_INPUT)
 }
 
-/// The benchmark also times `pfd-bench`, so that is built first.
+/// The benchmark is a Python program that times `pfd-bench`, so that is built first.
 fn bench(arguments: Vec<OsString>) -> ExitCode {
-    let mpi = arguments.iter().any(|argument| argument == "--mpi");
-    let features = if mpi { "--features=pfd-bench/mpi" } else { "--features=" };
-    match cargo(&["build", "--release", features], []) {
-        ExitCode::SUCCESS => {
-            cargo(&["run", "--release", features, "--bin", "compare", "--"], arguments)
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    let mut python = Command::new("python3");
+    if env::var_os("PFD_BENCH").is_none() && !has("--help") && !has("-h") {
+        let features = if has("--mpi") { "--features=pfd-bench/mpi" } else { "--features=" };
+        let built = cargo(&["build", "--release", features], []);
+        if built != ExitCode::SUCCESS {
+            return built;
         }
-        failure => failure,
+        // This program is in the target folder's `debug`, wherever that folder is.
+        let this = env::current_exe().unwrap_or_default();
+        python.env(
+            "PFD_BENCH",
+            this.parent().unwrap_or(&root).with_file_name("release").join("pfd-bench"),
+        );
     }
+    run(python.arg("-B").arg(root.join("benches/compare")).args(arguments))
 }
 
 /// Runs cargo in the caller's folder.
 fn cargo(fixed: &[&str], arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    let status = Command::new(cargo).args(fixed).args(arguments).status();
-    status.map(exit_code).unwrap_or_else(|error| {
-        eprintln!("error: could not start cargo: {error}");
+    run(Command::new(cargo).args(fixed).args(arguments))
+}
+
+fn run(command: &mut Command) -> ExitCode {
+    command.status().map(exit_code).unwrap_or_else(|error| {
+        eprintln!("error: could not start {}: {error}", command.get_program().display());
         ExitCode::FAILURE
     })
 }

@@ -1,14 +1,16 @@
 //! Criterion benchmarks of the kernels, of mixing and of the solver.
 
+mod workloads;
+
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
 use pfd_algo::mixer::Mixer;
-use pfd_benches::{AGENTS, Result, Workload, mixer, spam_problem};
 use pfd_core::kernel::{PaddedMut, Query};
 use pfd_core::random::Key;
 use pfd_core::{Bounds, Rows, solve};
 use pfd_graph::Topology;
+use workloads::{AGENTS, Result, Workload, mixer, spam_problem};
 
 fn main() -> Result<()> {
     let mut criterion = Criterion::default().configure_from_args();

@@ -72,7 +72,7 @@ impl Workload {
         AGENTS as u64 * if let Self::Gauss(_) = self { 16 } else { 1 }
     }
 
-    /// Runs it on this thread as `pfd-bench run` would, and returns the ‖θ̄‖ that the peers print too.
+    /// Runs it on this thread, and returns ‖θ̄‖.
     pub fn run(&self, iterations: u64) -> Result<f64> {
         let ring = mixer(Topology::Ring, AGENTS)?;
         let learner = match self {
