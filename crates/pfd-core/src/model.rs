@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::random::Stream;
 use crate::rows::PaddedMut;
 use crate::vector::{add_scaled, scaled};
-use crate::{Error, Rows};
+use crate::{Error, NeuralNetwork, Rows};
 
 /// From the scores of a batch to the gradient in them of some function of each row's own.
 pub type Slopes<'a> = &'a dyn Fn(&Rows) -> Rows;
@@ -84,6 +84,12 @@ pub trait Model: Sync {
 
     /// Its form for all agents at once, if a call costs much more than its arithmetic.
     fn vectorized(&self) -> Option<&dyn Vectorized> {
+        None
+    }
+
+    /// Itself, if it is the built-in network, whose passes can write into memory that the caller keeps.
+    #[doc(hidden)]
+    fn as_network(&self) -> Option<&NeuralNetwork> {
         None
     }
 }
@@ -171,6 +177,10 @@ impl<M: Model + Send + ?Sized> Model for Arc<M> {
 
     fn vectorized(&self) -> Option<&dyn Vectorized> {
         (**self).vectorized()
+    }
+
+    fn as_network(&self) -> Option<&NeuralNetwork> {
+        (**self).as_network()
     }
 }
 

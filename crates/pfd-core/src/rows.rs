@@ -49,6 +49,17 @@ impl Rows {
         Self::zeros(self.len, self.width)
     }
 
+    /// Makes a buffer of this shape in the same memory. Its numbers become 0 unless it has that shape already.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reshape(&mut self, len: usize, width: usize) {
+        if (len, width) != (self.len, self.width) {
+            (self.len, self.width, self.stride) = (len, width, Self::stride_for(width));
+            self.lines.clear();
+            self.lines.resize((len * self.stride).div_ceil(LANES), Line::zeroed());
+        }
+    }
+
     /// The numbers that a vector of `width` takes up with its padding.
     #[doc(hidden)]
     pub fn stride_for(width: usize) -> usize {

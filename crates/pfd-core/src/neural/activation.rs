@@ -1,5 +1,7 @@
 //! What a hidden unit does to its input.
 
+use std::f64::consts::{LN_2, LOG2_E};
+
 use crate::Rows;
 use crate::rows::PaddedMut;
 use crate::simd::{Simd, Wide, WithSimd, dispatch};
@@ -40,28 +42,24 @@ impl Activation {
 
     /// Replaces each z by a(z).
     pub(super) fn apply(self, units: &mut Rows) {
-        // The first three keep the padding at 0.
-        match self {
-            Self::Tanh => dispatch(Tanh(units.padded_mut())),
-            Self::Relu => units.padded_mut().iter_mut().for_each(|z| *z = z.max(0.0)),
-            Self::LeakyRelu => units.padded_mut().iter_mut().for_each(|z| *z = z.max(LEAK * *z)),
-            Self::Softplus => {
-                units.values_mut().for_each(|z| *z = z.max(0.0) + (-z.abs()).exp().ln_1p());
-            }
+        dispatch(Apply(self, units.padded_mut()));
+        // The others keep the padding at 0.
+        if self == Self::Softplus {
+            let (len, width, stride) = (units.len(), units.width(), units.stride());
+            let (rows, rest) = units.padded_mut().split_at_mut(len * stride);
+            rows.chunks_exact_mut(stride).for_each(|row| row[width..].fill(0.0));
+            rest.fill(0.0);
         }
     }
 
     /// Multiplies each of `values` by a′(z), for the units whose a(z) are `outputs`.
     pub(super) fn scale_by_slopes(self, outputs: &Rows, values: &mut Rows) {
-        let pairs = values.padded_mut().iter_mut().zip(outputs.padded());
-        match self {
-            Self::Tanh => pairs.for_each(|(value, a)| *value *= 1.0 - a * a),
-            Self::Relu => pairs.for_each(|(value, &a)| *value *= f64::from(a > 0.0)),
-            Self::LeakyRelu => {
-                pairs.for_each(|(value, &a)| *value *= if a > 0.0 { 1.0 } else { LEAK })
-            }
-            Self::Softplus => pairs.for_each(|(value, a)| *value *= -(-a).exp_m1()),
-        }
+        dispatch(Scale(self, outputs.padded(), values.padded_mut()));
+    }
+
+    /// A ReLU's slope below 0.
+    fn leak(self) -> f64 {
+        if self == Self::LeakyRelu { LEAK } else { 0.0 }
     }
 
     /// a″(z)/a′(z), from a(z).
@@ -74,15 +72,129 @@ impl Activation {
     }
 }
 
-struct Tanh<'a>(&'a mut [f64]);
+struct Apply<'a>(Activation, &'a mut [f64]);
 
-impl WithSimd for Tanh<'_> {
+impl WithSimd for Apply<'_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        for register in self.0.chunks_exact_mut(S::F64_LANES) {
-            ((Wide::load(simd, register) * 2.0).sigmoid() * 2.0 - 1.0).store(register);
+        let Self(activation, units) = self;
+        let units = S::as_mut_simd_f64s(units).0;
+        match activation {
+            Activation::Tanh => {
+                for z in units {
+                    *z = tanh(Wide(simd, *z)).1;
+                }
+            }
+            Activation::Relu | Activation::LeakyRelu => {
+                for z in units {
+                    *z = simd.max_f64s(*z, (Wide(simd, *z) * activation.leak()).1);
+                }
+            }
+            Activation::Softplus => {
+                for z in units {
+                    *z = softplus(Wide(simd, *z)).1;
+                }
+            }
+        }
+    }
+}
+
+struct Scale<'a>(Activation, &'a [f64], &'a mut [f64]);
+
+impl WithSimd for Scale<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self(activation, outputs, values) = self;
+        let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
+        for (value, &a) in S::as_mut_simd_f64s(values).0.iter_mut().zip(S::as_simd_f64s(outputs).0)
+        {
+            let a = Wide(simd, a);
+            let slope = match activation {
+                Activation::Tanh => one - a * a,
+                Activation::Relu | Activation::LeakyRelu => {
+                    let is_on = simd.greater_than_f64s(a.1, zero.1);
+                    Wide(simd, simd.select_f64s(is_on, one.1, simd.splat_f64s(activation.leak())))
+                }
+                // 1 − e⁻ᵃ, in a form that keeps its digits near 0.
+                Activation::Softplus => {
+                    let half = tanh(a * 0.5);
+                    (half + half) / (half + 1.0)
+                }
+            };
+            *value = (Wide(simd, *value) * slope).1;
+        }
+    }
+}
+
+/// With z = k·(ln 2)/2 + r, it joins e²ᶻ = 2ᵏ·e²ʳ to Lambert's continued fraction for tanh r, in one division.
+#[inline(always)]
+fn tanh<S: Simd>(z: Wide<S>) -> Wide<S> {
+    /// Adding this rounds a small number to an integer k, and leaves k + 1023 in the lowest bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
+    let simd = z.0;
+    // Beyond this, tanh rounds to ±1.
+    let z = z.clamp(-20.0, 20.0);
+    let rounded = z.mul_add(Wide::splat(simd, 2.0 * LOG2_E), Wide::splat(simd, ROUNDER));
+    let r = (rounded - ROUNDER).mul_add(Wide::splat(simd, -LN_2 / 2.0), z);
+    let square = r * r;
+    let above = r * square.polynomial([10395.0, 1260.0, 21.0]);
+    let below = square.polynomial([10395.0, 4725.0, 210.0, 1.0]);
+    let two_to_k = rounded.map_bits(|k| k << 52);
+    let (less, more) = (two_to_k - 1.0, two_to_k + 1.0);
+    less.mul_add(below, more * above) / more.mul_add(below, less * above)
+}
+
+/// max(z, 0) + ln(1 + u) for u = exp(−|z|), where ln(1 + u) = 2·artanh(u/(2 + u)).
+#[inline(always)]
+fn softplus<S: Simd>(z: Wide<S>) -> Wide<S> {
+    /// 2/(2k + 1), as far as it matters up to artanh ⅓.
+    const SERIES: [f64; 16] = {
+        let (mut series, mut k) = ([0.0; 16], 0);
+        while k < series.len() {
+            series[k] = 2.0 / (2 * k + 1) as f64;
+            k += 1;
+        }
+        series
+    };
+    let simd = z.0;
+    let u = (Wide(simd, simd.abs_f64s(z.1)) * -1.0).exp();
+    let ratio = u / (u + 2.0);
+    let positive_part = Wide(simd, simd.max_f64s(simd.splat_f64s(0.0), z.1));
+    ratio.mul_add((ratio * ratio).polynomial(SERIES), positive_part)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::on_every_simd_level;
+
+    #[test]
+    fn activations_and_slopes_match_the_standard_library_from_tiny_inputs_into_the_tails() {
+        type Function = fn(f64) -> f64;
+        let exact: [(Function, Function); 4] = [
+            (f64::tanh, |a| 1.0 - a * a),
+            (|z| z.max(0.0), |a| f64::from(a > 0.0)),
+            (|z| z.max(z * 0.01), |a| if a > 0.0 { 1.0 } else { 0.01 }),
+            (|z| z.max(0.0) + (-z.abs()).exp().ln_1p(), |a| -(-a).exp_m1()),
+        ];
+        let sizes = (0..4000).map(|k| 600.0 * 0.99f64.powi(k));
+        let inputs = Vec::from_iter(sizes.flat_map(|size| [size, -size]).chain([0.0; 8]));
+        for ((_, activation), (function, slope)) in Activation::NAMED.into_iter().zip(exact) {
+            on_every_simd_level!(|simd| {
+                let (mut outputs, mut slopes) = (inputs.clone(), vec![1.0; inputs.len()]);
+                Apply(activation, &mut outputs).with_simd(simd);
+                Scale(activation, &outputs, &mut slopes).with_simd(simd);
+                for ((&z, a), found) in inputs.iter().zip(outputs).zip(slopes) {
+                    for (found, expected) in [(a, function(z)), (found, slope(a))] {
+                        let is_close = (found - expected).abs() <= 2e-15 * expected.abs();
+                        assert!(is_close, "{activation:?} at {z:e}: {found:e} is not {expected:e}");
+                    }
+                }
+            });
         }
     }
 }

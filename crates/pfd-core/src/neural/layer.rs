@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
-
+use super::{combinations, dots};
 use crate::Rows;
-use crate::rows::PaddedMut;
-use crate::vector::add_scaled;
+use crate::rows::LANES;
 
 /// The map x ↦ Wx + b, and where its numbers stand in θ.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,55 +20,117 @@ pub struct Layer {
     pub biases: Range<usize>,
 }
 
+/// Padded copies for a layer with fewer inputs than a register holds, which the kernels cannot take.
+#[derive(Default)]
+pub(super) struct Widened {
+    weights: Vec<f64>,
+    rows: Rows,
+}
+
 impl Layer {
-    /// Wx for each row, of which only the first [`Self::inputs`] numbers are read.
-    pub(super) fn product(&self, theta: &[f64], x: &Rows) -> Rows {
-        let mut out = Rows::zeros(x.len(), self.outputs);
-        let (to, x) = (columns_mut(&mut out, self.outputs), columns(x, self.inputs));
-        matmul(to, Accum::Replace, self.matrix(theta), x, 1.0, Par::Seq);
-        out
+    /// out ← Wx + b for each row, of which only the first [`Self::inputs`] numbers count.
+    pub(super) fn forward(&self, theta: &[f64], x: &Rows, out: &mut Rows, spare: &mut Widened) {
+        out.reshape(x.len(), self.outputs);
+        let (weights, biases) = (&theta[self.weights.clone()], &theta[self.biases.clone()]);
+        if self.inputs >= LANES {
+            return dots::write(x, weights, self.inputs, biases, out);
+        }
+        self.widen(weights, &mut spare.weights);
+        dots::write(widened(x, &mut spare.rows), &spare.weights, LANES, biases, out);
     }
 
-    /// Wx + b for each row.
-    pub(super) fn forward(&self, theta: &[f64], x: &Rows) -> Rows {
-        let mut out = self.product(theta, x);
-        out.iter_mut().for_each(|row| add_scaled(row, 1.0, &theta[self.biases.clone()]));
-        out
+    /// The same map without b.
+    pub(super) fn without_biases(&self) -> Self {
+        Self { biases: 0..0, ..self.clone() }
     }
 
-    /// Wᵀδ for each row δ of `slopes`, filled up with zeros to `width`.
-    pub(super) fn backward(&self, theta: &[f64], slopes: &Rows, width: usize) -> Rows {
-        let mut out = Rows::zeros(slopes.len(), width);
-        let (to, slopes) = (columns_mut(&mut out, self.inputs), columns(slopes, self.outputs));
-        matmul(to, Accum::Replace, self.matrix(theta).transpose(), slopes, 1.0, Par::Seq);
-        out
+    /// out ← Wᵀδ for each row δ of `slopes`. Its rows may be longer than that, and then end with zeros.
+    pub(super) fn backward(
+        &self,
+        theta: &[f64],
+        slopes: &Rows,
+        out: &mut Rows,
+        spare: &mut Widened,
+    ) {
+        let weights = &theta[self.weights.clone()];
+        if self.inputs >= LANES {
+            combinations::of_weights(slopes, weights, self.inputs, out).write();
+        } else {
+            self.widen(weights, &mut spare.weights);
+            spare.rows.reshape(slopes.len(), LANES);
+            combinations::of_weights(slopes, &spare.weights, LANES, &mut spare.rows).write();
+            let pairs = out.iter_mut().zip(spare.rows.iter());
+            pairs.for_each(|(out, wide)| out[..self.inputs].copy_from_slice(&wide[..self.inputs]));
+        }
+        if out.width() > self.inputs {
+            out.iter_mut().for_each(|row| row[self.inputs] = 0.0);
+        }
     }
 
-    /// Adds Σδxᵀ to the weights' part of `sum`.
-    pub(super) fn add_weight_gradient(&self, x: &Rows, slopes: &Rows, sum: &mut [f64]) {
-        let to = &mut sum[self.weights.clone()];
-        let transposed = MatMut::from_column_major_slice_mut(to, self.inputs, self.outputs);
-        let (x, slopes) = (columns(x, self.inputs), columns(slopes, self.outputs));
-        matmul(transposed, Accum::Add, x, slopes.transpose(), 1.0, Par::Seq);
+    /// Overwrites the weights' part of `out` with Σδxᵀ + `l2`·W, and the biases' part with Σδ.
+    pub(super) fn gradient(
+        &self,
+        (l2, theta): (f64, &[f64]),
+        x: &Rows,
+        slopes: &Rows,
+        out: &mut [f64],
+        spare: &mut Widened,
+    ) {
+        let (weights, of_weights) = (&theta[self.weights.clone()], &mut out[self.weights.clone()]);
+        if self.inputs >= LANES {
+            let penalty = (l2 != 0.0).then_some((l2, weights));
+            combinations::of_inputs(slopes, x, self.inputs, penalty, of_weights).write();
+        } else {
+            spare.weights.resize(self.outputs * LANES, 0.0);
+            let x = widened(x, &mut spare.rows);
+            combinations::of_inputs(slopes, x, LANES, None, &mut spare.weights).write();
+            for (unit, wide) in spare.weights.chunks_exact(LANES).enumerate() {
+                let own = unit * self.inputs..(unit + 1) * self.inputs;
+                let terms = wide.iter().zip(&weights[own.clone()]);
+                let each = of_weights[own].iter_mut().zip(terms);
+                each.for_each(|(out, (sum, weight))| *out = sum + l2 * weight);
+            }
+        }
+        add_up(slopes, &mut out[self.biases.clone()]);
     }
 
-    /// Likewise, and Σδ to the biases' part.
-    pub(super) fn add_gradient(&self, x: &Rows, slopes: &Rows, sum: &mut [f64]) {
-        self.add_weight_gradient(x, slopes, sum);
-        slopes.iter().for_each(|row| add_scaled(&mut sum[self.biases.clone()], 1.0, row));
-    }
-
-    fn matrix<'a>(&self, theta: &'a [f64]) -> MatRef<'a, f64> {
-        MatRef::from_row_major_slice(&theta[self.weights.clone()], self.outputs, self.inputs)
+    fn widen(&self, weights: &[f64], wide: &mut Vec<f64>) {
+        wide.clear();
+        for unit in 0..self.outputs {
+            let own = &weights[unit * self.inputs..][..self.inputs];
+            wide.extend(std::array::from_fn::<_, LANES, _>(|k| *own.get(k).unwrap_or(&0.0)));
+        }
     }
 }
 
-/// The first `height` numbers of each row, as the columns of a matrix.
-fn columns(rows: &Rows, height: usize) -> MatRef<'_, f64> {
-    MatRef::from_column_major_slice_with_stride(rows.padded(), height, rows.len(), rows.stride())
+/// Rows that each fill a register with their padding. Only those of one number have none.
+fn widened<'a>(rows: &'a Rows, spare: &'a mut Rows) -> &'a Rows {
+    if rows.stride() >= LANES {
+        return rows;
+    }
+    spare.reshape(rows.len(), LANES);
+    for (wide, row) in spare.iter_mut().zip(rows.iter()) {
+        wide.fill(0.0);
+        wide[..row.len()].copy_from_slice(row);
+    }
+    spare
 }
 
-fn columns_mut(rows: &mut Rows, height: usize) -> MatMut<'_, f64> {
-    let (len, stride) = (rows.len(), rows.stride());
-    MatMut::from_column_major_slice_with_stride_mut(rows.padded_mut(), height, len, stride)
+/// out ← the sum of the rows, as far as `out` reaches.
+fn add_up(rows: &Rows, out: &mut [f64]) {
+    if let [only] = out {
+        *only = rows.padded()[..rows.len()].iter().sum();
+        return;
+    }
+    let (lines, stride) = (rows.padded().as_chunks::<LANES>().0, rows.stride() / LANES);
+    for (line, out) in out.chunks_mut(LANES).enumerate() {
+        let mut sums = [0.0; LANES];
+        for row in 0..rows.len() {
+            sums.iter_mut().zip(&lines[row * stride + line]).for_each(|(sum, own)| *sum += own);
+        }
+        match out.first_chunk_mut() {
+            Some(whole) => *whole = sums,
+            None => out.copy_from_slice(&sums[..out.len()]),
+        }
+    }
 }

@@ -1,18 +1,21 @@
 //! Dense neural networks, and their derivatives by backpropagation.
 
 mod activation;
+mod combinations;
+mod dots;
 mod layer;
+mod pass;
 
 use std::iter::once;
 use std::ops::Range;
 
 pub use activation::Activation;
 pub use layer::Layer;
+use pass::Pass;
 
-use crate::model::{Slopes, central_difference};
+use crate::model::Slopes;
 use crate::random::{self, Stream};
-use crate::rows::PaddedMut;
-use crate::vector::{add_scaled, center};
+use crate::vector::center;
 use crate::{Error, Model, Rows};
 
 /// Dense layers with an activation between them. Without hidden layers it is a linear model.
@@ -33,30 +36,8 @@ pub struct NeuralNetwork {
     pub intercept: bool,
 }
 
-/// The way of a batch through the layers.
-struct Pass<'a> {
-    layers: Vec<Layer>,
-    x: &'a Rows,
-    /// What each layer has put out, after its activation. The last are the scores.
-    outputs: Vec<Rows>,
-}
-
-impl Pass<'_> {
-    fn input(&self, layer: usize) -> &Rows {
-        layer.checked_sub(1).map_or(self.x, |before| &self.outputs[before])
-    }
-
-    fn scores(&self) -> &Rows {
-        self.input(self.layers.len())
-    }
-
-    /// The `slopes` of its scores, if they have the scores' shape.
-    fn slopes(&self, slopes: Slopes) -> Result<Rows, Error> {
-        let (found, scores) = (slopes(self.scores()), self.scores());
-        Error::check_length("the batch of slopes", found.len(), scores.len())?;
-        Error::check_length("a row's slopes", found.width(), scores.width()).map(|()| found)
-    }
-}
+/// Overwrites its second argument with the [`Slopes`] of the scores that are its first.
+type WriteSlopes<'a> = &'a mut dyn FnMut(&Rows, &mut Rows);
 
 impl NeuralNetwork {
     /// From the first to the one that gives the scores. Positions saturate where a model is too large to exist.
@@ -77,26 +58,36 @@ impl NeuralNetwork {
         self.layers().last().filter(|_| self.outputs > 1).map_or(0..0, |last| last.biases)
     }
 
-    fn forward<'a>(&self, theta: &[f64], x: &'a Rows) -> Result<Pass<'a>, Error> {
-        Error::check_length("θ", theta.len(), self.dimension())?;
-        Error::check_length("a row", x.width(), self.inputs())?;
-        let mut pass = Pass { layers: self.layers().collect(), x, outputs: Vec::new() };
-        for k in 0..pass.layers.len() {
-            let mut units = pass.layers[k].forward(theta, pass.input(k));
-            if k < self.hidden.len() {
-                self.activation.apply(&mut units);
-            }
-            pass.outputs.push(units);
-        }
-        Ok(pass)
+    /// Overwrites `out` with [`Model::gradient_of`] plus `l2` times the weights, and allocates nothing.
+    #[doc(hidden)]
+    pub fn write_gradient(
+        &self,
+        theta: &[f64],
+        x: &Rows,
+        slopes: WriteSlopes,
+        l2: f64,
+        out: &mut [f64],
+    ) -> Result<(), Error> {
+        Error::check_length("the gradient", out.len(), theta.len())?;
+        let mut pass = Pass::forward(self, theta, x)?;
+        pass.write_slopes(slopes);
+        pass.write_gradient(x, l2, out);
+        Ok(())
     }
 
-    /// From the slopes in the outputs of layer `k` to those in the outputs of the layer before, both
-    /// ahead of their activations.
-    fn back(&self, theta: &[f64], pass: &Pass, k: usize, slopes: &Rows) -> Rows {
-        let mut before = pass.layers[k].backward(theta, slopes, pass.layers[k].inputs);
-        self.activation.scale_by_slopes(pass.input(k), &mut before);
-        before
+    /// Hands `change` the rows with their [`Model::input_gradients_of`], and allocates nothing.
+    #[doc(hidden)]
+    pub fn change_rows(
+        &self,
+        theta: &[f64],
+        x: &mut Rows,
+        slopes: WriteSlopes,
+        change: &dyn Fn(&mut Rows, &Rows),
+    ) -> Result<(), Error> {
+        let mut pass = Pass::forward(self, theta, x)?;
+        pass.write_slopes(slopes);
+        change(x, pass.input_gradients());
+        Ok(())
     }
 }
 
@@ -143,7 +134,7 @@ impl Model for NeuralNetwork {
     }
 
     fn scores(&self, theta: &[f64], x: &Rows) -> Result<Rows, Error> {
-        Ok(self.forward(theta, x)?.outputs.pop().unwrap_or_default())
+        Ok(Pass::forward(self, theta, x)?.scores().clone())
     }
 
     fn gradient(&self, theta: &[f64], x: &Rows, slopes: &Rows) -> Result<Vec<f64>, Error> {
@@ -155,22 +146,16 @@ impl Model for NeuralNetwork {
     }
 
     fn gradient_of(&self, theta: &[f64], x: &Rows, slopes: Slopes) -> Result<Vec<f64>, Error> {
-        let pass = self.forward(theta, x)?;
-        let (mut slopes, mut sum) = (pass.slopes(slopes)?, vec![0.0; theta.len()]);
-        for (k, layer) in pass.layers.iter().enumerate().rev() {
-            layer.add_gradient(pass.input(k), &slopes, &mut sum);
-            if k > 0 {
-                slopes = self.back(theta, &pass, k, &slopes);
-            }
-        }
-        Ok(sum)
+        let (mut pass, mut gradient) = (Pass::forward(self, theta, x)?, vec![0.0; theta.len()]);
+        pass.take_slopes(slopes)?;
+        pass.write_gradient(x, 0.0, &mut gradient);
+        Ok(gradient)
     }
 
     fn input_gradients_of(&self, theta: &[f64], x: &Rows, slopes: Slopes) -> Result<Rows, Error> {
-        let pass = self.forward(theta, x)?;
-        let back = |slopes, k| self.back(theta, &pass, k, &slopes);
-        let slopes = (1..pass.layers.len()).rev().fold(pass.slopes(slopes)?, back);
-        Ok(pass.layers[0].backward(theta, &slopes, x.width()))
+        let mut pass = Pass::forward(self, theta, x)?;
+        pass.take_slopes(slopes)?;
+        Ok(pass.input_gradients().clone())
     }
 
     /// It carries the rate of each quantity through both passes. A difference would jump wherever the
@@ -184,37 +169,12 @@ impl Model for NeuralNetwork {
     ) -> Result<Vec<f64>, Error> {
         Error::check_length("the batch of velocities", velocities.len(), x.len())?;
         Error::check_length("a velocity", velocities.width(), x.width())?;
-        let pass = self.forward(theta, x)?;
-        // The rates of each layer's input, and of its output ahead of the activation.
-        let (mut inputs, mut outputs) = (vec![velocities.clone()], Vec::new());
-        for (k, layer) in pass.layers.iter().enumerate() {
-            let mut rates = layer.product(theta, &inputs[k]);
-            outputs.push(rates.clone());
-            if k < self.hidden.len() {
-                self.activation.scale_by_slopes(&pass.outputs[k], &mut rates);
-                inputs.push(rates);
-            }
-        }
+        let mut pass = Pass::forward(self, theta, x)?;
+        pass.take_slopes(slopes)?;
+        Ok(pass.gradient_rate(x, velocities, slopes))
+    }
 
-        let (mut deltas, mut sum) = (pass.slopes(slopes)?, vec![0.0; theta.len()]);
-        let (step, [ahead, behind]) =
-            central_difference(pass.scores(), &outputs[self.hidden.len()]);
-        let mut rates = slopes(&ahead);
-        add_scaled(rates.padded_mut(), -1.0, slopes(&behind).padded());
-        rates.values_mut().for_each(|rate| *rate *= 0.5 / step);
-        for (k, layer) in pass.layers.iter().enumerate().rev() {
-            layer.add_gradient(pass.input(k), &rates, &mut sum);
-            layer.add_weight_gradient(&inputs[k], &deltas, &mut sum);
-            if k > 0 {
-                [deltas, rates] = [&deltas, &rates].map(|own| self.back(theta, &pass, k, own));
-                let units = pass.input(k).values().zip(outputs[k - 1].values());
-                for ((rate, delta), (&a, z_rate)) in
-                    rates.values_mut().zip(deltas.values()).zip(units)
-                {
-                    *rate += delta * self.activation.relative_curvature(a) * z_rate;
-                }
-            }
-        }
-        Ok(sum)
+    fn as_network(&self) -> Option<&NeuralNetwork> {
+        Some(self)
     }
 }

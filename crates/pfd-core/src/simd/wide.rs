@@ -65,7 +65,7 @@ impl<S: Simd> Wide<S> {
 
     /// Σₖ coefficients\[k\]·selfᵏ, as two interleaved Horner chains that run side by side.
     #[inline(always)]
-    pub(super) fn polynomial<const N: usize>(self, coefficients: [f64; N]) -> Self {
+    pub(crate) fn polynomial<const N: usize>(self, coefficients: [f64; N]) -> Self {
         let square = self * self;
         let mut chains = [Self::splat(self.0, 0.0); 2];
         for k in (0..N).rev() {

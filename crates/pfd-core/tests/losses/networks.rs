@@ -69,8 +69,13 @@ fn theta_holds_each_layers_weights_row_by_row_and_then_its_biases() {
 
 #[test]
 fn gradients_in_theta_and_in_x_match_differences_for_every_activation_and_loss() {
-    let shapes: [(&[usize], bool, usize); 4] =
-        [(&[], true, 4), (&[1], true, 1), (&[4], false, 3), (&[9, 2], true, 10)];
+    let shapes: [(&[usize], bool, usize); 5] = [
+        (&[], true, 4),
+        (&[1], true, 1),
+        (&[4], false, 3),
+        (&[9, 2], true, 10),
+        (&[13, 8], true, 7),
+    ];
     let cases =
         Activation::NAMED.into_iter().flat_map(|(_, it)| TableLoss::ALL.map(|loss| (it, loss)));
     for ((activation, loss), (hidden, intercept, rows)) in
@@ -101,6 +106,26 @@ fn gradients_in_theta_and_in_x_match_differences_for_every_activation_and_loss()
         let rate = model.gradient_rate(&theta, &x, &velocities, &slopes).unwrap();
         let velocities = flat(velocities);
         assert_close(&rate, &differences(&theta, |theta| dot(&velocities, &in_x(theta))), what);
+    }
+}
+
+#[test]
+fn a_pass_depends_neither_on_earlier_passes_nor_on_one_within_it_nor_on_other_rows() {
+    let of_activation =
+        |activation| NeuralNetwork { features: 11, ..network(&[9, 3], activation, 3) };
+    let model = of_activation(Activation::Tanh);
+    let (theta, x) = (Operator::probe(model.dimension(), 1), random_rows(7, 12, 2));
+    let first = model.gradient_of(&theta, &x, &Rows::clone).unwrap();
+    let within = |scores: &Rows| {
+        let failing = vec![f64::NAN; theta.len()];
+        of_activation(Activation::Softplus).input_gradients(&failing, &x, scores).unwrap();
+        scores.clone()
+    };
+    let scores = model.scores(&theta, &x).unwrap();
+    within(&scores);
+    assert_eq!(model.gradient_of(&theta, &x, &within).unwrap(), first);
+    for (row, expected) in x.iter().zip(scores.iter()) {
+        assert_eq!(&model.scores(&theta, &Rows::repeat(row, 1)).unwrap()[0], expected);
     }
 }
 

@@ -4,6 +4,7 @@ mod analyzable;
 mod expectations;
 mod matrices;
 mod moment;
+mod network;
 mod pairs;
 mod rates;
 mod reaction;
@@ -149,10 +150,8 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         batch: usize,
         stream: &mut Stream,
     ) -> Result<Users, Error> {
-        let deployed = &self.deployed(agent, theta, 1.0);
-        let mut users =
-            Users::of(self.data.train.examples(), self.reaction.draw(deployed, batch, stream)?);
-        self.reaction.react(deployed, &mut users, stream).map(|()| users)
+        let mut users = Users::of(self.data.train.examples(), Vec::new());
+        self.redraw(&mut users, agent, theta, batch, stream).map(|()| users)
     }
 
     fn scores(&self, theta: &[f64], x: &Rows) -> Result<Rows, Error> {
@@ -177,11 +176,16 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
     /// The gradient of [`Self::misfit`] in the users' scores.
     fn misfit_slopes(&self, scores: &Rows, users: &Users) -> Rows {
         let mut slopes = scores.zeros_like();
-        for (i, slopes) in slopes.iter_mut().enumerate() {
-            self.loss.gradient(&scores[i], users.y[i], slopes);
-            slopes.iter_mut().for_each(|slope| *slope *= users.shares[i]);
-        }
+        self.write_misfit_slopes(scores, users, 1.0, &mut slopes);
         slopes
+    }
+
+    fn write_misfit_slopes(&self, scores: &Rows, users: &Users, factor: f64, slopes: &mut Rows) {
+        for i in 0..scores.len() {
+            let (slopes, share) = (&mut slopes[i], factor * users.shares[i]);
+            self.loss.gradient(&scores[i], users.y[i], slopes);
+            slopes.iter_mut().for_each(|slope| *slope *= share);
+        }
     }
 
     fn penalty(&self, theta: &[f64]) -> f64 {
@@ -194,9 +198,13 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
     fn add_penalty_gradient(&self, factor: f64, theta: &[f64], sum: &mut [f64]) {
         let gradient = theta.iter().zip(&self.penalties).map(|(theta, beta)| beta * theta);
         sum.iter_mut().zip(gradient).for_each(|(sum, gradient)| *sum += factor * gradient);
-        // A common offset of the classes' biases changes no prediction, which would leave H singular.
-        // It gets the curvature β that a common offset of their weights has anyway. That holds the
-        // biases to a sum of 0, and adds no new eigenvalue to any margin, radius or step.
+        self.add_centering_gradient(factor, theta, sum);
+    }
+
+    /// A common offset of the classes' biases changes no prediction, which would leave H singular.
+    /// It gets the curvature β that a common offset of their weights has anyway. That holds the
+    /// biases to a sum of 0, and adds no new eigenvalue to any margin, radius or step.
+    fn add_centering_gradient(&self, factor: f64, theta: &[f64], sum: &mut [f64]) {
         let centered = self.model.centered();
         let mean = theta[centered.clone()].iter().sum::<f64>() / centered.len() as f64;
         sum[centered].iter_mut().for_each(|sum| *sum += factor * self.l2 * mean);
@@ -238,9 +246,11 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Problem for TableProblem<M, L, R> {
         stream: &mut Stream,
         out: &mut [f64],
     ) -> Result<(), Error> {
-        out.copy_from_slice(
-            &self.misfit_gradient(theta, &self.draw(agent, deployed, batch, stream)?)?,
-        );
+        let users = self.draw(agent, deployed, batch, stream)?;
+        if let Some(network) = self.model.as_network() {
+            return self.network_gradient(network, agent, theta, &users, out);
+        }
+        out.copy_from_slice(&self.misfit_gradient(theta, &users)?);
         self.add_penalty_gradient(1.0, theta, out);
         if let Some(weights) = self.agent_weights() {
             out.iter_mut().for_each(|value| *value *= weights[agent]);
@@ -256,6 +266,9 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Problem for TableProblem<M, L, R> {
     ) -> Result<(), Error> {
         if let Some(model) = self.model.vectorized() {
             return self.vectorized_gradients(model, query, out);
+        }
+        if let Some(network) = self.model.as_network() {
+            return self.network_gradients(network, query, out);
         }
         query.try_for_each(self.model.dimension(), out, |agent, theta, deployed, stream, out| {
             self.sample_gradient(agent, theta, deployed, query.batch, stream, out)

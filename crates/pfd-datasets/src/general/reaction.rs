@@ -157,6 +157,20 @@ impl Users {
         }
     }
 
+    /// [`Self::of`], in the memory of this batch.
+    pub(super) fn replace(&mut self, examples: &Examples, rows: Vec<usize>) {
+        self.x.reshape(rows.len(), examples.width());
+        self.y.clear();
+        for (i, &row) in rows.iter().enumerate() {
+            examples.write(row, &mut self.x[i]);
+            self.y.push(examples.labels()[row]);
+        }
+        self.shares.clear();
+        self.shares.resize(rows.len(), 1.0 / rows.len() as f64);
+        self.accepted.clear();
+        self.rows = rows;
+    }
+
     /// All of these `rows`, with their shares of the rows' total weight.
     pub fn in_batches(examples: &Examples, rows: Range<usize>) -> impl Iterator<Item = Self> {
         let (size, total) =

@@ -1,6 +1,8 @@
 //! What it costs to change a feature, and how far it can go.
 
-use pfd_core::Error;
+use pfd_core::kernel::LANES;
+use pfd_core::simd::{Simd, Wide, WithSimd, dispatch};
+use pfd_core::{Error, Rows};
 
 use crate::Dataset;
 
@@ -55,5 +57,107 @@ impl Movable {
             to if to > upper => upper,
             to => to,
         }
+    }
+}
+
+/// Each row i wishes to move by `length(i)` times its direction over the cost, in all `movable` features.
+pub(super) fn move_all(
+    movable: &[Movable],
+    x: &mut Rows,
+    directions: &Rows,
+    length: impl Fn(usize) -> f64,
+) {
+    /// The rows that share the work of lining up the features' costs and limits.
+    const BLOCK: usize = 32;
+    let mut lengths = [0.0; BLOCK];
+    for first in (0..x.len()).step_by(BLOCK) {
+        let lengths = &mut lengths[..BLOCK.min(x.len() - first)];
+        lengths.iter_mut().zip(first..).for_each(|(own, i)| *own = length(i));
+        dispatch(Moves { movable, x, directions, first, lengths });
+    }
+}
+
+/// [`move_all`] for the rows from `first` on that have `lengths`.
+struct Moves<'a> {
+    movable: &'a [Movable],
+    x: &'a mut Rows,
+    directions: &'a Rows,
+    first: usize,
+    lengths: &'a [f64],
+}
+
+impl WithSimd for Moves<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { mut movable, x, directions, first, lengths } = self;
+        while let [next, later @ ..] = movable {
+            let k = next.feature;
+            let (mut costs, mut floors, mut ceilings) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
+            let mut lanes = 0;
+            while lanes < S::F64_LANES
+                && let Some(own) = movable.get(lanes).filter(|own| own.feature == k + lanes)
+            {
+                // A limit that a user is beyond stops them where they are.
+                floors[lanes] = if own.only_up { f64::INFINITY } else { own.limits[0] };
+                ceilings[lanes] = if own.only_down { f64::NEG_INFINITY } else { own.limits[1] };
+                costs[lanes] = own.cost;
+                lanes += 1;
+            }
+            // Only neighbouring features share a register.
+            if lanes < S::F64_LANES {
+                let gain = next.cost.recip();
+                for (i, length) in (first..).zip(lengths) {
+                    x[i][k] = next.moved(x[i][k], length * directions[i][k] * gain);
+                }
+                movable = later;
+                continue;
+            }
+            let gains = Wide::splat(simd, 1.0) / Wide::load(simd, &costs);
+            let (floors, ceilings) = (Wide::load(simd, &floors).1, Wide::load(simd, &ceilings).1);
+            for (i, &length) in (first..).zip(lengths) {
+                let own = &mut x[i][k..];
+                let from = Wide::load(simd, own);
+                let to = (from + Wide::load(simd, &directions[i][k..]) * length * gains).1;
+                let to = simd.max_f64s(simd.min_f64s(floors, from.1), to);
+                Wide(simd, simd.min_f64s(simd.max_f64s(ceilings, from.1), to)).store(own);
+            }
+            movable = &movable[lanes..];
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pfd_core::on_every_simd_level;
+
+    use super::*;
+
+    #[test]
+    fn registers_of_features_move_as_each_does_alone_with_gaps_costs_and_limits() {
+        let of_feature = |k: usize| Movable {
+            cost: 1.0 + (k % 3) as f64,
+            limits: [-0.5, if k % 4 == 0 { f64::INFINITY } else { 0.25 }],
+            only_up: k % 5 == 1,
+            only_down: k % 7 == 2,
+            ..Movable::free(k)
+        };
+        let movable = Vec::from_iter((0..30).filter(|k| ![2, 13].contains(k)).map(of_feature));
+        let [before, directions] =
+            [1.3, 2.9].map(|pace| Rows::from_fn(5, 31, |i, k| (pace * (31 * i + k) as f64).sin()));
+        let lengths = &[0.7, 0.0, -2.0];
+        let mut expected = before.clone();
+        for (own, (i, length)) in
+            movable.iter().flat_map(|it| (1..).zip(lengths).map(move |row| (it, row)))
+        {
+            let k = own.feature;
+            expected[i][k] = own.moved(before[i][k], length * directions[i][k] / own.cost);
+        }
+        on_every_simd_level!(|simd| {
+            let (x, directions) = (&mut before.clone(), &directions);
+            Moves { movable: &movable, x, directions, first: 1, lengths }.with_simd(simd);
+            assert!(x.values().zip(expected.values()).all(|(a, b)| (a - b).abs() < 1e-15));
+        });
     }
 }

@@ -3,6 +3,7 @@
 use pfd_core::random::Stream;
 use pfd_core::{Error, Model, Rows};
 
+use super::movable::move_all;
 use super::wanted::{self, WantedScores, probability};
 use super::{Movable, Reactors};
 use crate::{Dataset, Deployed, MoveRates, Rate, Rates, Reaction, Smooth, Users};
@@ -31,21 +32,15 @@ pub struct Shift {
 }
 
 impl Shift {
-    /// Each row's ∇ₓs or ∇ₓp.
-    fn directions(&self, deployed: &Deployed, x: &Rows) -> Result<Rows, Error> {
-        let slopes = |scores: &Rows| {
-            let mut slopes = scores.zeros_like();
-            for (scores, slopes) in scores.iter().zip(slopes.iter_mut()) {
-                match self.along {
-                    Along::Score => deployed.loss.class_score(scores, self.wanted, slopes),
-                    Along::Probability => {
-                        deployed.loss.class_probability(scores, self.wanted, slopes)
-                    }
-                };
-            }
-            slopes
-        };
-        deployed.model.input_gradients_of(deployed.theta, x, &slopes)
+    /// The gradient of s or p in each row's scores.
+    fn write_slopes(&self, deployed: &Deployed, scores: &Rows, slopes: &mut Rows) {
+        for i in 0..scores.len() {
+            let (scores, slopes) = (&scores[i], &mut slopes[i]);
+            match self.along {
+                Along::Score => deployed.loss.class_score(scores, self.wanted, slopes),
+                Along::Probability => deployed.loss.class_probability(scores, self.wanted, slopes),
+            };
+        }
     }
 
     /// The factor on ∇ₓs of a user with label `y` and score `s`.
@@ -71,14 +66,24 @@ impl Reaction for Shift {
         if epsilon == 0.0 {
             return Ok(());
         }
-        let directions = self.directions(deployed, &users.x)?;
-        for (i, (x, direction)) in users.x.iter_mut().zip(directions.iter()).enumerate() {
-            let length = epsilon * self.reactors.share(users.y[i]);
-            for movable in &self.movable {
-                let k = movable.feature;
-                x[k] = movable.moved(x[k], length * direction[k] / movable.cost);
-            }
+        let Users { x, y, .. } = users;
+        let go = |x: &mut Rows, directions: &Rows| {
+            let length = |i: usize| epsilon * self.reactors.share(y[i]);
+            move_all(&self.movable, x, directions, length);
+        };
+        let mut write =
+            |scores: &Rows, slopes: &mut Rows| self.write_slopes(deployed, scores, slopes);
+        if let Some(network) = deployed.model.as_network() {
+            return network.change_rows(deployed.theta, x, &mut write, &go);
         }
+        let slopes = |scores: &Rows| {
+            let mut slopes = scores.zeros_like();
+            self.write_slopes(deployed, scores, &mut slopes);
+            slopes
+        };
+        let directions = deployed.model.input_gradients_of(deployed.theta, x, &slopes)?;
+        Error::check_length("the model's gradients in x", directions.len(), x.len())?;
+        go(x, &directions);
         Ok(())
     }
 

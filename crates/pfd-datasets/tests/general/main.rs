@@ -1,5 +1,6 @@
 //! The general table problem with a model and a reaction of a user's own, against closed forms.
 
+mod network;
 mod responses;
 
 use pfd_core::random::{Key, Stream};
