@@ -74,6 +74,13 @@ pub trait Expectations: Problem {
         self.gradient(0..self.agents(), theta, theta, &mut field);
         field
     }
+
+    /// [`Self::risk`] and [`Self::field`] to the bit, for a problem that can share their work. It may
+    /// use the threads of the caller's rayon pool.
+    #[doc(hidden)]
+    fn risk_and_field(&self, theta: &[f64]) -> (f64, Vec<f64>) {
+        (self.risk(theta), self.field(theta))
+    }
 }
 
 /// Where an expectation is taken.

@@ -78,7 +78,7 @@ impl Recorder<'_> {
         if records.last().is_some_and(|last| last.iteration >= iteration) {
             return Ok(());
         }
-        let snapshot = self.snapshot(costs, decisions);
+        let snapshot = self.snapshot(costs, decisions).prepared_for(self.metrics);
         let performance = self.has_test_metrics().then(|| self.case.performance(decisions));
         let performance = performance.flatten();
         let values = self.metrics.iter().map(|entry| match entry.measure {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use pfd_algo::Costs;
 use pfd_analysis::Analysis;
 use pfd_core::Rows;
+use pfd_core::vector::dot;
 use pfd_datasets::Performance;
 use serde::{Deserialize, Serialize};
 
@@ -105,6 +106,21 @@ pub struct Snapshot<'a> {
     /// Whether it takes steps. One that does not, such as retraining, counts no messages.
     pub has_step: bool,
     pub(crate) case: &'a Case,
+    /// The risk and ‖g‖² at θ̄, if they have been worked out together.
+    pub(crate) risk_and_norm: Option<[f64; 2]>,
+}
+
+impl Snapshot<'_> {
+    /// Does the work that these `metrics` share, so that none repeats it.
+    pub fn prepared_for(mut self, metrics: &[MetricEntry]) -> Self {
+        let has = |metric| metrics.iter().any(|entry| entry.metric == metric);
+        let has_both = has(Metric::Risk) && has(Metric::SquaredGradientNorm);
+        self.risk_and_norm = self.problem.measured().filter(|_| has_both).map(|exact| {
+            let (risk, field) = exact.risk_and_field(self.mean);
+            [risk, dot(&field, &field)]
+        });
+        self
+    }
 }
 
 /// A measure of a run. Results carry these, so that a report needs no registry.

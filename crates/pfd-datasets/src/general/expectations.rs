@@ -1,10 +1,11 @@
 //! Exact expectations of any table problem, as sums over the outcomes of its reaction.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use pfd_core::differences::{self, slope};
 use pfd_core::vector::add_scaled;
-use pfd_core::{At, Error, Expectations, Model, Operator, Products, ScoreLoss};
+use pfd_core::{At, Error, Expectations, Model, Operator, Products, Rows, ScoreLoss};
 
 use super::{Deployed, Reaction, TableProblem, Users};
 
@@ -44,6 +45,29 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
                 (self.share_of(agent, at), self.deployed(agent, at.deployed, at.strength));
             self.outcomes(&deployed, |users| visit(share, users))
         })
+    }
+
+    /// The gradient of one agent's misfit under `at`. `note` is shown each batch with its scores.
+    fn agent_gradient(
+        &self,
+        agent: usize,
+        at: &At,
+        note: &dyn Fn(&Rows, &Users),
+    ) -> Result<Vec<f64>, Error> {
+        let mut sum = Vec::new();
+        self.outcomes(&self.deployed(agent, at.deployed, at.strength), |users| {
+            let gradient = self.model.gradient_of(at.theta, &users.x, &|scores| {
+                note(scores, users);
+                self.misfit_slopes(scores, users)
+            })?;
+            Error::check_length("the model's gradient", gradient.len(), at.theta.len())?;
+            match sum.is_empty() {
+                true => sum = gradient,
+                false => add_scaled(&mut sum, 1.0, &gradient),
+            }
+            Ok(())
+        })?;
+        Ok(sum)
     }
 
     /// The Hessian of the penalty under `at`.
@@ -92,11 +116,39 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Expectations for TableProblem<M, L, R>
     fn gradient_at(&self, at: &At) -> Vec<f64> {
         let mut sum = vec![0.0; at.theta.len()];
         self.add_penalty_gradient(self.weight_of(at.agents.clone()), at.theta, &mut sum);
-        let summed = self.visit(at, |share, users| {
-            self.misfit_gradient(at.theta, users)
-                .map(|gradient| add_scaled(&mut sum, share, &gradient))
+        let summed = at.agents.clone().try_for_each(|agent| {
+            let own = self.agent_gradient(agent, at, &|_, _| ());
+            own.map(|own| add_scaled(&mut sum, self.share_of(agent, at), &own))
         });
         summed.map_or_else(|_| vec![f64::NAN; at.theta.len()], |()| sum)
+    }
+
+    fn risk_and_field(&self, theta: &[f64]) -> (f64, Vec<f64>) {
+        // Only the built-in network is known to ask for its slopes once, at the scores of `scores`.
+        if self.model.as_network().is_none() {
+            return (self.risk(theta), self.field(theta));
+        }
+        let at = &At::new(0..self.data.train.agents(), theta, theta, 1.0);
+        let weight = self.weight_of(at.agents.clone());
+        let (mut risk, mut field) = (weight * self.penalty(theta), vec![0.0; theta.len()]);
+        self.add_penalty_gradient(weight, theta, &mut field);
+        let of_agent = |agent: usize| {
+            let misfits = RefCell::new(Vec::new());
+            let note = |scores: &Rows, users: &Users| {
+                misfits.borrow_mut().push(self.misfit_of_scores(scores, users));
+            };
+            let gradient = self.agent_gradient(agent, at, &note).ok()?;
+            Some((self.share_of(agent, at), misfits.into_inner(), gradient))
+        };
+        let rows = self.data.train.examples().labels().len();
+        for own in self.map_on_threads(at.agents.len(), rows, of_agent) {
+            let Some((share, misfits, gradient)) = own else {
+                return (f64::NAN, vec![f64::NAN; theta.len()]);
+            };
+            misfits.iter().for_each(|misfit| risk += share * misfit);
+            add_scaled(&mut field, share, &gradient);
+        }
+        (risk, field)
     }
 
     fn is_costly(&self) -> bool {

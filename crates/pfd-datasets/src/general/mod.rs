@@ -9,6 +9,7 @@ mod pairs;
 mod rates;
 mod reaction;
 mod risk;
+mod threads;
 mod vectorized;
 
 use std::sync::Arc;
@@ -161,9 +162,12 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
 
     /// The users' loss by their shares, without the penalty.
     fn misfit(&self, theta: &[f64], users: &Users) -> Result<f64, Error> {
-        let scores = self.scores(theta, &users.x)?;
+        Ok(self.misfit_of_scores(&self.scores(theta, &users.x)?, users))
+    }
+
+    fn misfit_of_scores(&self, scores: &Rows, users: &Users) -> f64 {
         let losses = scores.iter().zip(&users.y).map(|(scores, &y)| self.loss.value(scores, y));
-        Ok(dot(&Vec::from_iter(losses), &users.shares))
+        dot(&Vec::from_iter(losses), &users.shares)
     }
 
     /// The gradient of [`Self::misfit`].

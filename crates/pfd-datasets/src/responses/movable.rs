@@ -138,7 +138,7 @@ mod tests {
     fn registers_of_features_move_as_each_does_alone_with_gaps_costs_and_limits() {
         let of_feature = |k: usize| Movable {
             cost: 1.0 + (k % 3) as f64,
-            limits: [-0.5, if k % 4 == 0 { f64::INFINITY } else { 0.25 }],
+            limits: [-0.5, if k.is_multiple_of(4) { f64::INFINITY } else { 0.25 }],
             only_up: k % 5 == 1,
             only_down: k % 7 == 2,
             ..Movable::free(k)

@@ -141,6 +141,7 @@ impl Case {
             is_sampled,
             has_step,
             case: self,
+            risk_and_norm: None,
         }
     }
 

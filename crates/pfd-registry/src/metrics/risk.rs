@@ -14,8 +14,9 @@ impl Metric {
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::Risk,
-    measure: Measure::OfRun(|run| match run.problem.measured() {
-        Some(exact) => Some(exact.risk(run.mean)),
-        None => run.case.estimated_risk(run.mean),
+    measure: Measure::OfRun(|run| match (run.risk_and_norm, run.problem.measured()) {
+        (Some([risk, _]), _) => Some(risk),
+        (None, Some(exact)) => Some(exact.risk(run.mean)),
+        (None, None) => run.case.estimated_risk(run.mean),
     }),
 };

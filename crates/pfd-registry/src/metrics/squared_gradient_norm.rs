@@ -17,5 +17,8 @@ impl Metric {
 
 pub(super) const ENTRY: MetricEntry = MetricEntry {
     metric: Metric::SquaredGradientNorm,
-    measure: Measure::OfRun(|run| Some(squared_gradient_norm(run.problem.measured()?, run.mean))),
+    measure: Measure::OfRun(|run| match run.risk_and_norm {
+        Some([_, norm]) => Some(norm),
+        None => Some(squared_gradient_norm(run.problem.measured()?, run.mean)),
+    }),
 };

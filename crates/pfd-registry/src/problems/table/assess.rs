@@ -67,13 +67,18 @@ impl BuiltTable {
         };
 
         let mut means = [(); 2].map(|()| vec![Performance::default(); evaluation.subsets()]);
-        let (mut agents, mut previous, mut unreacting) = (Vec::new(), None, Vec::new());
-        for agent in self.scored_agents() {
-            let theta = &decisions[agent];
-            let reacting = self.performance(evaluation, theta, Some(agent))?;
-            if previous.replace(theta) != Some(theta) {
-                unreacting = self.performance(evaluation, theta, None)?;
-            }
+        let (scored, mut agents, mut unreacting) = (self.scored_agents(), Vec::new(), Vec::new());
+        let score = |k: usize| {
+            let theta = &decisions[scored[k]];
+            let is_new = k == 0 || *theta != decisions[scored[k - 1]];
+            let unreacting = is_new.then(|| self.performance(evaluation, theta, None));
+            (self.performance(evaluation, theta, Some(scored[k])), unreacting)
+        };
+        let each =
+            self.general.map_on_threads(scored.len(), scored.len() * self.test_rows(), score);
+        for (&agent, (reacting, if_new)) in scored.iter().zip(each) {
+            let reacting = reacting?;
+            unreacting = if_new.unwrap_or(Some(unreacting))?;
             for (means, own) in means.iter_mut().zip([&reacting, &unreacting]) {
                 let weight = self.agent_weight(agent);
                 means.iter_mut().zip(own).for_each(|(mean, own)| mean.add(weight, own));
