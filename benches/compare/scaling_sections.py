@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
-import tables
 from programs import EXPERIMENTS, PEERS, ROOT, SPAMBASE, Bench, Command, Keys, Timing, table
 
-SPAM = EXPERIMENTS / "spam.toml"
 TORUS: Keys = {"network.topology": "torus", "algorithm.step": "auto"}
 # With the rough nanoseconds of an agent-step.
 KINDS: dict[str, tuple[Keys, int]] = {
@@ -23,7 +22,6 @@ KINDS: dict[str, tuple[Keys, int]] = {
     ),
     "`choco`": ({"algorithm.kind": "choco", "algorithm.compression": "{ top_k = 12 }"}, 150),
     "Adam": ({"algorithm.optimizer": "adam"}, 130),
-    "Full batches": ({"algorithm.batch": "full"}, 250),
 }
 
 
@@ -34,26 +32,24 @@ def timed(bench: Bench, timing: Timing, experiment: object, keys: Keys) -> Timin
 
 
 def threads(bench: Bench) -> None:
-    agents, rows_each = 6400, 4
-    shared = {
-        "problem.source": tables.spam(bench.folder, 48, agents * (rows_each + 2)),
-        "problem.rows_per_agent": rows_each,
-        "network.topology": "torus",
-        "network.agents": agents,
-        "algorithm.step": 0.001,
-    }
+    agents, gaussian = 4900, EXPERIMENTS / "gaussian.toml"
+    shared = TORUS | {"repeats": 1, "problem.dimension": 48, "network.agents": agents, "algorithm.step": 0.001}
+    runs = {name: (gaussian, shared | keys, agents, nanoseconds) for name, (keys, nanoseconds) in KINDS.items()}
+    runs["Full batches, on spam"] = (Path("spam"), {"algorithm.batch": "full"}, 25, 4000)
+    runs["Hidden layers, on spam"] = (EXPERIMENTS / "network.toml", {}, 25, 4000)
 
     def row(name: str) -> list[str]:
-        keys, nanoseconds = KINDS[name]
-        one, two = (bench.timing(agents, nanoseconds) for _ in range(2))
+        experiment, keys, steps, nanoseconds = runs[name]
+        one, two = (bench.timing(steps, nanoseconds) for _ in range(2))
         for _ in range(bench.options.turns):
-            bench.turn(one, SPAM, shared | keys, threads=1)
-            bench.turn(two, SPAM, shared | keys, threads=2)
+            bench.turn(one, experiment, keys, threads=1)
+            bench.turn(two, experiment, keys, threads=2)
         ratios = [f"{two.alone / one.alone:.2f}×", f"{two.whole / one.whole:.2f}×"]
         return [name, f"{1e9 / one.alone:.0f}", *ratios, f"{one.lengths[1]:,}", "yes" if one.runs == two.runs else "no"]
 
     header = ["Run", "ns an agent-step on one", "Iterations alone", "Whole command", "Its iterations", "Same numbers"]
-    table(f"Two threads against one, in one run of {agents} agents on a table with d = 48.", header, map(row, KINDS))
+    caption = f"Two threads against one, in one run: of {agents} Gaussian agents with d = 48, or of 25 on spam."
+    table(caption, header, map(row, runs))
 
     sweep: Keys = {
         "iterations": bench.timing(8 * 25, 20).lengths[1],

@@ -9,14 +9,14 @@ from programs import SPAMBASE
 WORDS, SPAMBASE_ROWS, ENTRIES = 48, 4601, 20
 
 
-def spam(folder: Path, features: int, rows: int = SPAMBASE_ROWS) -> Path:
-    """Feature k is word frequency k mod 48, as in peer.c. Past their end, the rows start again."""
-    path = folder / f"spam-{features}-{rows}.csv"
+def spam(folder: Path, features: int) -> Path:
+    """Feature k is word frequency k mod 48, as in peer.c."""
+    path = folder / f"spam-{features}.csv"
     if not path.exists():
         cells = [line.split(",") for line in SPAMBASE.read_text().split()]
         lines = [",".join([*(row[k % WORDS] for k in range(features)), row[-1]]) for row in cells]
         header = ",".join([*(f"x{k}" for k in range(features)), "label"])
-        path.write_text("\n".join([header, *(lines[row % len(lines)] for row in range(rows)), ""]))
+        path.write_text("\n".join([header, *lines, ""]))
     return path
 
 
