@@ -1,6 +1,7 @@
 //! The loop that advances a method, counts its costs and detects divergence.
 
 use pfd_core::Rows;
+use pfd_core::kernel::Growth;
 use pfd_core::random::Key;
 
 use rayon::iter::ParallelIterator;
@@ -26,6 +27,13 @@ pub trait Method {
         None
     }
 
+    /// How far the last step can have taken the decisions. It is unbounded where processes share the
+    /// agents, since all must test for divergence together.
+    #[doc(hidden)]
+    fn growth(&self) -> Growth {
+        Growth::UNBOUNDED
+    }
+
     /// Allows an iteration this many of rayon's threads, which must change no result.
     fn use_threads(&mut self, _threads: usize) {}
 
@@ -46,6 +54,8 @@ pub struct Simulation<'a> {
     costs: Costs,
     diverged: bool,
     limit: f64,
+    /// No coordinate is larger than this.
+    bound: f64,
     threads: usize,
 }
 
@@ -61,6 +71,7 @@ impl<'a> Simulation<'a> {
             costs: Costs::default(),
             diverged: false,
             limit: Self::LIMIT,
+            bound: f64::INFINITY,
             threads: 1,
         }
     }
@@ -94,13 +105,28 @@ impl<'a> Simulation<'a> {
         })
     }
 
+    /// [`Self::is_past_limit`] after a step, which looks at the decisions only if their bound does not settle it.
+    fn has_stepped_past_limit(&mut self) -> bool {
+        /// More than rounding adds in one step.
+        const SLACK: f64 = 1.0 + 1e-6;
+        let Growth { factor, offset } = self.method.growth();
+        self.bound = (factor * self.bound + offset) * SLACK;
+        if self.bound < self.limit {
+            return false;
+        }
+        if offset < self.limit {
+            self.bound = self.decisions().padded().iter().fold(0.0, |bound, x| x.abs().max(bound));
+        }
+        self.is_past_limit()
+    }
+
     /// Runs until `iteration` is done or the method diverges. How a run is cut into calls changes
     /// nothing in it.
     pub fn advance_to(&mut self, iteration: u64) -> Result<(), Error> {
         while self.iteration < iteration && !self.diverged {
             self.costs += self.method.step(self.iteration + 1)?;
             self.iteration += 1;
-            self.diverged = self.is_past_limit();
+            self.diverged = self.has_stepped_past_limit();
         }
         self.method.function().map_or(Ok(()), |function| function.keep().map(drop))
     }
@@ -176,6 +202,7 @@ impl<'a> Simulation<'a> {
         state::restore(self.method.state(), rows)?;
         self.iteration = iteration;
         self.costs = costs;
+        self.bound = f64::INFINITY;
         self.diverged = self.is_past_limit();
         Ok(())
     }

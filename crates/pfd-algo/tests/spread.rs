@@ -3,6 +3,7 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
+use pfd_algo::deployment::Hidden;
 use pfd_algo::gradient::{Exact, Sampled};
 use pfd_algo::mixer::{
     Changing, Communicator, Directed, Faults, Fixed, Halo, Mixer, Outage, Server,
@@ -256,6 +257,62 @@ fn parts_of_a_directed_network_change_no_bit() {
                     outcome(simulation(&*problem, changing.remote(communicator), method), 10)
                 });
                 assert!(apart == outcome(simulation(&*problem, changing.clone(), method), 10));
+            }
+        }
+    }
+}
+
+/// A mixer that keeps W to itself, so that no kernel can mix for it.
+struct Opaque(Fixed);
+
+impl Mixer for Opaque {
+    fn agents(&self) -> usize {
+        self.0.agents()
+    }
+
+    fn messages(&self) -> u64 {
+        self.0.messages()
+    }
+
+    fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
+        self.0.mix(values, step, out);
+    }
+}
+
+#[test]
+fn a_descent_in_one_pass_has_the_bits_and_the_end_of_one_in_two() {
+    let (agents, mut stream) = (11, Key::new(0, 0).stream(0));
+    let ring = Network::new(Topology::Ring, agents).unwrap();
+    let ring = Fixed::new(&Weights::new(&ring, Rule::Metropolis).unwrap());
+    assert!(ring.neighbors().is_some());
+    let response = Response::new(Sensitivities::spread(0.5, 0.6, agents).unwrap());
+    for (d, link) in
+        [(2, Link::Logistic), (30, Link::Squared), (57, Link::SmoothHinge), (200, Link::Logistic)]
+    {
+        let x = Rows::from_fn(3 * agents, d, |_, _| normal(&mut stream));
+        let test = Examples::new(x, (0..3 * agents).map(|row| (row % 2) as f64).collect()).unwrap();
+        let train = Shards::new(test.clone(), &vec![3; agents]).unwrap();
+        let problem =
+            Strategic::new(Dataset { train, test, intercept: true }, link, 0.1, &response).unwrap();
+        // The penalty alone makes the larger step diverge.
+        for (batch, step) in [1, 5, 37].into_iter().flat_map(|batch| [(batch, 1e-3), (batch, 25.0)])
+        {
+            for is_hidden in [false, true] {
+                let mixers: [Box<dyn Mixer>; 2] =
+                    [ring.clone().into(), Opaque(ring.clone()).into()];
+                let [one, two] = mixers.map(|mixer| {
+                    let learner = Learner::new(
+                        Sampled::new(&problem, batch).unwrap(),
+                        mixer,
+                        Step::Constant(step),
+                    );
+                    let learner = if is_hidden { learner.deployment(Hidden) } else { learner };
+                    let mut run = Simulation::new(learner.build().unwrap()).with_limit(1e12);
+                    run.advance_to(100).unwrap();
+                    assert_eq!(run.diverged(), step > 1.0);
+                    (run.iteration(), run.costs(), run.save())
+                });
+                assert_eq!(one, two, "d = {d}, batch {batch}, step {step}");
             }
         }
     }

@@ -68,6 +68,42 @@ impl<'a> Query<'a> {
     }
 }
 
+/// One agent's row of a W with three entries in each row, as on a ring.
+#[derive(Clone, Copy, Debug)]
+pub struct Neighbors {
+    /// Whose θ it averages, its own included, in the order of the sum.
+    pub agents: [u32; 3],
+    /// The weight of each. None is negative, and their sum is at most 1, but for rounding.
+    pub weights: [f64; 3],
+}
+
+/// The update θ ← Wθ − γG, for a kernel to apply while G is still in registers.
+///
+/// To give the bits of the mixer, it starts from G·(−γ) and adds each neighbour by a multiply-add.
+#[derive(Clone, Copy, Debug)]
+pub struct Descent<'a> {
+    /// Every agent's θ.
+    pub theta: &'a Rows,
+    /// Every agent's row of W.
+    pub neighbors: &'a [Neighbors],
+    /// γ.
+    pub step: f64,
+}
+
+/// How far a [`Descent`] can have taken θ, which spares most iterations the test for divergence.
+#[derive(Clone, Copy, Debug)]
+pub struct Growth {
+    /// If no coordinate was larger than b, none is now larger than `factor`·b + `offset`, but for rounding.
+    pub factor: f64,
+    /// See `factor`.
+    pub offset: f64,
+}
+
+impl Growth {
+    /// Nothing is known.
+    pub const UNBOUNDED: Self = Self { factor: f64::INFINITY, offset: f64::INFINITY };
+}
+
 /// A buffer that the caller keeps between one problem's queries, so that none allocates. Its
 /// contents change no result.
 #[derive(Clone, Debug, Default)]
@@ -75,6 +111,8 @@ pub struct Scratch {
     numbers: Rows,
     /// The key and the agents for which a kernel has left its next draws here.
     pub drawn_ahead: Option<(Key, Range<usize>)>,
+    /// Which of its two buffers holds them.
+    pub is_swapped: bool,
 }
 
 impl Scratch {
@@ -82,7 +120,7 @@ impl Scratch {
     #[inline]
     pub fn numbers(&mut self, len: usize) -> &mut [f64] {
         if self.numbers.len() != len {
-            *self = Self { numbers: Rows::zeros(len, 1), drawn_ahead: None };
+            *self = Self { numbers: Rows::zeros(len, 1), ..Self::default() };
         }
         &mut self.numbers.padded_mut()[..len]
     }

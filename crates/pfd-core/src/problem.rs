@@ -1,7 +1,7 @@
 //! Losses, populations, and the stochastic gradients that they give together.
 
 use crate::Error;
-use crate::kernel::{Query, Scratch};
+use crate::kernel::{Descent, Growth, Query, Scratch};
 use crate::random::Stream;
 
 /// The loss ℓ(θ; z) of a decision θ on a sample z.
@@ -61,6 +61,18 @@ pub trait Problem: Sync {
         query.try_for_each(self.dimension(), out, |agent, theta, deployed, stream, out| {
             self.sample_gradient(agent, theta, deployed, query.batch, stream, out)
         })
+    }
+
+    /// For a query of all agents, writes the next θ in place of the gradients, if it has a kernel for that.
+    #[doc(hidden)]
+    fn fused_descent(
+        &self,
+        _: &Query,
+        _: Descent,
+        _: &mut Scratch,
+        _out: &mut [f64],
+    ) -> Option<Growth> {
+        None
     }
 
     /// Whether [`Self::fused_gradients`] must be asked for all agents in one query, whatever the threads.

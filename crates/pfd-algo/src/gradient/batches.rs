@@ -24,6 +24,12 @@ impl Batches {
         Ok(Self { size: super::checked_batch(size)?, scratch: vec![Scratch::default()] })
     }
 
+    /// The scratch space for all agents, unless threads should share them.
+    #[inline]
+    pub fn of_one_thread(&mut self, round: &Round, out: &Rows) -> Option<&mut Scratch> {
+        Blocks::of(out, round.threads, self.size).is_none().then(|| &mut self.scratch[0])
+    }
+
     #[inline]
     pub fn fill(
         &mut self,

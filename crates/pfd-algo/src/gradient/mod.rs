@@ -20,6 +20,7 @@ pub use learned::LearnedResponse;
 pub use performative::Performative;
 pub use perturbation::Perturbation;
 use pfd_core::Rows;
+use pfd_core::kernel::{Descent, Growth};
 pub use probe::Probe;
 pub use sampled::Sampled;
 pub use scaled::Scaled;
@@ -53,6 +54,18 @@ pub trait Estimator {
         memory: &mut [Rows],
         out: &mut Rows,
     ) -> Result<(), Error>;
+
+    /// Overwrites `out` with the θ after a descent along those gradients, if it can do both in one pass.
+    #[doc(hidden)]
+    fn descend(
+        &mut self,
+        _: &Round,
+        _: Descent,
+        _deployed: &Rows,
+        _out: &mut Rows,
+    ) -> Option<Growth> {
+        None
+    }
 }
 
 impl<'a, E: Estimator + 'a> From<E> for Box<dyn Estimator + 'a> {

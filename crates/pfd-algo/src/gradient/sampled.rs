@@ -1,6 +1,6 @@
 //! The mean gradient of a batch.
 
-use pfd_core::kernel::{PaddedMut, Query, Scratch};
+use pfd_core::kernel::{Descent, Growth, PaddedMut, Query, Scratch};
 use pfd_core::{Problem, Rows};
 
 use super::batches::Batches;
@@ -53,5 +53,18 @@ impl Estimator for Sampled<'_> {
             self.problem.fused_gradients(query, scratch, out)
         })?;
         Ok(())
+    }
+
+    fn descend(
+        &mut self,
+        round: &Round,
+        descent: Descent,
+        deployed: &Rows,
+        out: &mut Rows,
+    ) -> Option<Growth> {
+        let query = Query::all(descent.theta, deployed, self.batches.size, round.key);
+        let query = Query { next_key: Some(round.next_key), ..query };
+        let scratch = self.batches.of_one_thread(round, out)?;
+        self.problem.fused_descent(&query, descent, scratch, out.padded_mut())
     }
 }

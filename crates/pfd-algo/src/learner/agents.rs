@@ -1,11 +1,12 @@
 //! The two halves of an iteration: the agents deploy, and once they have gradients, they descend.
 
+use pfd_core::kernel::{Descent, Growth};
 use pfd_core::random::Key;
 use pfd_core::{Bounds, Rows};
 
 use crate::blocks::scale;
 use crate::deployment::Deployment;
-use crate::gradient::Effort;
+use crate::gradient::{Effort, Estimator};
 use crate::mixer::Mixer;
 use crate::update::{Dsgd, HeldFunction, Update};
 use crate::{Costs, Error, Optimizer, Round, Step};
@@ -45,6 +46,8 @@ pub(super) struct Agents<'a> {
     rules: Rules<'a>,
     first: usize,
     network_key: Key,
+    /// Whether an iteration is θ ← Wθ − γG and no more.
+    is_descent: bool,
     pub theta: Rows,
     /// The output of each deployment stage.
     seen: Vec<Rows>,
@@ -69,6 +72,10 @@ impl<'a> Agents<'a> {
         Ok(Self {
             first: own.start,
             network_key: rules.key.child(0),
+            is_descent: rules.update.is_descent()
+                && rules.function.is_none()
+                && rules.optimizer == Optimizer::Plain
+                && rules.bounds == Bounds::NONE,
             seen: vec![theta.clone(); rules.deployment.len()],
             optimizer_memory: rules.optimizer.memory(&theta),
             update_memory: rules.update.memory(&theta),
@@ -135,16 +142,46 @@ impl<'a> Agents<'a> {
         if rules.bounds != Bounds::NONE {
             theta.iter_mut().for_each(|theta| rules.bounds.project(theta));
         }
+        let mut costs = self.costs(mixer, effort, awake);
+        costs.messages += sent.messages;
+        costs.bits += sent.bits;
+        Ok(costs)
+    }
 
+    /// Has the estimator take θ one iteration on while it finds the gradients, if all parts allow
+    /// that. θ gets the same bits as by the two halves.
+    #[inline]
+    pub fn descend_in_one_pass(
+        &mut self,
+        round: &Round,
+        mixer: &dyn Mixer,
+        estimator: &mut dyn Estimator,
+    ) -> Option<Growth> {
+        let neighbors = mixer.neighbors().filter(|_| self.is_descent)?;
+        let (theta, deployed, out) = self.query();
+        let growth = estimator.descend(
+            round,
+            Descent { theta, neighbors, step: round.step },
+            deployed,
+            out,
+        )?;
+        std::mem::swap(&mut self.theta, &mut self.gradient);
+        Some(growth)
+    }
+
+    /// Of an iteration in which so many agents were `awake`, without what a function sent.
+    #[inline]
+    pub fn costs(&self, mixer: &dyn Mixer, effort: Effort, awake: usize) -> Costs {
+        let Self { rules, theta, .. } = self;
         let scheduled = rules.deployment.iter().any(|stage| stage.is_scheduled());
         let deploying = if scheduled { theta.len() } else { awake };
         let links = mixer.messages();
-        Ok(Costs {
+        Costs {
             samples: awake as u64 * effort.samples,
             deployments: deploying as u64 * effort.deployments,
-            messages: rules.update.mixes() * links + sent.messages,
-            bits: rules.update.bits(theta.width()) * links + sent.bits,
-        })
+            messages: rules.update.mixes() * links,
+            bits: rules.update.bits(theta.width()) * links,
+        }
     }
 
     pub fn function(&mut self) -> Option<&mut HeldFunction> {

@@ -1,6 +1,7 @@
 //! Learning from users who are simulated.
 
 use pfd_core::Rows;
+use pfd_core::kernel::Growth;
 
 use super::agents::{Agents, Rules};
 use super::{Learner, Simulated};
@@ -33,6 +34,7 @@ impl<'a> Learner<'a> {
             estimator,
             mixer,
             threads: 1,
+            growth: Growth::UNBOUNDED,
         })
     }
 }
@@ -45,6 +47,7 @@ pub struct Learning<'a> {
     estimator_memory: Vec<Rows>,
     mixer: Box<dyn Mixer + 'a>,
     threads: usize,
+    growth: Growth,
 }
 
 impl Method for Learning<'_> {
@@ -52,12 +55,29 @@ impl Method for Learning<'_> {
         let round = &self.agents.round(iteration, self.threads);
         let is_new = self.agents.deploy(round);
 
-        let (theta, deployed, gradient) = self.agents.query();
-        self.estimator.estimate(round, theta, deployed, &mut self.estimator_memory, gradient)?;
+        let growth = self.agents.descend_in_one_pass(round, &*self.mixer, &mut *self.estimator);
+        self.growth = growth.unwrap_or(Growth::UNBOUNDED);
+        if growth.is_none() {
+            let (theta, deployed, gradient) = self.agents.query();
+            self.estimator.estimate(
+                round,
+                theta,
+                deployed,
+                &mut self.estimator_memory,
+                gradient,
+            )?;
+        }
 
         let mut effort = self.estimator.effort();
         effort.deployments *= u64::from(is_new);
-        self.agents.descend(round, &mut *self.mixer, effort)
+        match growth {
+            Some(_) => Ok(self.agents.costs(&*self.mixer, effort, self.agents.theta.len())),
+            None => self.agents.descend(round, &mut *self.mixer, effort),
+        }
+    }
+
+    fn growth(&self) -> Growth {
+        self.growth
     }
 
     fn function(&mut self) -> Option<&mut HeldFunction> {

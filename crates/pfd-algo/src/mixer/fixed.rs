@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pfd_core::Rows;
-use pfd_core::kernel::PaddedMut;
+use pfd_core::kernel::{Neighbors, PaddedMut};
 use pfd_core::simd::{self, Simd, Wide, WithSimd};
 use pfd_graph::Weights;
 use rayon::iter::ParallelIterator;
@@ -20,12 +20,15 @@ use crate::blocks::Blocks;
 
 /// The registers that are summed in one turn of the loop.
 const GROUP: usize = 6;
+/// A larger ring is kept as stencils alone, which take no memory for each agent.
+const MOST_LISTED: usize = 10_000;
 
 /// The same W in every round, at a cost of O(edges·d). Clones share the weights.
 #[derive(Clone, Debug)]
 pub struct Fixed {
     stencils: Arc<Vec<Stencil>>,
     taps: Arc<Vec<Tap>>,
+    neighbors: Option<Arc<[Neighbors]>>,
     messages: u64,
     threads: usize,
 }
@@ -47,7 +50,17 @@ struct Tap {
 impl Fixed {
     /// Lays `weights` out for mixing.
     pub fn new(weights: &Weights) -> Self {
-        Self::of_part(weights, &Share::Consecutive(0..weights.agents()), &[])
+        let agents = weights.agents();
+        let of_agent = |agent| {
+            let (columns, values) = weights.row(agent);
+            let is_mean = values.iter().all(|&value| value >= 0.0)
+                && values.iter().sum::<f64>() < 1.0 + 1e-12;
+            let neighbors =
+                Neighbors { agents: columns.try_into().ok()?, weights: values.try_into().ok()? };
+            (is_mean && agents <= MOST_LISTED).then_some(neighbors)
+        };
+        let neighbors = (0..agents).map(of_agent).collect();
+        Self { neighbors, ..Self::of_part(weights, &Share::Consecutive(0..agents), &[]) }
     }
 
     /// The part of it that the communicator's process holds.
@@ -92,7 +105,7 @@ impl Fixed {
             }
             messages += columns.len() as u64 - 1;
         }
-        Self { stencils: stencils.into(), taps: taps.into(), messages, threads: 1 }
+        Self { stencils: stencils.into(), taps: taps.into(), neighbors: None, messages, threads: 1 }
     }
 }
 
@@ -107,6 +120,10 @@ impl Mixer for Fixed {
 
     fn messages(&self) -> u64 {
         self.messages
+    }
+
+    fn neighbors(&self) -> Option<&[Neighbors]> {
+        self.neighbors.as_deref()
     }
 
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {

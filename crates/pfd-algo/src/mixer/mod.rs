@@ -16,6 +16,7 @@ pub use directed::Directed;
 pub use fixed::Fixed;
 pub use owners::{Owners, Share, share};
 use pfd_core::Rows;
+use pfd_core::kernel::Neighbors;
 pub use remote::{Communicator, Halo, Remote};
 pub use server::Server;
 
@@ -48,6 +49,12 @@ pub trait Mixer {
 
     /// The vectors that one [`Self::mix`] sends in this round.
     fn messages(&self) -> u64;
+
+    /// All of W, if it never changes and is of the form that a kernel can apply itself.
+    #[doc(hidden)]
+    fn neighbors(&self) -> Option<&[Neighbors]> {
+        None
+    }
 
     /// out ← W·values − step·out, in one pass. Working in place keeps a third matrix out of the cache.
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows);

@@ -13,6 +13,10 @@ use crate::mixer::Mixer;
 pub struct Dsgd;
 
 impl Update for Dsgd {
+    fn is_descent(&self) -> bool {
+        true
+    }
+
     fn apply(
         &self,
         round: &Round,

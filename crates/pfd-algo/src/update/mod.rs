@@ -41,6 +41,12 @@ pub trait Update: Send {
         self.mixes() * Costs::BITS_PER_NUMBER * dimension as u64
     }
 
+    /// Whether it is θ ← Wθ − γG, which a kernel may then apply in its place.
+    #[doc(hidden)]
+    fn is_descent(&self) -> bool {
+        false
+    }
+
     /// Takes `theta` one iteration on, with this round's W and the `memory` that it asked for. It
     /// may overwrite `gradient`.
     fn apply(

@@ -122,3 +122,18 @@ fn completions_know_the_commands_and_their_options() {
         assert!(["reproduce", "sensitivity", "quick"].iter().all(|word| script.contains(word)));
     }
 }
+
+#[test]
+fn the_simd_level_can_be_capped_but_not_misspelt() {
+    let sandbox = Sandbox::new();
+    let run = |level| {
+        let mut command = sandbox.command("run coin --set iterations=10 --out capped");
+        command.env("PFD_SIMD", level).output().unwrap()
+    };
+    let refused = run("avx3");
+    assert_eq!(refused.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("PFD_SIMD"));
+    assert!(run("portable").status.success());
+    let execution = std::fs::read_to_string(sandbox.path("capped/execution.json")).unwrap();
+    assert!(execution.contains(r#""simd": "portable""#), "{execution}");
+}

@@ -3,7 +3,7 @@
 use super::GaussianPopulation;
 use crate::Rows;
 use crate::kernel::Query;
-use crate::random::{Key, Ziggurat};
+use crate::random::{Key, Streams, Ziggurat};
 use crate::simd::{Simd, Wide, WithSimd};
 
 pub(super) struct Gradients<'a> {
@@ -22,52 +22,87 @@ impl WithSimd for Gradients<'_> {
     fn with_simd<S: Simd>(mut self, simd: S) {
         let width =
             if self.repeats.is_empty() { self.population.dimension } else { self.repeats.len() };
-        if self.query.batch == 1 && self.population.dimension == 1 {
-            self.draw_one_each(simd, width);
-        } else {
-            self.draw_sums(width);
-        }
-
         let Self {
             population: GaussianPopulation { means, slopes, deviation, .. },
             curvature,
             query,
-            out,
+            repeats,
             ..
         } = self;
-        let (stride, first, noise_scale) =
-            (Rows::stride_for(width), query.agents.start, deviation / query.batch as f64);
-        let len = (query.agents.len() * stride).next_multiple_of(S::F64_LANES);
+        let is_single = query.batch == 1 && self.population.dimension == 1;
+        if !is_single {
+            self.draw_sums(width);
+        }
+
+        let (stride, first, agents) =
+            (Rows::stride_for(width), query.agents.start, query.agents.len());
+        let len = (agents * stride).next_multiple_of(S::F64_LANES);
         let (theta, deployed) =
             (S::as_simd_f64s(&query.theta[..len]).0, S::as_simd_f64s(&query.deployed[..len]).0);
-        let registers = S::as_mut_simd_f64s(&mut out[..len]).0;
-        let form = Form { curvature, noise_scale };
+        let registers = S::as_mut_simd_f64s(&mut self.out[..len]).0;
+        let (form, ziggurat) =
+            (Form { curvature, noise_scale: deviation / query.batch as f64 }, Ziggurat::get());
         if width == 1 {
             // Each SIMD lane holds one agent.
             let (means, slopes) = (
                 S::as_simd_f64s(&means[first..][..len]).0,
                 S::as_simd_f64s(&slopes[first..][..len]).0,
             );
+            let streams =
+                Streams::of_agents::<S>(repeats.first().copied().unwrap_or(query.key), first);
+            if is_single {
+                let mut streams = streams;
+                for draws in &mut *registers {
+                    *draws = streams.next_draws(simd).1;
+                }
+            }
             for k in 0..len / S::F64_LANES {
-                form.apply(
+                let noise = match is_single {
+                    true => ziggurat.sample_each(simd, &registers[k], &streams, k),
+                    false => Wide(simd, registers[k]),
+                };
+                registers[k] = form.gradient(
                     Wide(simd, means[k]),
                     Wide(simd, slopes[k]),
                     theta[k],
                     deployed[k],
-                    &mut registers[k],
+                    noise,
                 );
             }
-            return out[query.agents.len()..len].fill(0.0);
+            return self.out[agents..len].fill(0.0);
         }
-        let per_row = stride / S::F64_LANES;
-        for (row, agent) in query.agents.clone().enumerate() {
-            let (mean, slope) = (Wide::splat(simd, means[agent]), Wide::splat(simd, slopes[agent]));
-            for k in row * per_row..(row + 1) * per_row {
-                form.apply(mean, slope, theta[k], deployed[k], &mut registers[k]);
+
+        let (means, slopes, per_row) =
+            (&means[first..][..agents], &slopes[first..][..agents], stride / S::F64_LANES);
+        if is_single {
+            // Each SIMD lane holds one repeat. The draws come first, so that no lookup waits for one.
+            for (column, keys) in repeats.chunks(S::F64_LANES).enumerate() {
+                let streams = Streams::of_keys::<S>(keys, first);
+                let mut rest = streams;
+                for row in 0..agents {
+                    registers[row * per_row + column] = rest.next_draws(simd).1;
+                }
+                for row in 0..agents {
+                    let (k, mean, slope) = (
+                        row * per_row + column,
+                        Wide::splat(simd, means[row]),
+                        Wide::splat(simd, slopes[row]),
+                    );
+                    let noise = ziggurat.sample_each(simd, &registers[k], &streams, row);
+                    registers[k] = form.gradient(mean, slope, theta[k], deployed[k], noise);
+                }
+            }
+        } else {
+            for row in 0..agents {
+                let (mean, slope) = (Wide::splat(simd, means[row]), Wide::splat(simd, slopes[row]));
+                for k in row * per_row..(row + 1) * per_row {
+                    registers[k] =
+                        form.gradient(mean, slope, theta[k], deployed[k], Wide(simd, registers[k]));
+                }
             }
         }
         if width < stride {
-            out.chunks_exact_mut(stride).for_each(|row| row[width..].fill(0.0));
+            self.out.chunks_exact_mut(stride).for_each(|row| row[width..].fill(0.0));
         }
     }
 }
@@ -78,43 +113,22 @@ struct Form {
 }
 
 impl Form {
-    /// Replaces the noise by the gradient.
     #[inline(always)]
-    fn apply<S: Simd>(
+    fn gradient<S: Simd>(
         &self,
         mean: Wide<S>,
         slope: Wide<S>,
         theta: S::f64s,
         deployed: S::f64s,
-        noise: &mut S::f64s,
-    ) {
-        let z =
-            slope.mul_add(Wide(mean.0, deployed), Wide(mean.0, *noise) * self.noise_scale + mean);
-        *noise = (Wide(mean.0, theta) * self.curvature - z).1;
+        noise: Wide<S>,
+    ) -> S::f64s {
+        let simd = mean.0;
+        let z = slope.mul_add(Wide(simd, deployed), noise * self.noise_scale + mean);
+        (Wide(simd, theta) * self.curvature - z).1
     }
 }
 
 impl Gradients<'_> {
-    /// Writes a standard normal number to each entry, from a stream of its own.
-    #[inline(always)]
-    fn draw_one_each<S: Simd>(&mut self, simd: S, width: usize) {
-        let (agents, stride) = (self.query.agents.clone(), Rows::stride_for(width));
-        let out = &mut self.out[..(agents.len() * stride).next_multiple_of(S::F64_LANES)];
-        if width == 1 {
-            let key = self.repeats.first().copied().unwrap_or(self.query.key);
-            for (k, entry) in out.iter_mut().enumerate() {
-                *entry = key.stream(agents.start + k).as_number();
-            }
-        } else {
-            for (row, agent) in out.chunks_exact_mut(stride).zip(agents) {
-                for (entry, key) in row.iter_mut().zip(self.repeats) {
-                    *entry = key.stream(agent).as_number();
-                }
-            }
-        }
-        Ziggurat::get().sample_each(simd, S::as_mut_simd_f64s(out).0);
-    }
-
     /// Writes the sum of a batch of standard normal numbers to each entry.
     fn draw_sums(&mut self, width: usize) {
         let (ziggurat, query) = (Ziggurat::get(), self.query);

@@ -4,12 +4,16 @@
 //! generator is stored, shared between threads or saved in a checkpoint.
 
 mod normal;
+mod streams;
 
 use std::convert::Infallible;
 
 pub(crate) use normal::Ziggurat;
 pub use normal::normal;
 use rand::{Rng, TryRng, rand_core};
+pub(crate) use streams::Streams;
+#[doc(hidden)]
+pub use streams::indices;
 
 /// A generator that works with every distribution of `rand` and `rand_distr`.
 ///
@@ -17,14 +21,6 @@ use rand::{Rng, TryRng, rand_core};
 /// seeding in `rand_xoshiro` is a call that cannot be inlined.
 #[derive(Clone, Debug)]
 pub struct Stream(u64);
-
-impl Stream {
-    /// Its state as the bits of an `f64`, so that a kernel can keep it in its output buffer.
-    #[inline(always)]
-    pub(crate) fn as_number(&self) -> f64 {
-        f64::from_bits(self.0)
-    }
-}
 
 impl TryRng for Stream {
     type Error = Infallible;

@@ -4,12 +4,13 @@
 //! always under the layer above, and is then accepted for one multiplication. `rand_distr` has the
 //! same method, but its 256 layers miss four times as often, and the misses are most of its cost.
 
+use std::slice;
 use std::sync::LazyLock;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use rand::Rng;
 
-use super::{Stream, first_draw, uniform};
+use super::{Stream, Streams, uniform};
 use crate::simd::{Simd, Wide};
 
 const LAYERS: usize = 1024;
@@ -17,8 +18,8 @@ const LAYERS: usize = 1024;
 const TAIL: f64 = 4.038_849_846_109_505;
 const AREA: f64 = 0.001_226_324_646_353_088;
 
-/// The lowest bits of each width hold the share of it that surely lies under the layer above, so
-/// that one lookup gives both. That moves a width by at most 2⁻³⁶ of itself.
+/// The lowest bits of each width are the share of it that lies under the layer above. That moves a
+/// width by at most 2⁻³⁶ of itself, and must stay, since it is part of the numbers that a seed gives.
 const SHARE_BITS: u32 = 16;
 
 /// A standard normal number.
@@ -81,50 +82,40 @@ impl Ziggurat {
         x
     }
 
-    /// Replaces streams, given as [`Stream::as_number`], by their first samples. Only the lookups
-    /// are done one by one; lanes that may miss are redone by [`Self::sample`].
+    /// The first samples of one `register` of `streams`, whose first draws are given. Only the lookups
+    /// are done one by one; lanes that miss are redone by [`Self::sample`].
     #[inline(always)]
-    pub fn sample_each<S: Simd>(&self, simd: S, streams: &mut [S::f64s]) {
-        const GROUP: usize = 16;
-        let [mut draws, mut widths] = [[simd.splat_f64s(0.0); GROUP]; 2];
-        for streams in streams.chunks_mut(GROUP) {
-            for (draw, &state) in
-                cast_slice_mut::<_, u64>(&mut draws).iter_mut().zip(cast_slice::<_, u64>(streams))
-            {
-                *draw = first_draw(state);
-            }
-            self.look_up(cast_slice(&draws[..streams.len()]), cast_slice_mut(&mut widths));
-            for k in 0..streams.len() {
-                let (u, width) =
-                    (Wide(simd, draws[k]).map_bits(two_to_four) - 3.0, Wide(simd, widths[k]));
-                let safe =
-                    width.map_bits(|bits| bits << (64 - SHARE_BITS) >> 12 | 1f64.to_bits()) - 1.0;
-                let doubtful = simd.greater_than_or_equal_f64s(simd.abs_f64s(u.1), safe.1);
-                let states = std::mem::replace(&mut streams[k], (u * width).1);
-                if simd.first_true_m64s(doubtful) < S::F64_LANES {
-                    let lanes = [states, u.1, safe.1];
-                    self.redo(cast_slice(&lanes), cast_slice_mut(&mut streams[k..=k]));
-                }
-            }
+    pub fn sample_each<S: Simd>(
+        &self,
+        simd: S,
+        draws: &S::f64s,
+        streams: &Streams,
+        register: usize,
+    ) -> Wide<S> {
+        let bits: &[u64] = cast_slice(slice::from_ref(draws));
+        if S::IS_SCALAR {
+            return Wide::splat(simd, self.sample(&mut streams.stream(register, 0)));
         }
+        let pair = |lane: usize| &self.widths[bits[lane] as usize % LAYERS..].as_chunks().0[0];
+        let [width, above] = Wide::unzip(simd, pair);
+        let x = (Wide(simd, *draws).map_bits(two_to_four) - 3.0) * width;
+        let misses = !(Wide(simd, simd.abs_f64s(x.1)) - above).signs() % (1 << S::F64_LANES);
+        if misses == 0 {
+            return x;
+        }
+        let mut samples = x.1;
+        self.redo(cast_slice_mut(slice::from_mut(&mut samples)), misses, streams, register);
+        Wide(simd, samples)
     }
 
-    /// Kept out of the wide code, where the compiler would use gather instructions, which are slower.
-    #[inline(never)]
-    fn look_up(&self, draws: &[u64], widths: &mut [f64]) {
-        draws
-            .iter()
-            .zip(widths)
-            .for_each(|(&draw, width)| *width = self.widths[draw as usize % LAYERS]);
-    }
-
-    /// `lanes` holds the streams' states, then their u, then the safe shares.
+    /// `misses` has a bit for each lane.
     #[cold]
     #[inline(never)]
-    fn redo(&self, lanes: &[f64], samples: &mut [f64]) {
-        let n = samples.len();
-        for lane in (0..n).filter(|lane| lanes[n + lane].abs() >= lanes[2 * n + lane]) {
-            samples[lane] = self.sample(&mut Stream(lanes[lane].to_bits()));
+    fn redo(&self, samples: &mut [f64], mut misses: u32, streams: &Streams, register: usize) {
+        while misses != 0 {
+            let lane = misses.trailing_zeros() as usize;
+            samples[lane] = self.sample(&mut streams.stream(register, lane));
+            misses &= misses - 1;
         }
     }
 

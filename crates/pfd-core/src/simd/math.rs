@@ -26,19 +26,27 @@ impl<S: Simd> Wide<S> {
     /// eˣ, with x first clamped to ±708 so that the result is a normal number.
     #[inline(always)]
     pub fn exp(self) -> Self {
-        let x = self.clamp(-708.0, 708.0);
-        let rounded = x * LOG2_E + ROUNDER;
-        let k = rounded - ROUNDER;
-        let rest = k
-            .mul_add(Self::splat(self.0, -LN_2_LOW), k.mul_add(Self::splat(self.0, -LN_2_HIGH), x));
-        let two_to_k = rounded.map_bits(|k| (k << 52).wrapping_add(1f64.to_bits()));
-        rest.polynomial(EXP_SERIES) * two_to_k
+        let (near_one, power_of_two) = self.exp_factors();
+        near_one * power_of_two
     }
 
     /// 1/(1 + e⁻ˣ).
     #[inline(always)]
     pub fn sigmoid(self) -> Self {
-        Self::splat(self.0, 1.0) / ((self * -1.0).exp() + 1.0)
+        let ((near_one, power_of_two), one) =
+            ((self * -1.0).exp_factors(), Self::splat(self.0, 1.0));
+        one / near_one.mul_add(power_of_two, one)
+    }
+
+    #[inline(always)]
+    fn exp_factors(self) -> (Self, Self) {
+        let x = self.clamp(-708.0, 708.0);
+        let rounded = x.mul_add(Self::splat(self.0, LOG2_E), Self::splat(self.0, ROUNDER));
+        let k = rounded - ROUNDER;
+        let rest = k
+            .mul_add(Self::splat(self.0, -LN_2_LOW), k.mul_add(Self::splat(self.0, -LN_2_HIGH), x));
+        let two_to_k = rounded.map_bits(|k| (k << 52).wrapping_add(1f64.to_bits()));
+        (rest.polynomial(EXP_SERIES), two_to_k)
     }
 }
 

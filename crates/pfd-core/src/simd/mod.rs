@@ -1,6 +1,7 @@
 //! What the fused kernels are written with: run-time dispatch, and vector arithmetic that reads
 //! like the scalar kind.
 
+mod lanes;
 mod level;
 mod math;
 mod wide;

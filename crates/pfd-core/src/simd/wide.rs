@@ -43,6 +43,44 @@ impl<S: Simd> Wide<S> {
         self.0.reduce_sum_f64s(self.1)
     }
 
+    /// The sum of the lanes of each of as many `registers` as there are lanes. Every sum is taken in
+    /// the same order, and together they cost little more than one.
+    #[inline(always)]
+    pub fn sums(simd: S, registers: &[S::f64s]) -> Self {
+        let mut sums = [Self(simd, registers[0]); 8];
+        for k in 0..S::F64_LANES {
+            sums[k] = Self(simd, registers[k]);
+        }
+        Self::fold::<1>(&mut sums);
+        Self::fold::<2>(&mut sums);
+        Self::fold::<4>(&mut sums);
+        sums[0]
+    }
+
+    /// Halves the number of `sums`, by adding the lanes that are `APART`.
+    #[inline(always)]
+    fn fold<const APART: usize>(sums: &mut [Self; 8]) {
+        for k in 0..S::F64_LANES / APART / 2 {
+            let [low, high] = sums[2 * k].transpose::<APART>(sums[2 * k + 1]);
+            sums[k] = low + high;
+        }
+    }
+
+    /// With both cut into runs of `RUN` lanes: the even runs of the two in turn, and the odd ones.
+    /// The compiler makes one shuffle of each.
+    #[inline(always)]
+    fn transpose<const RUN: usize>(self, other: Self) -> [Self; 2] {
+        let (mut even, mut odd) = ([0.0; 8], [0.0; 8]);
+        self.store(&mut even);
+        other.store(&mut odd);
+        for lane in 0..S::F64_LANES {
+            if lane & RUN != 0 {
+                std::mem::swap(&mut even[lane], &mut odd[lane - RUN]);
+            }
+        }
+        [Self::load(self.0, &even), Self::load(self.0, &odd)]
+    }
+
     /// Each lane kept between `lower` and `upper`.
     #[inline(always)]
     pub fn clamp(self, lower: f64, upper: f64) -> Self {
@@ -63,16 +101,18 @@ impl<S: Simd> Wide<S> {
         self
     }
 
-    /// Σₖ coefficients\[k\]·selfᵏ, as two interleaved Horner chains that run side by side.
+    /// Σₖ coefficients\[k\]·selfᵏ, as four interleaved Horner chains that run side by side.
     #[inline(always)]
     pub(crate) fn polynomial<const N: usize>(self, coefficients: [f64; N]) -> Self {
         let square = self * self;
-        let mut chains = [Self::splat(self.0, 0.0); 2];
+        let fourth = square * square;
+        let mut chains = [Self::splat(self.0, 0.0); 4];
         for k in (0..N).rev() {
             let term = Self::splat(self.0, coefficients[k]);
-            chains[k % 2] = if k + 2 >= N { term } else { chains[k % 2].mul_add(square, term) };
+            chains[k % 4] = if k + 4 >= N { term } else { chains[k % 4].mul_add(fourth, term) };
         }
-        chains[1].mul_add(self, chains[0])
+        let [a, b, c, d] = chains;
+        d.mul_add(self, c).mul_add(square, b.mul_add(self, a))
     }
 }
 

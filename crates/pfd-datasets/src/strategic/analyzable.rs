@@ -8,7 +8,7 @@ use super::moment::{Moved, second_moment, squared_length};
 use crate::sparse_rows::Row;
 
 /// The largest absolute value, or 0.
-fn largest(values: impl Iterator<Item = f64>) -> f64 {
+pub(super) fn largest(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(0.0, |largest, value| largest.max(value.abs()))
 }
 

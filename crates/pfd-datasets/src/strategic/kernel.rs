@@ -1,25 +1,12 @@
-//! The fused batch gradient of a linear model on strategic rows.
-//!
-//! With φ the deployed θ over the movable coordinates, the moved row x + εφ is never built.
-//! Its score is ⟨x, θ⟩ + ε⟨φ, θ⟩, and with ℓ′ the slope of the
-//! link there, the gradient is Σℓ′x + ε(Σℓ′)φ + βθ. Agents go through in tiles: all of a tile's rows
-//! are drawn, then scored, then sent through the link a register at a time, then summed while they
-//! are still in the nearest cache and the next tile's rows are on their way there. After the last
-//! tile comes the first of the next iteration.
+//! Sampled gradients on strategic rows, by the kernel that suits the table.
 
-use std::ops::Range;
-
-use pfd_core::kernel::{LANES, Query, Scratch};
-use pfd_core::random::{self, Key, Stream};
-use pfd_core::simd::{self, Simd, WithSimd};
-use pfd_core::{Composed, Error, Problem};
+use pfd_core::kernel::{Descent, Growth, Query, Scratch};
+use pfd_core::random::Stream;
+use pfd_core::{Composed, Error, Link, Problem};
 
 use super::Strategic;
-use super::shape::{Decisions, Shape, blocks};
-use super::tile::Tile;
-
-/// The samples in a tile, unless one batch is larger.
-const TILE: usize = 32;
+use super::analyzable::largest;
+use super::gradients::Gradients;
 
 impl Problem for Strategic {
     fn agents(&self) -> usize {
@@ -55,19 +42,66 @@ impl Problem for Strategic {
         match self.suits_kernel() {
             false => Composed::new(&self.loss, self, self.dimension())
                 .fused_gradients(query, scratch, out)?,
-            true => {
-                simd::dispatch(Gradients { problem: self, query, of_risk: false, scratch, out })
-            }
+            true => Gradients { problem: self, query, of_risk: false, descent: None, scratch, out }
+                .write(),
         }
         self.weigh(query, out);
         Ok(())
+    }
+
+    fn fused_descent(
+        &self,
+        query: &Query,
+        descent: Descent,
+        scratch: &mut Scratch,
+        out: &mut [f64],
+    ) -> Option<Growth> {
+        if self.is_sparse() || !self.suits_kernel() || self.agent_weights().is_some() {
+            return None;
+        }
+        Gradients { problem: self, query, of_risk: false, descent: Some(descent), scratch, out }
+            .write();
+        if !self.follows_theta(query) {
+            return Some(Growth::UNBOUNDED);
+        }
+        let (Growth { factor, offset }, step) =
+            (self.gradient_bound.get_or_init(|| self.bound_gradients()), descent.step.abs());
+        Some(Growth { factor: 1.0 + step * factor, offset: step * offset })
     }
 }
 
 impl Strategic {
     /// The kernel draws all rows alike, and works across a row, so it gains nothing on rows of one number.
     pub(super) fn suits_kernel(&self) -> bool {
-        self.dimension() > 1 && self.data.train.examples().weights().is_none()
+        let examples = self.data.train.examples();
+        self.dimension() > 1
+            && examples.weights().is_none()
+            && u32::try_from(examples.labels().len()).is_ok()
+    }
+
+    /// Whether θ can stand for what is deployed.
+    #[inline]
+    pub(super) fn follows_theta(&self, query: &Query) -> bool {
+        std::ptr::eq(query.theta, query.deployed) || !self.anybody_moves
+    }
+
+    /// No coordinate of ℓ′(x + εθ) + βθ is larger than this makes of the largest of θ.
+    fn bound_gradients(&self) -> Growth {
+        /// Beyond this a score can overflow while θ is within its limit.
+        const LARGE: f64 = 1e50;
+        let examples = self.data.train.examples();
+        let [x, y, epsilon, beta] = [
+            examples.features().padded(),
+            examples.labels(),
+            &self.signed_epsilon,
+            &self.penalty[0],
+        ]
+        .map(|values| largest(values.iter().copied()));
+        if self.loss.link() == Link::Squared || x.max(epsilon) > LARGE {
+            return Growth::UNBOUNDED;
+        }
+        let slope = 1.0 + 2.0 * y;
+        Growth { factor: slope * epsilon + beta, offset: slope * x }
     }
 
     /// Multiplies each agent's sampled gradient by its factor.
@@ -80,107 +114,11 @@ impl Strategic {
     }
 }
 
-pub(super) struct Gradients<'a> {
-    pub problem: &'a Strategic,
-    pub query: &'a Query<'a>,
-    /// Whether to add Aᵀ∇_zℓ = ε(Σℓ′)θ over the movable coordinates, for the performative risk.
-    pub of_risk: bool,
-    pub scratch: &'a mut Scratch,
-    pub out: &'a mut [f64],
-}
-
-impl WithSimd for Gradients<'_> {
-    type Output = ();
-
-    /// Cuts a row into equal blocks of as many registers as can be held at once.
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        match self.problem.movable.stride() / S::F64_LANES {
-            _ if S::IS_SCALAR => self.in_blocks::<S, LANES>(simd),
-            registers if registers % 8 == 0 => self.in_blocks::<S, 8>(simd),
-            registers if registers % 7 == 0 => self.in_blocks::<S, 7>(simd),
-            registers if registers % 6 == 0 => self.in_blocks::<S, 6>(simd),
-            registers if registers % 5 == 0 => self.in_blocks::<S, 5>(simd),
-            registers if registers % 4 == 0 => self.in_blocks::<S, 4>(simd),
-            registers if registers % 3 == 0 => self.in_blocks::<S, 3>(simd),
-            registers if registers % 2 == 0 => self.in_blocks::<S, 2>(simd),
-            _ => self.in_blocks::<S, 1>(simd),
-        }
-    }
-}
-
-impl Gradients<'_> {
-    #[inline(always)]
-    fn in_blocks<S: Simd, const N: usize>(self, simd: S) {
-        // Spelling out the common cases lets the compiler drop their loops, and their second loads of θ.
-        let plain = std::ptr::eq(self.query.theta, self.query.deployed) && self.problem.is_shift();
-        match (self.problem.movable.stride() / S::F64_LANES / N, self.query.batch) {
-            (1, 1) if plain => self.run::<S, N>(simd, 1, 1, true),
-            (1, batch) => self.run::<S, N>(simd, 1, batch, false),
-            (width, batch) => self.run::<S, N>(simd, width, batch, false),
-        }
-    }
-
-    /// Rows are `width` blocks of `N` registers. It is `plain` if all users react to θ itself.
-    #[inline(always)]
-    fn run<S: Simd, const N: usize>(self, simd: S, width: usize, batch: usize, plain: bool) {
-        let Self { problem, query, of_risk, scratch, out } = self;
-        let shape = Shape::<S, N> { simd, width, batch, plain, of_risk, problem };
-        let out = S::as_mut_simd_f64s(out).0.as_chunks_mut::<N>().0;
-        let agents_per_tile = (TILE / batch).max(1);
-        let tile_from = |first: usize| first..query.agents.end.min(first + agents_per_tile);
-        let first = tile_from(query.agents.start);
-
-        let ahead = query.next_key.map(|key| (key, first.clone()));
-        let room = batch.max(TILE).next_multiple_of(LANES);
-        scratch.numbers(Tile::numbers(room));
-        let is_drawn = scratch.drawn_ahead == Some((query.key, first.clone()));
-        scratch.drawn_ahead = ahead.clone();
-        let mut tile = Tile::new(scratch.numbers(Tile::numbers(room)), room);
-        if !is_drawn {
-            draw(problem, query.key, first.clone(), batch, tile.next_picks);
-        }
-
-        let mut agents = first;
-        while !agents.is_empty() {
-            tile.advance(agents.len() * batch);
-            let next = tile_from(agents.end);
-            let upcoming =
-                if next.is_empty() { ahead.clone() } else { Some((query.key, next.clone())) };
-            if let Some((key, agents)) = upcoming {
-                draw(problem, key, agents, batch, tile.next_picks);
-            }
-            let skipped = agents.start - query.agents.start;
-            let rows = skipped * width..(skipped + agents.len()) * width;
-            let decisions = Decisions {
-                theta: &blocks::<S, N>(query.theta)[rows.clone()],
-                deployed: &blocks::<S, N>(query.deployed)[rows.clone()],
-                epsilon: &problem.signed_epsilon[agents],
-            };
-            shape.score(&decisions, &mut tile);
-            shape.differentiate(&mut tile);
-            shape.sum(&decisions, &tile, &mut out[rows]);
-            agents = next;
-        }
-    }
-}
-
-/// Draws the rows of some agents' batches.
-#[inline(always)]
-fn draw(problem: &Strategic, key: Key, agents: Range<usize>, batch: usize, picks: &mut [u64]) {
-    let shards = problem.data.train.each(agents.clone());
-    for ((agent, shard), picks) in agents.zip(shards).zip(picks.chunks_exact_mut(batch)) {
-        let mut stream = key.stream(agent);
-        for pick in picks {
-            *pick = (shard.start + random::index(&mut stream, shard.end - shard.start)) as u64;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use pfd_core::kernel::PaddedMut;
     use pfd_core::random::{Key, normal};
+    use pfd_core::simd::Simd;
     use pfd_core::vector::squared_distance;
     use pfd_core::{
         KnownResponse, Link, Population, Problem, Rows, Sensitivities, on_every_simd_level,
@@ -200,6 +138,7 @@ mod tests {
             seed: u64,
             sizes in prop::collection::vec(1..5usize, 1..40),
             batch in select(&[1, 1, 3, 8, 37]),
+            all_move: bool,
             link in select(&[Link::Logistic, Link::SmoothHinge, Link::Squared]),
             reacting in select(&[Reacting::Everyone, Reacting::Positives, Reacting::Negatives]),
             direction in select(&[Direction::RaiseScore, Direction::LowerScore]),
@@ -207,11 +146,11 @@ mod tests {
         ) {
             let (key, agents, rows) = (Key::new(seed, 0), sizes.len(), sizes.iter().sum());
             let mut stream = key.child(1).stream(0);
-            for d in (1..=70).chain([100, 128, 200]) {
+            for d in (1..=70).chain([100, 128, 200, 300]) {
                 let [x, theta, deployed] = [rows, agents, agents].map(|len| Rows::from_fn(len, d, |_, _| normal(&mut stream) / 2.0));
                 let examples = Examples::new(x, (0..rows).map(|row| (row % 2) as f64).collect()).unwrap();
                 let data = Dataset { train: Shards::new(examples.clone(), &sizes).unwrap(), test: examples, intercept };
-                let movable = Some((usize::from(intercept)..d).map(|k| k % 3 != 1).collect());
+                let movable = Some((usize::from(intercept)..d).map(|k| all_move || k % 3 != 1).collect());
                 let sensitivities = Sensitivities::spread(0.3, 0.6, agents).unwrap();
                 let problem = &Strategic::new(data, link, 0.1, &Response { sensitivities, direction, reacting, movable }).unwrap();
                 let query = &Query::all(&theta, &deployed, batch, key);
@@ -240,7 +179,7 @@ mod tests {
                 if d > 1 {
                     on_every_simd_level!(|simd| {
                         let mut fused = theta.zeros_like();
-                        Simd::vectorize(simd, Gradients { problem, query, of_risk: false, scratch: &mut Default::default(), out: fused.padded_mut() });
+                        Simd::vectorize(simd, Gradients { problem, query, of_risk: false, descent: None, scratch: &mut Default::default(), out: fused.padded_mut() });
                         prop_assert!(squared_distance(fused.padded(), plain.padded()) < 1e-23);
                     });
                 }

@@ -2,18 +2,21 @@
 
 mod analyzable;
 mod exact;
+mod gradients;
 mod kernel;
 mod moment;
+mod passes;
 mod response;
 mod risk;
 mod score;
-mod shape;
 mod sparse;
+mod strip;
 mod tile;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use pfd_core::kernel::{Growth, LANES};
 use pfd_core::random::Stream;
 use pfd_core::{Linear, LinearLoss, Link, Population, Problem, Rows};
 pub use response::{Direction, Reacting, Response};
@@ -35,6 +38,10 @@ pub struct Strategic {
     movable: Rows,
     /// One row: each coordinate's β.
     penalty: Rows,
+    /// Whether all coordinates before a row's last cache line move.
+    is_uniform: bool,
+    anybody_moves: bool,
+    gradient_bound: OnceLock<Growth>,
 }
 
 impl Strategic {
@@ -55,6 +62,10 @@ impl Strategic {
             reacting: response.reacting,
             movable: Rows::from_fn(1, dimension, |_, k| f64::from(response.moves(&data, k))),
             penalty: Rows::from_fn(1, dimension, |_, k| loss.penalty(k, dimension)),
+            is_uniform: (0..dimension.saturating_sub(1) / LANES * LANES)
+                .all(|k| response.moves(&data, k)),
+            anybody_moves: (0..data.train.agents()).any(|i| response.signed_epsilon(i) != 0.0),
+            gradient_bound: OnceLock::new(),
             loss,
             data,
         })

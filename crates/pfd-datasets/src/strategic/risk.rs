@@ -3,10 +3,10 @@
 use pfd_core::kernel::{Query, Scratch};
 use pfd_core::random::Stream;
 use pfd_core::vector::{add_scaled, dot};
-use pfd_core::{Error, Expectations, KnownResponse, Loss, Population, Problem, simd};
+use pfd_core::{Error, Expectations, KnownResponse, Loss, Population, Problem};
 
 use super::Strategic;
-use super::kernel::Gradients;
+use super::gradients::Gradients;
 
 impl KnownResponse for Strategic {
     fn sample_risk_gradient(
@@ -54,7 +54,7 @@ impl KnownResponse for Strategic {
                 },
             );
         }
-        simd::dispatch(Gradients { problem: self, query, of_risk: true, scratch, out });
+        Gradients { problem: self, query, of_risk: true, descent: None, scratch, out }.write();
         self.weigh(query, out);
         Ok(())
     }

@@ -1,41 +1,164 @@
-//! What the kernel keeps about the samples that it is working on.
+//! The samples that the kernel is working on, which are few enough for the nearest cache.
 
-/// One entry a sample in each buffer, agent after agent, with room to the end of a register.
-pub(super) struct Tile<'a> {
-    pub samples: usize,
-    /// The rows drawn, and their labels.
-    pub picks: &'a mut [u64],
-    pub labels: &'a mut [f64],
-    /// The rows drawn for the next tile, which are prefetched.
-    pub next_picks: &'a mut [u64],
+use std::mem::{replace, swap};
+use std::ops::Range;
 
-    /// First the score ⟨x, θ⟩, and after `differentiate` the slope ℓ′/batch.
-    pub slopes: &'a mut [f64],
-    /// First the score's gain ε⟨φ, θ⟩, and after `differentiate` the slope if the user reacts, or else 0.
-    pub pulls: &'a mut [f64],
+use pfd_core::kernel::{LANES, Query, Scratch};
+use pfd_core::random::{self, Key};
+use pfd_core::simd::Simd;
+
+use super::Strategic;
+use super::strip::Line;
+
+/// The most samples that are scored before any is summed, and the fewest that are worth a pass.
+pub(super) const MOST_SAMPLES: usize = 32;
+const FEWEST_SAMPLES: usize = 4;
+/// The most lines that their rows and their agents' θ should take. As many again are on their way,
+/// and the nearest cache may hold no more than 512.
+const MOST_LINES: usize = 256;
+
+/// Draws the batches of some agents: the position of a row for each sample, agent after agent.
+#[inline(always)]
+fn draw<S: Simd>(
+    simd: S,
+    problem: &Strategic,
+    key: Key,
+    agents: Range<usize>,
+    batch: usize,
+    picks: &mut [u64],
+) {
+    let shards = agents.clone().zip(problem.data.train.each(agents));
+    if batch == 1 {
+        for ((agent, shard), pick) in shards.zip(picks) {
+            *pick = (shard.start + random::index(&mut key.stream(agent), shard.end - shard.start))
+                as u64;
+        }
+        return;
+    }
+    for (k, (agent, shard)) in shards.enumerate() {
+        // What goes past a batch is overwritten by the next.
+        let picks = &mut picks[k * batch..][..batch.next_multiple_of(S::F64_LANES)];
+        random::indices(
+            simd,
+            &key.stream(agent),
+            shard.start as u64,
+            (shard.end - shard.start) as u32,
+            picks,
+        );
+    }
 }
 
-impl<'a> Tile<'a> {
-    /// The numbers that a tile with `room` for so many samples takes.
+/// The batches of a few consecutive agents, or that of one agent in several parts.
+pub(super) struct Tile<'a, S: Simd> {
+    pub agents: Range<usize>,
+    /// Tiles have this many agents, and those that begin before `larger_end` one more.
+    fewest_agents: usize,
+    larger_end: usize,
+    /// The samples of a batch that are worked on at once.
+    pub part: usize,
+    /// The rows drawn, agent after agent.
+    pub picks: &'a mut [u64],
+    /// Those of the next tile, which are fetched meanwhile. After a query's last tile comes the
+    /// first of the next iteration.
+    pub next_picks: &'a mut [u64],
+    /// For each sample that is worked on: a register that adds up to its score, its label, its slope
+    /// ℓ′/batch, and its pull, which is the slope if the user reacts and otherwise 0.
+    pub scores: &'a mut [S::f64s],
+    pub labels: &'a mut [f64],
+    pub slopes: &'a mut [f64],
+    pub pulls: &'a mut [f64],
+    /// For each agent at a batch above 1: the sum of the pulls, and Σℓ′x.
+    pub total_pulls: &'a mut [f64],
+    pub sums: &'a mut [Line],
+}
+
+impl<'a, S: Simd> Tile<'a, S> {
+    /// The empty tile before a query's first.
     #[inline(always)]
-    pub fn numbers(room: usize) -> usize {
-        5 * room
+    pub fn new(simd: S, problem: &Strategic, query: &Query, scratch: &'a mut Scratch) -> Self {
+        let (stride, batch, agents) = (problem.movable.stride(), query.batch, query.agents.clone());
+        let rows = MOST_LINES * LANES / stride;
+        let part =
+            batch.min(rows.clamp(FEWEST_SAMPLES, MOST_SAMPLES).next_multiple_of(FEWEST_SAMPLES));
+        let most_agents = match batch {
+            1 => (rows / 2).clamp(FEWEST_SAMPLES, MOST_SAMPLES),
+            _ if part < batch => 1,
+            _ => (rows / (batch + 1)).min(MOST_SAMPLES / batch).max(1),
+        };
+        // Tiles of equal size leave none too short to fetch the next.
+        let tiles = agents.len().div_ceil(most_agents).max(1);
+        let (fewest_agents, larger) = (agents.len() / tiles, agents.len() % tiles);
+        let larger_end = agents.start + larger * (fewest_agents + 1);
+        let first = agents.start..agents.start + fewest_agents + usize::from(larger > 0);
+
+        // Fetching ahead and drawing whole registers go past the last sample.
+        let room = batch.max(MOST_SAMPLES).next_multiple_of(LANES) + MOST_SAMPLES;
+        let sums = if batch == 1 { 0 } else { most_agents * stride };
+        let len = 2 * room + MOST_SAMPLES * (LANES + 4) + sums;
+        scratch.numbers(len);
+        let ahead = query.next_key.map(|key| (key, first.clone()));
+        let is_drawn = replace(&mut scratch.drawn_ahead, ahead) == Some((query.key, first.clone()));
+        // The two sets of draws swap places with each tile.
+        let is_swapped = scratch.is_swapped;
+        scratch.is_swapped ^= tiles % 2 == 1;
+
+        let (draws, rest) = scratch.numbers(len).split_at_mut(2 * room);
+        let (mut picks, mut next_picks) = bytemuck::cast_slice_mut(draws).split_at_mut(room);
+        if is_swapped {
+            swap(&mut picks, &mut next_picks);
+        }
+        if !is_drawn {
+            draw(simd, problem, query.key, first, batch, next_picks);
+        }
+        let (scores, rest) = rest.split_at_mut(MOST_SAMPLES * LANES);
+        let (labels, rest) = rest.split_at_mut(MOST_SAMPLES);
+        let (slopes, rest) = rest.split_at_mut(MOST_SAMPLES);
+        let (pulls, rest) = rest.split_at_mut(MOST_SAMPLES);
+        let (total_pulls, sums) = rest.split_at_mut(MOST_SAMPLES);
+        let (scores, sums) = (S::as_mut_simd_f64s(scores).0, sums.as_chunks_mut().0);
+        let agents = agents.start..agents.start;
+        Self {
+            agents,
+            fewest_agents,
+            larger_end,
+            part,
+            picks,
+            next_picks,
+            scores,
+            labels,
+            slopes,
+            pulls,
+            total_pulls,
+            sums,
+        }
     }
 
     #[inline(always)]
-    pub fn new(numbers: &'a mut [f64], room: usize) -> Self {
-        let (picks, rest) = numbers.split_at_mut(2 * room);
-        let (picks, next_picks) = bytemuck::cast_slice_mut(picks).split_at_mut(room);
-        let (labels, rest) = rest.split_at_mut(room);
-
-        let (slopes, pulls) = rest.split_at_mut(room);
-        Self { samples: 0, picks, labels, next_picks, slopes, pulls }
+    fn agents_from(&self, first: usize, query: &Query) -> Range<usize> {
+        first
+            ..query
+                .agents
+                .end
+                .min(first + self.fewest_agents + usize::from(first < self.larger_end))
     }
 
-    /// Moves on to the next tile, which has this many `samples`.
+    /// Moves on to the next tile, if there is one.
     #[inline(always)]
-    pub fn advance(&mut self, samples: usize) {
-        self.samples = samples;
-        self.picks[..samples].copy_from_slice(&self.next_picks[..samples]);
+    pub fn advance(&mut self, query: &Query) -> bool {
+        self.agents = self.agents_from(self.agents.end, query);
+        swap(&mut self.picks, &mut self.next_picks);
+        !self.agents.is_empty()
+    }
+
+    /// Must be called once for each tile.
+    #[inline(always)]
+    pub fn draw_next(&mut self, simd: S, problem: &Strategic, query: &Query) {
+        let (key, first) = match self.agents.end < query.agents.end {
+            true => (Some(query.key), self.agents.end),
+            false => (query.next_key, query.agents.start),
+        };
+        if let Some(key) = key {
+            draw(simd, problem, key, self.agents_from(first, query), query.batch, self.next_picks);
+        }
     }
 }

@@ -1,0 +1,89 @@
+//! The draws of streams, a register at a time. They are the very numbers that a [`Stream`] gives.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::{AGENT_STEP, DRAW_STEP, Key, Stream, first_draw};
+use crate::kernel::LANES;
+use crate::simd::{Simd, Wide};
+
+/// A stream in each lane of a register, and further such registers at an even distance.
+#[derive(Clone, Copy)]
+pub(crate) struct Streams {
+    states: [u64; LANES],
+    step: u64,
+}
+
+impl Streams {
+    /// Those of consecutive agents from `first` on, along the lanes and then from register to register.
+    #[inline(always)]
+    pub fn of_agents<S: Simd>(key: Key, first: usize) -> Self {
+        Self::along::<S>(&key.stream(first), AGENT_STEP)
+    }
+
+    /// One of the `keys` in each lane, and one agent in each register, from `first` on.
+    #[inline(always)]
+    pub fn of_keys<S: Simd>(keys: &[Key], first: usize) -> Self {
+        let mut states = [0; LANES];
+        for lane in 0..S::F64_LANES {
+            states[lane] = keys[lane.min(keys.len() - 1)].stream(first).0;
+        }
+        Self { states, step: AGENT_STEP }
+    }
+
+    #[inline(always)]
+    fn along<S: Simd>(first: &Stream, step: u64) -> Self {
+        let mut states = [0; LANES];
+        for lane in 0..S::F64_LANES {
+            states[lane] = first.0.wrapping_add(step.wrapping_mul(lane as u64));
+        }
+        Self { states, step: step.wrapping_mul(S::F64_LANES as u64) }
+    }
+
+    /// One lane of one register.
+    pub fn stream(&self, register: usize, lane: usize) -> Stream {
+        Stream(self.states[lane].wrapping_add(self.step.wrapping_mul(register as u64)))
+    }
+
+    /// The bits of the first draw in each lane of the first register, which it then leaves behind.
+    #[inline(always)]
+    pub fn next_draws<S: Simd>(&mut self, simd: S) -> Wide<S> {
+        let (states, step) = (Wide::load(simd, cast_slice(&self.states)), self.step);
+        states.map_bits(|state| state.wrapping_add(step)).store(cast_slice_mut(&mut self.states));
+        states.map_bits(first_draw)
+    }
+}
+
+/// Fills `out`, which must be whole registers, with `first` plus what [`super::index`] would draw.
+#[inline(always)]
+pub fn indices<S: Simd>(simd: S, stream: &Stream, first: u64, count: u32, out: &mut [u64]) {
+    let (mut streams, count) = (Streams::along::<S>(stream, DRAW_STEP), u64::from(count));
+    // The high half of draw·count, from two products of 32 bits.
+    let index = |draw: u64| ((draw >> 32) * count + (((draw & 0xffff_ffff) * count) >> 32)) >> 32;
+    for out in out.chunks_exact_mut(S::F64_LANES) {
+        streams
+            .next_draws(simd)
+            .map_bits(|draw| first.wrapping_add(index(draw)))
+            .store(cast_slice_mut(out));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::on_every_simd_level;
+    use crate::random::index;
+
+    #[test]
+    fn indices_are_those_of_one_draw_after_another() {
+        for count in [1, 2, 138, 1 << 31, u32::MAX] {
+            let stream = Key::new(3, count.into()).stream(5);
+            let mut alone = stream.clone();
+            let expected = [(); 4096].map(|()| 7 + index(&mut alone, count as usize) as u64);
+            on_every_simd_level!(|simd| {
+                let mut found = [0; 4096];
+                indices(simd, &stream, 7, count, &mut found);
+                assert_eq!(found, expected);
+            });
+        }
+    }
+}
