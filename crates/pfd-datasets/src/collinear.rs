@@ -7,7 +7,7 @@ use pfd_core::Rows;
 use pfd_core::random::{self, Key};
 use pfd_core::vector::{add_scaled, dot, norm};
 
-use crate::{Dataset, Examples};
+use crate::{Dataset, Shards};
 
 /// The search takes time in the cube of the coordinates.
 const MOST_COORDINATES: usize = 600;
@@ -21,12 +21,11 @@ impl Dataset {
     /// The intercept may belong to a set, and is not listed. Empty above 600 coordinates, and where
     /// there are so few rows that any features would be collinear.
     pub fn collinear_features(&self, movable: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-        let rows = self.train.examples();
-        let width = rows.width();
-        if width > MOST_COORDINATES || rows.labels().len() <= width {
+        let width = self.train.examples().width();
+        if width > MOST_COORDINATES || self.train.outline().examples().labels().len() <= width {
             return Vec::new();
         }
-        let columns = sketch(rows);
+        let columns = sketch(&self.train);
         // The movable ones go last, so that a set which has one is completed by one.
         let mut order = Vec::from_iter(0..width);
         order.sort_by_key(|&k| (movable(k), k < self.features()));
@@ -54,16 +53,15 @@ impl Dataset {
 }
 
 /// Each column, as a few random sums of its rows. They keep every linear relation, and all but surely add none.
-fn sketch(rows: &Examples) -> Vec<Vec<f64>> {
-    let mut sums = Rows::zeros(2 * rows.width() + 20, rows.width());
+fn sketch(train: &Shards) -> Vec<Vec<f64>> {
+    let width = train.examples().width();
+    let mut sums = Rows::zeros(2 * width + 20, width);
     let stream = &mut Key::new(0, 0).stream(0);
-    let row = &mut vec![0.0; rows.width()];
-    for position in 0..rows.labels().len() {
-        rows.write(position, row);
+    train.for_each_row(|row| {
         for _ in 0..SUMS_PER_ROW {
             let sum = random::index(stream, sums.len());
             add_scaled(&mut sums[sum], random::uniform(stream) - 0.5, row);
         }
-    }
-    (0..rows.width()).map(|k| sums.iter().map(|sum| sum[k]).collect()).collect()
+    });
+    (0..width).map(|k| sums.iter().map(|sum| sum[k]).collect()).collect()
 }

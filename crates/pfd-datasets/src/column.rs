@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use crate::read::totals::Ending;
 use crate::sparse_column::SparseColumn;
 use crate::text::{excerpt, is_missing};
 
@@ -47,6 +48,8 @@ pub(crate) struct Column {
     /// The first line where `NA` was taken for a missing cell, without the user saying so.
     pub first_na: Option<usize>,
     pub words: Vec<Word>,
+    /// How it ends, if its cells are only a few of its numbers; see [`crate::read::AbridgedTable`].
+    pub abridged: Option<Ending>,
     /// NaN where a cell is no number.
     numbers: Vec<f64>,
     /// Positions in `words`, or one of the two codes below.
@@ -74,6 +77,7 @@ impl Column {
             declared: Declared::Nothing,
             first_na: None,
             words: Vec::new(),
+            abridged: None,
             numbers,
             codes: Vec::new(),
             sparse: None,

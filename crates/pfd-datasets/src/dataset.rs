@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use pfd_core::Rows;
 use pfd_core::random::{self, Stream};
 use pfd_core::vector::dot;
 
-use crate::Error;
+use crate::divided::Others;
 use crate::sparse_rows::{Row, SparseRows};
+use crate::{Error, Peers};
 
 /// Feature rows as the model sees them, each with its label.
 #[derive(Clone, Debug, PartialEq)]
@@ -208,6 +209,8 @@ pub struct Shards {
     starts: Vec<usize>,
     /// For each row, the weight of its shard up to and with it; empty if the rows have no weights.
     running_weights: Vec<f64>,
+    /// `None` unless other processes hold some of the rows.
+    others: Option<Arc<Others>>,
 }
 
 impl Shards {
@@ -236,7 +239,31 @@ impl Shards {
         for &[start, end] in starts.array_windows().filter(|_| examples.weights.is_some()) {
             (start + 1..end).for_each(|row| running_weights[row] += running_weights[row - 1]);
         }
-        Self { examples, starts, running_weights }
+        Self { examples, starts, running_weights, others: None }
+    }
+
+    /// The shards of an `outline` that this one of the `peers` holds, with their `features`.
+    pub(crate) fn part(outline: Self, features: Rows, peers: Arc<dyn Peers>) -> Self {
+        let others = Others { outline, subject: peers.next_subject(), peers };
+        let mut part = others.outline.only(others.own_agents());
+        part.examples.features = Features::Dense(features);
+        Self { others: Some(others.into()), ..part }
+    }
+
+    pub(crate) fn others(&self) -> Option<&Others> {
+        self.others.as_deref()
+    }
+
+    /// With empty shards for all but these `agents`.
+    fn only(&self, agents: Range<usize>) -> Self {
+        let Range { start: first, end } = self.rows_of(agents);
+        let starts = self.starts.iter().map(|&start| start.clamp(first, end) - first).collect();
+        Self::starting_at(starts, self.examples.only(first..end))
+    }
+
+    /// The positions of the rows of all these `agents`.
+    pub(crate) fn rows_of(&self, agents: Range<usize>) -> Range<usize> {
+        self.starts[agents.start]..self.starts[agents.end]
     }
 
     /// The position of one of an agent's rows, drawn by their weights.
@@ -299,10 +326,7 @@ impl Dataset {
     /// What a process needs to train `agents` alone: their rows, and no test rows. All agents keep
     /// their numbers, but the others' shards are empty and must not be drawn from.
     pub fn for_agents(&self, agents: Range<usize>) -> Self {
-        let Shards { examples, starts, .. } = &self.train;
-        let (first, end) = (starts[agents.start], starts[agents.end]);
-        let starts = starts.iter().map(|&start| start.clamp(first, end) - first).collect();
-        let train = Shards::starting_at(starts, examples.only(first..end));
+        let train = self.train.only(agents);
         Self { train, test: self.test.only(0..0), intercept: self.intercept }
     }
 

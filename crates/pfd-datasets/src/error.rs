@@ -89,6 +89,10 @@ pub enum Error {
         most: usize,
     },
 
+    /// A file that is read several times was not the same each time, for this reason.
+    #[error("the table's file could not be read again as at first: {0}")]
+    ReadAgain(String),
+
     /// An entry picks no column, or several where one is needed.
     #[error(
         "`{key}` has `{entry}`, which is not a column; allowed: a number from 1 to {count}, in a \

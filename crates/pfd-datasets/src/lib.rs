@@ -28,11 +28,13 @@ pub mod responses;
 mod collinear;
 mod column;
 mod dataset;
+mod divided;
 mod error;
 mod evaluate;
 mod general;
 mod options;
 mod prepare;
+mod request;
 mod role;
 mod spambase;
 mod sparse_column;
@@ -43,6 +45,7 @@ mod text;
 mod trained;
 
 pub use dataset::{Dataset, Examples, Shards};
+pub use divided::{Peers, Question};
 pub use error::{CellLocation, Error};
 pub use evaluate::{Baseline, Effects, Evaluation, FeatureMove, Grouping, Performance, Prediction};
 pub use general::{
@@ -55,7 +58,7 @@ pub use prepare::{
     Partition, Preparation, Preprocessing, PreprocessingReport, Scale, Split, Target, Task,
 };
 pub use role::{LeftOut, Role};
-pub use strategic::{Direction, Reacting, Response, Strategic};
+pub use strategic::{Direction, Pooled, Reacting, Response, Strategic};
 pub use table::Table;
 pub use text::{comparable, listed};
 pub use trained::{Coefficients, ModelDesign, Predictions, TrainedModel};

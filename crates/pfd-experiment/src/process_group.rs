@@ -26,8 +26,11 @@ pub(crate) trait ProcessGroup {
     fn costs(&self, part: &Simulation) -> Option<Costs>;
 
     /// What `look` makes of all agents' costs and decisions.
-    fn inspect<T>(&self, part: &Simulation, look: impl FnOnce(Costs, &Decisions) -> T)
-    -> Option<T>;
+    fn inspect<T: Send>(
+        &self,
+        part: &Simulation,
+        look: impl FnOnce(Costs, &Decisions) -> T + Send,
+    ) -> Option<T>;
 
     /// Keeps what the leader has not seen of the last decisions.
     fn end(&self, _part: &Simulation) {}
@@ -71,10 +74,10 @@ impl ProcessGroup for OneProcess {
         Some(whole.costs())
     }
 
-    fn inspect<T>(
+    fn inspect<T: Send>(
         &self,
         whole: &Simulation,
-        look: impl FnOnce(Costs, &Decisions) -> T,
+        look: impl FnOnce(Costs, &Decisions) -> T + Send,
     ) -> Option<T> {
         Some(look(whole.costs(), &Decisions::of(whole.decisions())))
     }

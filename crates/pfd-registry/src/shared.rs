@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use pfd_algo::world::World;
-use pfd_datasets::LabelType;
 use pfd_datasets::read::Cells;
+use pfd_datasets::{LabelType, Peers};
 use pfd_graph::Network;
 
 use crate::error::Error;
@@ -49,13 +49,20 @@ type Entry = (Box<dyn Any>, Arc<dyn Any + Send + Sync>);
 #[derive(Debug, Default)]
 pub struct Shared {
     pub(crate) inputs: Inputs,
+    /// The processes among which large tables are divided, if they are to be.
+    pub(crate) peers: Option<Arc<dyn Peers>>,
     built: RefCell<Vec<Entry>>,
 }
 
 impl Shared {
     /// With nothing built yet.
     pub fn new(inputs: Inputs) -> Self {
-        Self { inputs, built: RefCell::default() }
+        Self { inputs, peers: None, built: RefCell::default() }
+    }
+
+    /// Lets large tables be divided among these processes; see [`crate::case::Case::has_divided_rows`].
+    pub fn among(self, peers: Arc<dyn Peers>) -> Self {
+        Self { peers: Some(peers), ..self }
     }
 
     /// The value of this type that was built for an equal `key`, or else what `build` gives.

@@ -60,6 +60,30 @@ fn one_agent_a_rank() {
 }
 
 #[test]
+fn a_table_that_no_rank_reads_whole() {
+    // Long numbers make the file large enough to be divided.
+    let line = |row: usize| {
+        let [a, b, c] = [1.0, 2.3, 3.7].map(|pace| (pace * row as f64).sin());
+        format!("{a:.300},{b:.300},{c:.300},{}\n", u8::from(a + b > (row as f64 * 5.1).cos()))
+    };
+    let table = String::from_iter((0..4500).map(line));
+    let changes = [
+        ("algorithm.batch=200", [2, 2, 3]),
+        ("algorithm.batch=full --set response.sensitivity=0", [2, 2, 3]),
+        ("algorithm.kind=centralized --set algorithm.step=0.1", [7, 0, 0]),
+    ];
+    for (change, agents_per_rank) in changes {
+        let sandbox = Sandbox::new();
+        sandbox.write("rows.csv", &table);
+        let file = "iterations = 30\nnetwork.agents = 7\nresponse.sensitivity = 0.1\n\
+                    problem = { kind = \"table\", source = \"rows.csv\" }";
+        sandbox.write("large.toml", file);
+        let line = format!("run large.toml --set {change}");
+        assert_eq!(compare(&sandbox, &line, &[3]), json!(agents_per_rank));
+    }
+}
+
+#[test]
 fn a_table_of_which_ranks_keep_only_their_rows() {
     for change in ["batch=4", "batch=full", "kind=performative-gradient", "deploy_every=7"] {
         let line = format!("run spam --set iterations=30 --set algorithm.{change}");

@@ -56,6 +56,16 @@ impl Key {
         Self(0).child(seed).child(repeat)
     }
 
+    /// Its state, to send to another process.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The key that has this [state](Self::to_bits).
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     /// An independent key for each `index`, such as an iteration.
     #[inline]
     pub fn child(self, index: u64) -> Self {

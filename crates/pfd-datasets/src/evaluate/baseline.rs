@@ -19,7 +19,7 @@ pub struct Baseline {
 impl Baseline {
     /// Training rows count by their weights only if test rows do, so balancing classes leaves it alone.
     pub fn fit(data: &Dataset, prediction: Prediction) -> Self {
-        let train = data.train.examples();
+        let train = data.train.outline().examples();
         let weight = |row| if data.test.weights().is_some() { train.weight(row) } else { 1.0 };
         let rows = || train.labels().iter().enumerate().map(|(row, &label)| (label, weight(row)));
         let total: f64 = rows().map(|(_, weight)| weight).sum();

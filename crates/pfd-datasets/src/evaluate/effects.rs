@@ -1,5 +1,7 @@
 //! What a reaction does to the training rows: how far they move, or whose label or presence changes.
 
+use std::ops::Range;
+
 use pfd_core::random::Key;
 use pfd_core::{Error, Model, Rows, ScoreLoss};
 
@@ -7,6 +9,8 @@ use crate::{Reaction, TableProblem, Users};
 
 /// The most moves that are kept for their medians. Of a larger table, evenly spaced rows are taken.
 const MOST_MOVES: usize = 2_000_000;
+/// Where rows are divided to save memory, their moves are kept for one of so many groups of features at a time.
+const GROUPS_IF_DIVIDED: usize = 4;
 const BATCH: usize = 512;
 /// A difference below this share of the values is rounding error.
 const ROUNDING: f64 = 1e-9;
@@ -51,8 +55,8 @@ pub struct FeatureMove {
 
 #[derive(Clone, Default)]
 struct Moves {
-    /// Each move, with its user's weight.
-    each: Vec<(f64, f64)>,
+    /// The move of each user who is looked at, or 0. It is empty until one moves.
+    each: Vec<f64>,
     outside: f64,
 }
 
@@ -60,16 +64,33 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
     /// What the reaction does under these `decisions`, one for each agent. Where users move by chance,
     /// each is drawn once, always in the same way. Labels and presence are looked at if nobody moves.
     pub fn effects(&self, decisions: &Rows) -> Result<Effects, Error> {
-        let effects = self.moves(decisions)?;
-        if effects.moved_share > 0.0 { Ok(effects) } else { self.other_effects(decisions) }
+        let train = &self.data().train;
+        let (ranges, groups) =
+            (train.ranges(), if train.is_divided() { GROUPS_IF_DIVIDED } else { 1 });
+        let (mut effects, len) = (Effects::default(), ranges.len().div_ceil(groups));
+        for first in (0..ranges.len()).step_by(len) {
+            let found = self.moves(decisions, &ranges, first..first + len)?;
+            effects = Effects { moves: [&effects.moves[..], &found.moves].concat(), ..found };
+        }
+        // Rows are divided only under the shift, which changes nothing else.
+        let is_all = effects.moved_share > 0.0 || train.is_divided();
+        if is_all { Ok(effects) } else { self.other_effects(decisions) }
     }
 
-    fn moves(&self, decisions: &Rows) -> Result<Effects, Error> {
-        let train = &self.data().train;
+    /// The shares of all who move, and the moves of the `kept` features.
+    fn moves(
+        &self,
+        decisions: &Rows,
+        ranges: &[[f64; 2]],
+        kept: Range<usize>,
+    ) -> Result<Effects, Error> {
+        let held = &self.data().train;
+        let train = held.outline();
         let examples = train.examples();
-        let stride = (examples.labels().len() * examples.width()).div_ceil(MOST_MOVES);
-        let ranges = examples.ranges();
-        let mut features = vec![Moves::default(); examples.width()];
+        let stride = (examples.labels().len() * ranges.len()).div_ceil(MOST_MOVES);
+        let mut features = vec![Moves::default(); ranges.len()];
+        let users_seen = examples.labels().len().div_ceil(stride);
+        let mut weights = Vec::with_capacity(users_seen);
         let (mut total, mut moved, mut outside) = (0.0, 0.0, 0.0);
         for (agent, theta) in decisions.iter().enumerate() {
             let factor = self.weight_of(agent..agent + 1) / examples.weight_of(train.of(agent));
@@ -77,6 +98,9 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
             let stream = &mut Key::new(0, 0).stream(agent);
             for batch in rows.chunks(BATCH) {
                 let mut users = Users::of(examples, batch.to_vec());
+                if held.is_divided() {
+                    users.x = held.fetch(batch);
+                }
                 let before = users.x.clone();
                 self.reaction().react(&self.deployed(agent, theta, 1.0), &mut users, stream)?;
                 for ((from, to), &row) in before.iter().zip(users.x.iter()).zip(batch) {
@@ -84,10 +108,14 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
                     let (mut has_moved, mut has_left) = (false, false);
                     for k in (0..from.len()).filter(|&k| from[k] != to[k]) {
                         let leaves = is_outside(to[k], ranges[k]);
-                        features[k].each.push((to[k] - from[k], weight));
+                        if kept.contains(&k) {
+                            features[k].each.resize(users_seen, 0.0);
+                            features[k].each[weights.len()] = to[k] - from[k];
+                        }
                         features[k].outside += weight * f64::from(leaves);
                         (has_moved, has_left) = (true, has_left || leaves);
                     }
+                    weights.push(weight);
                     total += weight;
                     moved += weight * f64::from(has_moved);
                     outside += weight * f64::from(has_left);
@@ -98,7 +126,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         Ok(Effects {
             moved_share: moved / total,
             outside_share: outside / total,
-            moves: changed.map(|(k, moves)| moves.summary(k, ranges[k], total)).collect(),
+            moves: changed.map(|(k, moves)| moves.summary(k, ranges[k], &weights, total)).collect(),
             is_estimate: stride > 1,
             ..Effects::default()
         })
@@ -133,15 +161,17 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
 }
 
 impl Moves {
-    fn summary(mut self, feature: usize, range: [f64; 2], total: f64) -> FeatureMove {
+    fn summary(self, feature: usize, range: [f64; 2], weights: &[f64], total: f64) -> FeatureMove {
+        let each = self.each.into_iter().zip(weights.iter().copied());
+        let mut each = Vec::from_iter(each.filter(|&(step, _)| step != 0.0));
         let going = |sign: f64| {
-            let own = self.each.iter().filter(|(step, _)| step * sign > 0.0);
+            let own = each.iter().filter(|(step, _)| step * sign > 0.0);
             own.fold(0.0, |sum, (_, weight)| sum + weight)
         };
         let (up, down) = (going(1.0), going(-1.0));
-        self.each.sort_unstable_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
+        each.sort_unstable_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
         let mut so_far = 0.0;
-        let middle = self.each.iter().find(|(_, weight)| {
+        let middle = each.iter().find(|(_, weight)| {
             so_far += weight;
             so_far >= (up + down) / 2.0
         });

@@ -69,7 +69,7 @@ impl Key {
 }
 
 /// Up to this many whole numbers could be classes.
-pub(super) const MOST_CLASSES: usize = 20;
+pub(crate) const MOST_CLASSES: usize = 20;
 
 /// Where the `given` labels stand among `names`. Spelling matters only where it tells two apart.
 pub(super) fn positions_of(given: &[String], names: &[String]) -> Result<Vec<usize>, Error> {

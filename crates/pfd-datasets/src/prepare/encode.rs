@@ -90,7 +90,7 @@ impl<'a> Encoding<'a> {
         if self.entries.is_some() { usize::MAX } else { (BATCH_CELLS / self.width()).max(1) }
     }
 
-    fn width(&self) -> usize {
+    pub fn width(&self) -> usize {
         let features = self.writers.iter().map(|(_, writer)| sparse::width(writer));
         features.sum::<usize>() + usize::from(self.intercept)
     }
@@ -118,6 +118,11 @@ impl<'a> Encoding<'a> {
                 labels,
             ));
         }
+        Examples::new(self.dense(rows), labels)
+    }
+
+    /// The features of these `rows`, written out in full.
+    pub fn dense(&self, rows: &[usize]) -> Rows {
         let mut encoded = Rows::zeros(rows.len(), self.width());
         // In file order, every column is read front to back.
         let mut places: Vec<(usize, usize)> = rows.iter().copied().zip(0..).collect();
@@ -131,7 +136,16 @@ impl<'a> Encoding<'a> {
             // What is left is the intercept, if there is one.
             rest.fill(1.0);
         }
-        Examples::new(encoded, labels)
+        encoded
+    }
+
+    /// Gives a numeric `feature` another fill and scale.
+    pub fn refit(&mut self, roles: &Roles, feature: usize, fill: f64, scale: Scale) {
+        let feature = &mut self.features[feature];
+        (feature.fill, feature.scale) = (fill, scale);
+        if let Some(at) = roles.features.iter().position(|&column| column == feature.column) {
+            self.writers[at].1 = Writer::Number { fill, scale };
+        }
     }
 }
 

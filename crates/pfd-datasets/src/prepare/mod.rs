@@ -11,6 +11,7 @@ mod encoder;
 mod groups;
 mod label;
 mod other;
+mod part;
 mod partition;
 mod preparation;
 mod report;
@@ -21,11 +22,13 @@ mod split;
 mod standardize;
 mod weights;
 
+pub(crate) use categories::MOST_CLASSES;
 use encode::Encoding;
 pub use encoder::{ColumnEncoding, EncodedColumn, Encoder};
 use label::Label;
 pub use label::Target;
 pub use other::{Class, LabelType, Mismatch, Preprocessing};
+pub(crate) use part::needed_in_full;
 pub use preparation::{Partition, Preparation, Split, Task};
 pub use report::{ColumnReport, Feature, PreprocessingReport};
 use roles::Roles;
@@ -34,7 +37,29 @@ pub use standardize::Scale;
 pub use weights::RowWeights;
 use weights::Weights;
 
-use crate::{Dataset, Error, Shards, Table};
+use crate::{Dataset, Error, Grouping, Shards, Table};
+
+/// What each row and column of a table is used for, before anything is fitted.
+struct Dealt {
+    label: Label,
+    weights: Weights,
+    roles: Roles,
+    groupings: Vec<Grouping>,
+    /// The training rows, agent after agent.
+    train: Vec<usize>,
+    /// How many of those each agent has.
+    sizes: Vec<usize>,
+    test: Vec<usize>,
+    weightless_rows: usize,
+}
+
+impl Dealt {
+    fn report(self, table: &Table, encoding: Encoding) -> PreprocessingReport {
+        let Self { label, roles, groupings, weightless_rows, .. } = self;
+        let report = PreprocessingReport::new(table, label, &roles.each, encoding);
+        PreprocessingReport { weightless_rows, groupings, ..report }
+    }
+}
 
 impl Table {
     /// Picks the label and the features, holds out the test rows, deals the rest to the agents,
@@ -48,7 +73,22 @@ impl Table {
         &self,
         preparation: &Preparation,
     ) -> Result<(Dataset, PreprocessingReport), Error> {
-        let Preparation { intercept, split, test_share, seed, .. } = *preparation;
+        let dealt = self.deal(preparation)?;
+        let Dealt { label, weights, roles, train, sizes, test, .. } = &dealt;
+        let encoding = Encoding::fit(self, preparation, roles, label, train)?;
+        let data = Dataset {
+            train: Shards::new(
+                weights.on_training(encoding.apply(&label.values, train)?, train)?,
+                sizes,
+            )?,
+            test: weights.on_test(encoding.apply(&label.values, test)?, test)?,
+            intercept: preparation.intercept,
+        };
+        Ok((data, dealt.report(self, encoding)))
+    }
+
+    fn deal(&self, preparation: &Preparation) -> Result<Dealt, Error> {
+        let Preparation { split, test_share, seed, .. } = *preparation;
         self.check_memory(preparation, 0)?;
         let label = Label::find(self, preparation)?;
         let weights = Weights::find(self, preparation, &label)?;
@@ -65,18 +105,7 @@ impl Table {
         {
             return Err(Error::OneClassInTraining(dealt.len()));
         }
-
-        let encoding = Encoding::fit(self, preparation, &roles, &label, &dealt)?;
-        let data = Dataset {
-            train: Shards::new(
-                weights.on_training(encoding.apply(&label.values, &dealt)?, &dealt)?,
-                &sizes,
-            )?,
-            test: weights.on_test(encoding.apply(&label.values, &test)?, &test)?,
-            intercept,
-        };
-        let report = PreprocessingReport::new(self, label, &roles.each, encoding);
-        Ok((data, PreprocessingReport { weightless_rows, groupings, ..report }))
+        Ok(Dealt { label, weights, roles, groupings, train: dealt, sizes, test, weightless_rows })
     }
 
     /// Whether the table fits beside a dataset whose features take so many `bytes`.

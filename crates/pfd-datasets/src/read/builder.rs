@@ -145,13 +145,27 @@ impl<'a> Builder<'a> {
         line: usize,
         cells: impl Iterator<Item = &'c str>,
     ) -> Result<(), Error> {
+        self.add_some_of_row(line, cells, self.columns.len(), |_, _, _| true)
+    }
+
+    /// Sets only the cells for whose row and column it is told to `keep` them. So many columns are `held` in full.
+    #[inline]
+    pub fn add_some_of_row<'c>(
+        &mut self,
+        line: usize,
+        cells: impl Iterator<Item = &'c str>,
+        held: usize,
+        mut keep: impl FnMut(usize, usize, Cell) -> bool,
+    ) -> Result<(), Error> {
         check_size(self.rows + 1, self.columns.len(), line)?;
-        self.budget.check(self.rows + 1, self.columns.len())?;
+        self.budget.check(self.rows + 1, held)?;
         let mut new_bytes = 0;
-        for (growing, text) in self.columns.iter_mut().zip(cells) {
+        for (position, (growing, text)) in self.columns.iter_mut().zip(cells).enumerate() {
             let cell = self.reader.cell(growing, text, line);
             new_bytes += std::mem::take(&mut growing.new_bytes);
-            growing.column.set(self.rows, cell);
+            if keep(self.rows, position, cell) {
+                growing.column.set(self.rows, cell);
+            }
         }
         self.rows += 1;
         self.budget.spend(new_bytes)

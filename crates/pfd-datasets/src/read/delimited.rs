@@ -20,7 +20,11 @@ pub(super) fn read(file: Opened, reading: &Reading) -> Result<Table, Error> {
         builder.add_row(row.line, row.cells())?;
         last_line = row.line;
     }
-    let table = builder.finish(sheet.layout);
+    checked(builder.finish(sheet.layout), last_line, reading)
+}
+
+/// Refuses a table that ends in a row of totals, on its `last_line`.
+pub(super) fn checked(table: Table, last_line: usize, reading: &Reading) -> Result<Table, Error> {
     // A user who lists the lines to skip has settled which rows are data.
     if !matches!(reading.skip_rows, Some(Skip::Lines(_))) && totals::is_last_row(&table) {
         return Err(Error::Totals(last_line));
@@ -33,7 +37,7 @@ pub(crate) struct Sheet<'a> {
     /// One for each column; empty where the file gives none.
     pub names: Vec<String>,
     pub notation: Notation,
-    layout: Layout,
+    pub layout: Layout,
     delimiter: Delimiter,
     records: Records<'a>,
     first_data_line: usize,

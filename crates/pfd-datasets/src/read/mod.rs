@@ -15,6 +15,7 @@
 //! # Ok::<(), pfd_datasets::read::Error>(())
 //! ```
 
+mod abridged;
 mod arff;
 mod budget;
 mod builder;
@@ -32,12 +33,13 @@ pub(crate) mod open;
 mod parquet;
 pub(crate) mod records;
 mod tidy;
-mod totals;
+pub(crate) mod totals;
 mod typed;
 
 use std::io::Read;
 
 pub use crate::options::{Decimal, Delimiter, Encoding, Format, Layout, Reading, Skip};
+pub use abridged::AbridgedTable;
 pub use builder::Cells;
 pub use error::Error;
 pub use lines::decode;

@@ -7,11 +7,33 @@ use crate::text::folded;
 const CAPTIONS: [&str; 9] =
     ["total", "totals", "grand total", "subtotal", "sum", "mean", "average", "summe", "gesamt"];
 
+/// A column's last number, and those above it that are not 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ending {
+    last: f64,
+    terms: usize,
+    sum: f64,
+}
+
+impl Ending {
+    /// Adds the number of the next row, or NaN.
+    pub fn push(&mut self, value: f64) {
+        if self.last.abs() > 0.0 {
+            self.terms += 1;
+            self.sum += self.last;
+        }
+        self.last = value;
+    }
+}
+
 /// Whether the last row is captioned as a summary, or most of its numbers sum their columns.
 pub(super) fn is_last_row(table: &Table) -> bool {
     let Some(last) = table.rows().checked_sub(1).filter(|&last| last >= 2) else { return false };
-    let mut filled = table.columns.iter().filter(|column| column.cell(last) != Cell::Missing);
-    let numeric = || table.columns.iter().filter(|column| !column.number(last).is_nan());
+    let has_number =
+        |column: &&Column| !column.abridged.map_or(column.number(last), |end| end.last).is_nan();
+    let has_text = |column: &Column| matches!(column.cell(last), Cell::Word(_) | Cell::Unlisted);
+    let mut filled = table.columns.iter().filter(|column| has_number(column) || has_text(column));
+    let numeric = || table.columns.iter().filter(has_number);
     let is_captioned = filled.next().is_some_and(|first| is_caption(first, last));
     let count = numeric().count();
     // Stopping once half the columns have failed spares a pass over the others.
@@ -27,8 +49,10 @@ fn is_caption(column: &Column, last: usize) -> bool {
 
 /// A sum of fewer than three terms may be chance.
 fn is_sum(column: &Column, last: usize) -> bool {
-    let terms = (0..last).map(|row| column.number(row)).filter(|term| term.abs() > 0.0);
-    let (count, sum) = terms.fold((0, 0.0), |(count, sum), term| (count + 1, sum + term));
-    let total = column.number(last);
-    count >= 3 && total.abs() > 1.0 && (sum - total).abs() <= 1e-6 * total.abs()
+    let Ending { last: total, terms, sum } = column.abridged.unwrap_or_else(|| {
+        let mut ending = Ending::default();
+        (0..=last).for_each(|row| ending.push(column.number(row)));
+        ending
+    });
+    terms >= 3 && total.abs() > 1.0 && (sum - total).abs() <= 1e-6 * total.abs()
 }

@@ -1,10 +1,11 @@
 //! What theory needs to know of the strategic problem.
 
-use pfd_core::vector::{add_scaled, dot, scaled};
+use pfd_core::vector::{add_scaled, scaled};
 use pfd_core::{Analyzable, At, Constants, Expectations, Link, Lipschitz, Operator};
 
 use super::Strategic;
-use super::moment::{Moved, second_moment, squared_length};
+use super::moment::{Moved, second_moment};
+use crate::request::{Request, Topic, Weighting};
 use crate::sparse_rows::Row;
 
 /// The largest absolute value, or 0.
@@ -15,17 +16,13 @@ pub(super) fn largest(values: impl Iterator<Item = f64>) -> f64 {
 impl Analyzable for Strategic {
     /// No L holds for all rows and θ, so this one is over the training rows and the ball.
     fn constants(&self, radius: f64) -> Constants {
-        let examples = self.data.train.examples();
         let link = self.loss.link();
-        let of_sparse = squared_length(self.background(), self.movable());
-        let square = |row| match examples.row(row) {
-            Row::Dense(x) => dot(&x, &x),
-            sparse => of_sparse(&sparse, 0.0),
-        };
-        let longest_unmoved = largest((0..examples.labels().len()).map(square)).sqrt();
+        let extremes = self.pass(Topic::Extremes, 0..self.signed_epsilon.len(), &[], &[]);
+        let [longest_square, largest_label, _] = self.sum(&extremes, &mut []);
+        let longest_unmoved = longest_square.sqrt();
         let longest_row = longest_unmoved + largest(self.signed_epsilon.iter().copied()) * radius;
         let steepest = match link {
-            Link::Squared => longest_row * radius + largest(examples.labels().iter().copied()),
+            Link::Squared => longest_row * radius + largest_label,
             _ => 1.0,
         };
         let bend = link.greatest_curvature() * longest_row;
@@ -43,52 +40,51 @@ impl Analyzable for Strategic {
     // The score ⟨x, θ⟩ + ε⟨moving, θ⟩ has the gradient x + 2ε·moving.
     fn performative_gradient(&self, theta: &[f64]) -> Vec<f64> {
         let (moving, mut gradient) = (self.moving(theta), self.field(theta));
-        let terms = self.terms(0..self.signed_epsilon.len(), theta, &moving);
-        let pull = terms.map(|term| term.weight * self.slope(&term) * term.epsilon).sum();
+        let pass = self.pass(Topic::Pull, 0..self.signed_epsilon.len(), theta, &moving);
+        let [pull, ..] = self.sum(&pass, &mut []);
         add_scaled(&mut gradient, pull, &moving);
         gradient
     }
 
     fn performative_hessian(&self, theta: &[f64]) -> Operator<'_> {
         let (everyone, moving, mut pull) = (0..self.signed_epsilon.len(), self.moving(theta), 0.0);
+        let pass = self.pass(Topic::Pull, everyone.clone(), theta, &moving);
         let rows = self.terms(everyone.clone(), theta, &moving).map(|term| {
             pull += term.weight * self.slope(&term) * term.epsilon;
             term.moved(self.loss.link().curvature(term.score, term.y))
         });
-        second_moment(rows, self.background(), &scaled(2.0, &moving))
+        let rows = rows.collect();
+        let [pull, ..] = self.add_others(&pass, &mut [], [pull, 0.0, 0.0]);
+        self.moment_of(rows, &Request { weighting: Weighting::RiskCurvature, ..pass })
             .plus(&self.penalty_hessian(everyone))
             .plus(&Operator::from_diagonal(scaled(2.0 * pull, &self.movable[0])))
     }
 
     fn gradient_covariance(&self, at: &At) -> Option<Operator<'_>> {
         let shift = self.shift(at);
-        let terms = self.terms(at.agents.clone(), at.theta, &shift);
-        let rows = terms.map(|term| term.moved(term.agent_weight * self.slope(&term).powi(2)));
+        let pass = self.pass(Topic::Matrix, at.agents.clone(), at.theta, &shift);
         let means = at.agents.clone().map(|agent| {
             let own = At::new(agent..agent + 1, at.theta, at.deployed, at.strength);
             let mut mean = self.gradient_at(&own);
             add_scaled(&mut mean, -1.0, &self.penalty_hessian(own.agents).apply(at.theta));
             Moved { x: Row::Dense(mean.into()), epsilon: 0.0, weight: 1.0 / at.agents.len() as f64 }
         });
-        let of_means = second_moment(means, &[], &shift);
-        Some(second_moment(rows, self.background(), &shift).plus(&of_means.times(-1.0)))
+        let of_means = second_moment(means, &shift);
+        let of_rows = self.moment(&Request { weighting: Weighting::SquaredSlope, ..pass });
+        Some(of_rows.plus(&of_means.times(-1.0)))
     }
 
     fn batch_curvature(&self, at: &At, batch: f64) -> f64 {
         let shift = self.shift(at);
-        let terms = || self.terms(at.agents.clone(), at.theta, &shift);
-        let rows = terms().map(|term| term.moved(1.0));
-        let moment = second_moment(rows, self.background(), &shift).formed();
+        let pass = self.pass(Topic::FourthPowers, at.agents.clone(), at.theta, &shift);
+        let moment = self.moment(&pass).formed();
         let mean_square: f64 = moment.diagonal().iter().sum();
         let of_all_rows = moment.spectral_radius().unwrap_or(mean_square);
         // Where the slope is unbounded, a rare long row can undo many steps: weigh rows by their length.
         let of_one_row = if self.has_bounded_gradients() || mean_square == 0.0 {
             mean_square
         } else {
-            let square = squared_length(self.background(), &shift);
-            let fourth_powers =
-                terms().map(|term| term.weight * square(&term.x, term.epsilon).powi(2));
-            fourth_powers.sum::<f64>() / mean_square
+            self.sum(&pass, &mut [])[0] / mean_square
         };
         let beta = largest(self.penalty[0].iter().copied());
         let bend = self.loss.link().greatest_curvature() * (of_all_rows + of_one_row / batch);

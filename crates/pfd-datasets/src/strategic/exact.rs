@@ -7,7 +7,8 @@ use pfd_core::vector::{add_scaled, dot, scaled};
 use pfd_core::{At, Expectations, Operator, Products};
 
 use super::Strategic;
-use super::moment::{Moved, second_moment};
+use super::moment::Moved;
+use crate::request::{Request, Topic, Weighting};
 use crate::sparse_rows::Row;
 
 /// A training row under one decision and one deployment.
@@ -26,7 +27,7 @@ pub(super) struct Term<'a> {
 }
 
 impl Strategic {
-    /// The rows of `agents`, each moved by its epsilon times `shift`, and scored by `theta`.
+    /// The rows of `agents` that are held here, each moved by its epsilon times `shift`, and scored by `theta`.
     pub(super) fn terms<'a, 't>(
         &'a self,
         agents: Range<usize>,
@@ -80,48 +81,36 @@ impl<'a> Term<'a> {
 
 impl Expectations for Strategic {
     fn loss(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64]) -> f64 {
-        let link = self.loss.link();
         let penalised = theta.iter().zip(&self.penalty[0]);
         let penalty: f64 = penalised.map(|(theta, beta)| beta * theta * theta / 2.0).sum();
-        let terms = self.terms(agents.clone(), theta, &self.moving(deployed));
-        let misfit: f64 = terms.map(|term| term.weight * link.value(term.score, term.y)).sum();
+        let shift = self.moving(deployed);
+        let [misfit, ..] =
+            self.sum(&self.pass(Topic::Misfit, agents.clone(), theta, &shift), &mut []);
         self.weight_of(agents) * penalty + misfit
     }
 
     fn gradient(&self, agents: Range<usize>, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
         let shift = self.moving(deployed);
-        let (mut slopes, mut pull) = (0.0, 0.0);
         let weight = self.weight_of(agents.clone());
         for (k, out) in out.iter_mut().enumerate() {
             *out = weight * self.penalty[0][k] * theta[k];
         }
-        for term in self.terms(agents, theta, &shift) {
-            let slope = term.weight * self.slope(&term);
-            term.x.add_to(out, slope);
-            slopes += slope;
-            pull += slope * term.epsilon;
-        }
+        let [slopes, pull, _] = self.sum(&self.pass(Topic::Gradient, agents, theta, &shift), out);
         add_scaled(out, slopes, self.background());
         add_scaled(out, pull, &shift);
     }
 
     fn products(&self, at: &At) -> Products<'_> {
-        let (link, shift, order) = (self.loss.link(), self.shift(at), at.theta.len());
+        let (shift, order) = (self.shift(at), at.theta.len());
         // B = lever·movingᵀ + pull·diag(movable): a deployment changes each row's score, and the row.
-        let (mut lever, mut lever_along_shift, mut pull) = (vec![0.0; order], 0.0, 0.0);
-        let (mut rows, mut bends) = (Vec::new(), 0.0);
-        for term in self.terms(at.agents.clone(), at.theta, &shift) {
-            let row = term.moved(link.curvature(term.score, term.y));
-            let bend = row.weight * term.epsilon;
-            term.x.add_to(&mut lever, bend);
-            bends += bend;
-            lever_along_shift += bend * term.epsilon;
-            pull += term.weight * self.slope(&term) * term.epsilon;
-            rows.push(row);
-        }
+        let mut lever = vec![0.0; order];
+        let pass = self.pass(Topic::Lever, at.agents.clone(), at.theta, &shift);
+        let (own, rows) = self.add_lever(&pass, &mut lever, [0.0; 3]);
+        let [bends, lever_along_shift, pull] = self.add_others(&pass, &mut lever, own);
         add_scaled(&mut lever, bends, self.background());
         add_scaled(&mut lever, lever_along_shift, &shift);
-        let hessian = second_moment(rows.into_iter(), self.background(), &shift)
+        let hessian = self
+            .moment_of(rows, &Request { weighting: Weighting::Curvature, ..pass })
             .plus(&self.penalty_hessian(at.agents.clone()));
 
         let shared = Arc::new([lever, self.moving(at.theta)]);

@@ -6,11 +6,13 @@ mod gradients;
 mod kernel;
 mod moment;
 mod passes;
+mod pooled;
 mod response;
 mod risk;
 mod score;
 mod sparse;
 mod strip;
+mod sums;
 mod tile;
 
 use std::ops::Range;
@@ -19,6 +21,7 @@ use std::sync::{Arc, OnceLock};
 use pfd_core::kernel::{Growth, LANES};
 use pfd_core::random::Stream;
 use pfd_core::{Linear, LinearLoss, Link, Population, Problem, Rows};
+pub use pooled::Pooled;
 pub use response::{Direction, Reacting, Response};
 
 use crate::{Dataset, Error, TableProblem};
@@ -42,6 +45,8 @@ pub struct Strategic {
     is_uniform: bool,
     anybody_moves: bool,
     gradient_bound: OnceLock<Growth>,
+    /// The number by which processes that divide the rows know this problem.
+    subject: usize,
 }
 
 impl Strategic {
@@ -66,6 +71,7 @@ impl Strategic {
                 .all(|k| response.moves(&data, k)),
             anybody_moves: (0..data.train.agents()).any(|i| response.signed_epsilon(i) != 0.0),
             gradient_bound: OnceLock::new(),
+            subject: data.train.others().map_or(0, |others| others.peers.next_subject()),
             loss,
             data,
         })

@@ -1,15 +1,22 @@
 //! Second moments and lengths of moved rows, dense or sparse.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
-use pfd_core::vector::{add_scaled, dot};
+use pfd_core::vector::{add_scaled, dot, scaled};
 use pfd_core::{Operator, simd};
 
+use super::Strategic;
+use super::sums::Scalars;
+use crate::request::{Request, Topic, Weighting};
 use crate::sparse_rows::Row;
 
-/// One summand of a [`second_moment`].
+/// The rows that go into a matrix at a time.
+const BLOCK: usize = 128;
+
+/// One summand of a second moment.
 pub(super) struct Moved<'a> {
     pub x: Row<'a>,
     pub epsilon: f64,
@@ -17,57 +24,192 @@ pub(super) struct Moved<'a> {
     pub weight: f64,
 }
 
-/// The rows u = background + x + epsilon·shift.
+/// Σ weight·uuᵀ over the rows u = background + x + epsilon·shift. A product is one pass over them.
 struct Moment<'a> {
     rows: Vec<Moved<'a>>,
     background: &'a [f64],
     shift: Vec<f64>,
+    rest: Option<Rest<'a>>,
 }
 
-/// Σ weight·uuᵀ over the moved rows u = `background` + x + epsilon·`shift`. A product is one pass over them.
+/// The rows that other processes hold, by the pass that gives them.
+struct Rest<'a> {
+    problem: &'a Strategic,
+    weighting: Weighting,
+    agents: Range<usize>,
+    theta: Vec<f64>,
+    shift: Vec<f64>,
+}
+
+/// The second moment of rows that have no background.
 pub(super) fn second_moment<'a>(
     rows: impl Iterator<Item = Moved<'a>>,
-    background: &'a [f64],
     shift: &[f64],
 ) -> Operator<'a> {
-    let (moment, order) =
-        (Moment { rows: rows.collect(), background, shift: shift.to_vec() }, shift.len());
-    // A matrix that is far smaller than its dense rows soon repays the few dozen passes that it costs.
-    let is_tall = background.is_empty() && moment.rows.len() >= 4 * order;
-    if (Operator::MOST_DENSE + 1..=400).contains(&order) && is_tall {
-        return moment.matrix().into();
-    }
-    let shared = Arc::new(moment);
-    let (dense, diagonal) = (shared.clone(), shared.clone());
-    Operator::symmetric(order, move |v| simd::dispatch(Product { moment: &shared, v }))
-        .with_matrix(move || dense.matrix())
-        .with_diagonal(move || diagonal.diagonal())
+    let rows = Vec::from_iter(rows);
+    let count = rows.len();
+    Moment { rows, background: &[], shift: shift.to_vec(), rest: None }.operator(count)
 }
 
-impl Moment<'_> {
-    fn matrix(&self) -> Mat<f64> {
-        const BLOCK: usize = 128;
-        let order = self.shift.len();
-        let (mut sum, mut block) = (Mat::zeros(order, order), Mat::zeros(order, BLOCK));
-        for rows in self.rows.chunks(BLOCK) {
-            for (k, row) in rows.iter().enumerate() {
-                let (root, moved) = (row.weight.sqrt(), block.col_as_slice_mut(k));
-                row.x.write(self.background, moved);
-                for (moved, shift) in moved.iter_mut().zip(&self.shift) {
-                    *moved = root * (*moved + row.epsilon * shift);
-                }
+impl Strategic {
+    /// The second moment of the rows of a `pass`, under its weighting.
+    pub(super) fn moment(&self, pass: &Request) -> Operator<'_> {
+        self.moment_of(self.moved_rows(pass), pass)
+    }
+
+    /// The same, given those of the `rows` that are held here.
+    pub(super) fn moment_of<'a>(&'a self, rows: Vec<Moved<'a>>, pass: &Request) -> Operator<'a> {
+        let rest = self.data.train.is_divided().then(|| Rest {
+            problem: self,
+            weighting: pass.weighting,
+            agents: pass.agents.clone(),
+            theta: pass.theta.to_vec(),
+            shift: pass.shift.to_vec(),
+        });
+        let count = self.data.train.outline().rows_of(pass.agents.clone()).len();
+        Moment { rest, ..self.own_moment(rows, pass) }.operator(count)
+    }
+
+    /// Goes on with another process's product, matrix or diagonal.
+    pub(super) fn add_moment(&self, pass: &Request, sum: &mut [f64], scalars: Scalars) -> Scalars {
+        let moment = &self.own_moment(self.moved_rows(pass), pass);
+        match pass.topic {
+            Topic::Product => simd::dispatch(Product { moment, v: pass.vector, sum, scalars }),
+            Topic::Diagonal => moment.add_diagonal(sum, scalars),
+            _ => {
+                let mut gram = Gram::new(pass.shift.len());
+                gram.set(sum, scalars);
+                gram.add(moment);
+                sum.copy_from_slice(&gram.numbers());
+                [gram.filled as f64, 0.0, 0.0]
             }
-            let columns = block.subcols(0, rows.len());
-            matmul(&mut sum, Accum::Add, columns, columns.transpose(), 1.0, Par::Seq);
+        }
+    }
+
+    fn moved_rows(&self, pass: &Request) -> Vec<Moved<'_>> {
+        let terms = self.terms(pass.agents.clone(), pass.theta, pass.shift);
+        let mut rows = self.room_for_rows(pass);
+        rows.extend(terms.map(|term| match pass.weighting {
+            Weighting::Share => term.moved(1.0),
+            Weighting::SquaredSlope => term.moved(term.agent_weight * self.slope(&term).powi(2)),
+            Weighting::Curvature | Weighting::RiskCurvature => {
+                term.moved(self.loss.link().curvature(term.score, term.y))
+            }
+        }));
+        rows
+    }
+
+    fn own_moment<'a>(&'a self, rows: Vec<Moved<'a>>, pass: &Request) -> Moment<'a> {
+        let reach = if pass.weighting == Weighting::RiskCurvature { 2.0 } else { 1.0 };
+        Moment { rows, background: self.background(), shift: scaled(reach, pass.shift), rest: None }
+    }
+}
+
+/// A moment's matrix so far, and the rows that wait for their block to fill.
+struct Gram {
+    sum: Mat<f64>,
+    block: Mat<f64>,
+    filled: usize,
+}
+
+impl Gram {
+    fn new(order: usize) -> Self {
+        Self { sum: Mat::zeros(order, order), block: Mat::zeros(order, BLOCK), filled: 0 }
+    }
+
+    fn add(&mut self, moment: &Moment) {
+        for row in &moment.rows {
+            let (root, moved) = (row.weight.sqrt(), self.block.col_as_slice_mut(self.filled));
+            row.x.write(moment.background, moved);
+            for (moved, shift) in moved.iter_mut().zip(&moment.shift) {
+                *moved = root * (*moved + row.epsilon * shift);
+            }
+            self.filled += 1;
+            if self.filled == BLOCK {
+                self.add_block();
+            }
+        }
+    }
+
+    fn add_block(&mut self) {
+        let columns = self.block.subcols(0, std::mem::take(&mut self.filled));
+        matmul(&mut self.sum, Accum::Add, columns, columns.transpose(), 1.0, Par::Seq);
+    }
+
+    fn numbers(&self) -> Vec<f64> {
+        let columns = self.sum.col_iter().chain(self.block.col_iter());
+        columns.flat_map(|column| column.iter().copied()).collect()
+    }
+
+    /// From [`Self::numbers`], with so many columns of the block `filled`.
+    fn set(&mut self, numbers: &[f64], [filled, ..]: Scalars) {
+        let columns = self.sum.col_iter_mut().chain(self.block.col_iter_mut());
+        let entries = columns.flat_map(|column| column.iter_mut());
+        entries.zip(numbers).for_each(|(entry, &number)| *entry = number);
+        self.filled = filled as usize;
+    }
+}
+
+impl<'a> Moment<'a> {
+    /// All processes together have this `count` of rows.
+    fn operator(self, count: usize) -> Operator<'a> {
+        let order = self.shift.len();
+        // A matrix that is far smaller than its dense rows soon repays the few dozen passes that it costs.
+        let is_tall = self.background.is_empty() && count >= 4 * order;
+        if (Operator::MOST_DENSE + 1..=400).contains(&order) && is_tall {
+            return self.matrix().into();
+        }
+        let shared = Arc::new(self);
+        let (dense, diagonal) = (shared.clone(), shared.clone());
+        Operator::symmetric(order, move |v| shared.product(v))
+            .with_matrix(move || dense.matrix())
+            .with_diagonal(move || diagonal.diagonal())
+    }
+
+    fn add_rest(&self, topic: Topic, vector: &[f64], sum: &mut [f64], own: Scalars) -> Scalars {
+        let Some(Rest { problem, weighting, agents, theta, shift }) = &self.rest else {
+            return own;
+        };
+        let pass = problem.pass(topic, agents.clone(), theta, shift);
+        problem.add_others(&Request { weighting: *weighting, vector, ..pass }, sum, own)
+    }
+
+    fn product(&self, v: &[f64]) -> Vec<f64> {
+        let mut sum = vec![0.0; v.len()];
+        let own = simd::dispatch(Product { moment: self, v, sum: &mut sum, scalars: [0.0; 3] });
+        let [along_background, along_shift, _] = self.add_rest(Topic::Product, v, &mut sum, own);
+        add_scaled(&mut sum, along_background, self.background);
+        add_scaled(&mut sum, along_shift, &self.shift);
+        sum
+    }
+
+    fn matrix(&self) -> Mat<f64> {
+        let mut gram = Gram::new(self.shift.len());
+        gram.add(self);
+        if self.rest.is_some() {
+            let (mut numbers, own) = (gram.numbers(), [gram.filled as f64, 0.0, 0.0]);
+            let scalars = self.add_rest(Topic::Matrix, &[], &mut numbers, own);
+            gram.set(&numbers, scalars);
+        }
+        if gram.filled > 0 {
+            gram.add_block();
+        }
+        gram.sum
+    }
+
+    fn diagonal(&self) -> Vec<f64> {
+        let mut sum = vec![0.0; self.shift.len()];
+        let own = self.add_diagonal(&mut sum, [0.0; 3]);
+        let powers = self.add_rest(Topic::Diagonal, &[], &mut sum, own);
+        for ((sum, b), s) in sum.iter_mut().zip(self.background).zip(&self.shift) {
+            *sum += powers[0] * b * b + 2.0 * powers[1] * b * s + powers[2] * s * s;
         }
         sum
     }
 
-    fn diagonal(&self) -> Vec<f64> {
-        let Self { rows, background, shift } = self;
-        let mut sum = vec![0.0; shift.len()];
-        // Σ weight·epsilonⁿ for n = 0, 1 and 2, from which the background's part follows.
-        let mut powers = [0.0; 3];
+    /// The `powers` are Σ weight·epsilonⁿ for n = 0, 1 and 2, from which the background's part follows.
+    fn add_diagonal(&self, sum: &mut [f64], mut powers: Scalars) -> Scalars {
+        let Self { rows, background, shift, .. } = self;
         for &Moved { ref x, epsilon, weight } in rows {
             (0..3).for_each(|n| powers[n] += weight * epsilon.powi(n as i32));
             match x {
@@ -83,36 +225,34 @@ impl Moment<'_> {
                 }
             }
         }
-        for ((sum, b), s) in sum.iter_mut().zip(*background).zip(shift) {
-            *sum += powers[0] * b * b + 2.0 * powers[1] * b * s + powers[2] * s * s;
-        }
-        sum
+        powers
     }
 }
 
-/// A [`second_moment`] times `v`: plain loops, which the compiler widens for each instruction set.
+/// Adds to a second moment times `v`: plain loops, which the compiler widens for each instruction set.
 struct Product<'a> {
     moment: &'a Moment<'a>,
     v: &'a [f64],
+    sum: &'a mut [f64],
+    /// The factors on the background and on the shift, which are added last.
+    scalars: Scalars,
 }
 
 impl simd::WithSimd for Product<'_> {
-    type Output = Vec<f64>;
+    type Output = Scalars;
 
     #[inline(always)]
-    fn with_simd<S: simd::Simd>(self, _: S) -> Vec<f64> {
-        let Self { moment: Moment { rows, background, shift }, v } = self;
-        let (base, gain, mut sum) = (dot(background, v), dot(shift, v), vec![0.0; v.len()]);
-        let (mut along_background, mut along_shift) = (0.0, 0.0);
+    fn with_simd<S: simd::Simd>(self, _: S) -> Scalars {
+        let Self { moment: Moment { rows, background, shift, .. }, v, sum, scalars } = self;
+        let (base, gain) = (dot(background, v), dot(shift, v));
+        let [mut along_background, mut along_shift, _] = scalars;
         for row in rows {
             let factor = row.weight * (row.x.dot(v) + base + row.epsilon * gain);
-            row.x.add_to(&mut sum, factor);
+            row.x.add_to(sum, factor);
             along_background += factor;
             along_shift += factor * row.epsilon;
         }
-        add_scaled(&mut sum, along_background, background);
-        add_scaled(&mut sum, along_shift, shift);
-        sum
+        [along_background, along_shift, 0.0]
     }
 }
 

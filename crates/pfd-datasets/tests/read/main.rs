@@ -1,6 +1,7 @@
 //! Files as people save them: each is read rightly, or refused with its cause and a key.
 
 mod columns;
+mod divided;
 mod formats;
 mod labels;
 mod sparse;

@@ -8,15 +8,18 @@ use pfd_core::kernel::PaddedMut;
 use pfd_registry::case::Part;
 
 use super::division::Division;
+use super::leader::Leader;
 use super::{agree, broadcast};
-use crate::Error;
 use crate::decisions::{Decisions, blocks, mean_from, offsets, squared_distances};
 use crate::folder::{Checkpoint, Pieces, SavedState};
 use crate::process_group::ProcessGroup;
+use crate::{Error, Plan};
 
 /// All ranks as the process group of one run, led by rank 0.
 pub(super) struct AllRanks<'a> {
     division: &'a Division<'a>,
+    leader: &'a Leader<'a>,
+    plan: &'a Plan,
     /// Until the run takes it.
     part: Cell<Option<Part<'a>>>,
     /// Whether rank 0 must see every agent's decision.
@@ -26,8 +29,14 @@ pub(super) struct AllRanks<'a> {
 }
 
 impl<'a> AllRanks<'a> {
-    pub fn new(division: &'a Division<'a>, part: Part<'a>, gathers: bool) -> Self {
-        Self { division, part: Some(part).into(), gathers, last: None.into() }
+    pub fn new(
+        division: &'a Division<'a>,
+        leader: &'a Leader,
+        plan: &'a Plan,
+        part: Part<'a>,
+        gathers: bool,
+    ) -> Self {
+        Self { division, leader, plan, part: Some(part).into(), gathers, last: None.into() }
     }
 
     /// The last decisions that rank 0 lacks, as [`Folder::save_with`](crate::folder::Folder::save_with) takes them.
@@ -108,16 +117,17 @@ impl ProcessGroup for AllRanks<'_> {
         self.total(part.costs())
     }
 
-    fn inspect<T>(
+    fn inspect<T: Send>(
         &self,
         part: &Simulation,
-        look: impl FnOnce(Costs, &Decisions) -> T,
+        look: impl FnOnce(Costs, &Decisions) -> T + Send,
     ) -> Option<T> {
         let own = part.decisions();
         let gathers = self.gathers(own.width());
         let rows = if gathers { self.gathered(own) } else { Rows::zeros(0, own.width()) };
         let decisions = if gathers { Decisions::of(&rows) } else { self.summed(own, &rows) };
-        self.total(part.costs()).map(|costs| look(costs, &decisions))
+        let costs = self.total(part.costs());
+        self.leader.alone(self.plan, |_| costs.map(|costs| look(costs, &decisions))).flatten()
     }
 
     fn end(&self, part: &Simulation) {

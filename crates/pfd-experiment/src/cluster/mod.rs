@@ -5,7 +5,9 @@
 
 mod all_ranks;
 mod assignment;
+mod divided_tables;
 mod division;
+mod leader;
 mod spread;
 
 use pfd_algo::mixer::Communicator;

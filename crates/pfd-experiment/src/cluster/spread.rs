@@ -11,7 +11,8 @@ use pfd_analysis::Depth;
 use super::all_ranks::AllRanks;
 use super::assignment::Assignment;
 use super::division::Division;
-use super::{Cluster, agree, agree_on_simd, broadcast, gather, require_same};
+use super::leader::Leader;
+use super::{Cluster, agree, agree_on_simd, broadcast, divided_tables, gather, require_same};
 use crate::folder::Folder;
 use crate::partial_results::{PartialResults, Position};
 use crate::plan::unless_all_failed;
@@ -22,6 +23,9 @@ use crate::{Control, Error, Experiment, Plan, Results};
 /// How often ranks that work apart tell each other whether they are done or have failed.
 const HEARTBEAT: Duration = Duration::from_millis(20);
 
+pub(super) const NOT_THE_SAME: &str = "its experiment is not that of rank 0; give every rank the \
+    same settings, the same data and the same version of pfd";
+
 /// One rank's copy of a [`Plan`]. Its results are those of one process, bit for bit.
 ///
 /// With at least as many runs as ranks, the runs are shared out. With fewer, each network is
@@ -29,6 +33,7 @@ const HEARTBEAT: Duration = Duration::from_millis(20);
 pub struct SpreadPlan<'a> {
     plan: Plan,
     cluster: &'a dyn Cluster,
+    leader: Leader<'a>,
     /// Rank 0's threads.
     threads: usize,
     /// For each case with a partitioned run, the rank of each agent.
@@ -41,16 +46,11 @@ impl<'a> SpreadPlan<'a> {
     pub fn new(experiment: &Experiment, cluster: &'a dyn Cluster) -> Result<Self, Error> {
         agree_on_simd(cluster)?;
         let located = |error| experiment.located(error);
-        let built =
-            Plan::unanalysed_for(experiment, experiment.shared(), cluster.rank_and_size().1);
-        let built = built.and_then(|plan| plan.check_simulated(true).map(|()| plan));
-        let mut plan = agree(cluster, built.map_err(located))?;
+        let mut leader = Leader::new(cluster);
+        let mut plan = divided_tables::plan(experiment, &mut leader)?;
         check_same(&plan, cluster)?;
-        let analysed = if cluster.leads() {
-            plan.analyse(Depth::BeforeRun, &Control::default())
-        } else {
-            Ok(())
-        };
+        let analyse = |plan: &mut Plan| plan.analyse(Depth::BeforeRun, &Control::default());
+        let analysed = leader.alone(&mut plan, analyse).unwrap_or(Ok(()));
         agree(cluster, analysed.map_err(located))?;
         let (analyses, threads) =
             broadcast(cluster, &(plan.analyses.clone(), rayon::current_num_threads()))?;
@@ -59,7 +59,7 @@ impl<'a> SpreadPlan<'a> {
         for job in Assignment::new(&plan, ranks, threads).partitioned {
             owners.entry(job.position.0).or_insert_with(|| job.recorder.case.owners(ranks));
         }
-        Ok(Self { plan, cluster, threads, owners })
+        Ok(Self { plan, cluster, leader, threads, owners })
     }
 
     /// The whole plan.
@@ -90,10 +90,12 @@ impl<'a> SpreadPlan<'a> {
         // Absolute, since the ranks may have been started in different folders.
         let path = claimed.as_ref().and_then(|folder| path::absolute(folder.path()).ok());
         let path = broadcast(cluster, &path.unwrap_or_default().into_os_string())?;
-        let held =
-            claimed.as_ref().map(|at| (at.fingerprint().to_owned(), self.plan.analyses_in(at)));
+        let held = self.leader.alone(&self.plan, |plan| {
+            claimed.as_ref().map(|at| (at.fingerprint().to_owned(), plan.analyses_in(at)))
+        });
         let fingerprint;
-        (fingerprint, self.plan.analyses) = broadcast(cluster, &held.unwrap_or_default())?;
+        (fingerprint, self.plan.analyses) =
+            broadcast(cluster, &held.flatten().unwrap_or_default())?;
         let join = || Folder::join(&PathBuf::from(path), &fingerprint);
         agree(cluster, claimed.map_or_else(join, Ok))
     }
@@ -129,7 +131,13 @@ impl<'a> SpreadPlan<'a> {
         let jobs = self.assignment().partitioned;
         let groups = Vec::from_iter(jobs.iter().zip(&divisions).zip(parts).map(
             |((job, division), part)| {
-                AllRanks::new(division, part, job.recorder.needs_all_decisions())
+                AllRanks::new(
+                    division,
+                    &self.leader,
+                    &self.plan,
+                    part,
+                    job.recorder.needs_all_decisions(),
+                )
             },
         ));
         let (execution, mut all) = (Execution::new(control, Some(folder), 1), whole);
@@ -232,9 +240,7 @@ impl<'a> SpreadPlan<'a> {
 
 fn check_same(plan: &Plan, cluster: &dyn Cluster) -> Result<(), Error> {
     let own = (env!("CARGO_PKG_VERSION").to_owned(), plan.origin().series.clone());
-    let complaint = "its experiment is not that of rank 0; give every rank the same settings, \
-                     the same data and the same version of pfd";
-    require_same(cluster, &own, complaint)
+    require_same(cluster, &own, NOT_THE_SAME)
 }
 
 impl fmt::Debug for SpreadPlan<'_> {

@@ -90,6 +90,7 @@ impl Plan {
         let runs = each.iter().map(runs_of).fold(0, u64::saturating_add);
         let ranks =
             if runs < ranks as u64 && registry.own_metrics().is_empty() { ranks } else { 1 };
+        let shared = shared.for_cases(&each);
         for settings in each {
             let case = Case::build(settings, &shared)?;
             memory.add_built(&case, ranks)?;

@@ -42,7 +42,7 @@ pub struct Case {
     /// θ_PS, if the user has given it.
     pub(super) stable_point: Option<Vec<f64>>,
     first_move: OnceLock<f64>,
-    first_gradient: OnceLock<Option<f64>>,
+    pub(super) first_gradient: OnceLock<Option<f64>>,
 }
 
 /// What an algorithm's recipe says of its runs.

@@ -4,6 +4,7 @@ mod algorithm;
 mod analysis;
 mod budget;
 mod built;
+mod divided;
 mod log;
 mod needs;
 mod parts;

@@ -1,17 +1,21 @@
 //! Reading each table once, and preparing it once for each way that some case asks for.
 
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{self, File};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use pfd_datasets::read::{self, Reading};
+use pfd_datasets::read::{self, AbridgedTable, Reading};
 use pfd_datasets::{Dataset, Partition, Preparation, PreprocessingReport, Table};
 
 use super::digest;
 use super::keys::{Source, TableSpec};
 use crate::error::Error;
 use crate::shared::{MEMORY_VARIABLE, NOT_GIVEN, Shared, memory_limit};
+
+/// The bytes of the smallest file that processes divide. A smaller one takes less memory than MPI does,
+/// and its analysis is quicker without messages.
+const LEAST_DIVIDED: u64 = 4_000_000;
 
 /// A table made ready for learning, and what became of its columns.
 #[derive(Clone)]
@@ -40,6 +44,11 @@ impl Prepared {
     /// The hash of the rows, and of who has which.
     pub fn digest(&self) -> &[u8] {
         self.digest.get_or_init(|| digest::of(&self.data, &self.report))
+    }
+
+    /// The hash of what all processes know who divide the rows.
+    pub fn common_digest(&self) -> [u8; 32] {
+        digest::common(&self.data, &self.report)
     }
 }
 
@@ -73,13 +82,37 @@ impl TableSpec {
         })
     }
 
+    /// The table without its plain numbers, if processes are to divide it.
+    fn abridged(&self, shared: &Shared) -> Result<Arc<Option<AbridgedTable>>, Error> {
+        let suits = shared.peers.is_some()
+            && self.test_source.is_none()
+            && !self.is_observed
+            && self.model.is_linear()
+            && self.response.shifts_along_score();
+        let Source::File(path, reading) = &self.source else { return Ok(Arc::default()) };
+        let is_large = |file: fs::Metadata| file.is_file() && file.len() >= LEAST_DIVIDED;
+        if !(suits && fs::metadata(path).is_ok_and(is_large)) {
+            return Ok(Arc::default());
+        }
+        let reading = Reading { memory: Some(memory_limit()? as usize), ..reading.clone() };
+        shared.get((self.source.clone(), self.preparation.clone()), |(_, preparation)| {
+            AbridgedTable::read(path, &reading, preparation).map_err(|cause| match cause {
+                read::Error::Memory(_) => too_large(cause),
+                _ => Error::reading(path, cause),
+            })
+        })
+    }
+
     /// The values of the partition's column; none under any other partition.
     pub fn groups(&self, shared: &Shared) -> Result<Arc<Vec<String>>, Error> {
         let Partition::Column(column) = &self.preparation.partition else {
             return Ok(Arc::default());
         };
         let key = (self.source.clone(), self.preparation.clone());
-        shared.get(key, |_| Ok(self.table(shared)?.groups(column, &self.preparation)?))
+        shared.get(key, |_| match &*self.abridged(shared)? {
+            Some(table) => Ok(table.groups(column, &self.preparation)?),
+            None => Ok(self.table(shared)?.groups(column, &self.preparation)?),
+        })
     }
 
     /// For a network of so many `agents`, whose `nodes` may have names.
@@ -95,14 +128,22 @@ impl TableSpec {
         if let Partition::Column(_) = preparation.partition {
             preparation.agent_names = nodes.unwrap_or_default().to_vec();
         }
-        let key = (self.source.clone(), self.test_source.clone(), preparation);
+        let abridged = self.abridged(shared)?;
+        let key = (self.source.clone(), self.test_source.clone(), abridged.is_some(), preparation);
         shared.get(key, |(.., preparation)| {
-            let (data, report) = self.prepare_tables(shared, preparation, |cause| match cause {
+            let refusal = |cause| match cause {
                 pfd_datasets::Error::Memory { .. } => too_large(cause),
                 _ => cause.into(),
-            })?;
-            let shard_sizes = data.train.sizes().into_iter().map(|rows| rows as f64).collect();
-            let weight = |agent| data.train.examples().weight_of(data.train.of(agent));
+            };
+            let (data, report) = match (&*abridged, shared.peers.clone()) {
+                (Some(table), Some(peers)) => {
+                    table.prepare_part(preparation, peers).map_err(refusal)?
+                }
+                _ => self.prepare_tables(shared, preparation, refusal)?,
+            };
+            let train = data.train.outline();
+            let shard_sizes = train.sizes().into_iter().map(|rows| rows as f64).collect();
+            let weight = |agent| train.examples().weight_of(train.of(agent));
             Ok(Prepared {
                 shard_weights: (0..agents).map(weight).collect(),
                 data: data.into(),

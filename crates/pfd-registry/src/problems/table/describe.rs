@@ -82,7 +82,7 @@ impl BuiltTable {
     }
 
     fn unequal_shards(&self) -> Option<[usize; 2]> {
-        let sizes = self.prepared.data.train.sizes();
+        let sizes = self.prepared.data.train.outline().sizes();
         let (fewest, most) = (*sizes.iter().min()?, *sizes.iter().max()?);
         // A row that is left over from dealing does not count.
         let are_unequal = most - fewest > (fewest / 10).max(1);

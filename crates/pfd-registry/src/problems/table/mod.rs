@@ -30,7 +30,7 @@ use pfd_core::{
     Analyzable, Bounds, KnownResponse, Loss, Model, Population, Problem, SampleGradient,
 };
 use pfd_datasets::{AnyTableProblem, Dataset, Direction, Reacting, Reaction, Response, Strategic};
-use pfd_datasets::{ModelDesign, Prediction};
+use pfd_datasets::{ModelDesign, Pooled, Prediction};
 use response::{Exactness, Kind, Responder};
 
 use crate::error::Error;
@@ -54,8 +54,10 @@ pub(crate) struct BuiltTable {
     pub general: AnyTableProblem,
     /// The fast form of `general`, where it has one.
     pub strategic: Option<Strategic>,
+    /// That form's samples, where other processes hold some of the rows.
+    pooled: Option<Pooled>,
     spec: TableSpec,
-    prepared: Prepared,
+    pub prepared: Prepared,
     /// Who reacts, which way and by which features, as far as the kind has those.
     response: Response,
     responder: Responder,
@@ -120,6 +122,7 @@ impl BuiltTable {
             exactness: responder
                 .exactness(&general, prepared.shard_sizes.iter().sum::<f64>() as usize)?,
             unreactive: (strategic.is_none() && !responder.is_idle()).then(idle).transpose()?,
+            pooled: strategic.as_ref().filter(|_| data.train.is_divided()).cloned().map(Pooled),
             general,
             strategic,
             spec,
@@ -128,6 +131,10 @@ impl BuiltTable {
             responder,
             prediction,
         })
+    }
+
+    pub fn is_divided(&self) -> bool {
+        self.prepared.data.train.is_divided()
     }
 
     /// 1 for each coordinate of a row that users can change, and otherwise 0.
@@ -159,6 +166,9 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn sampled(&self) -> Option<&dyn Problem> {
+        if let Some(pooled) = &self.pooled {
+            return Some(pooled);
+        }
         Some(self.strategic.as_ref().map_or(&self.general, |fast| fast))
     }
 
@@ -318,6 +328,9 @@ impl BuiltProblem for BuiltTable {
     }
 
     fn for_agents(&self, agents: Range<usize>) -> Result<Option<Box<dyn BuiltProblem>>, Error> {
+        if self.is_divided() {
+            return Ok(None);
+        }
         let prepared = self.prepared.for_agents(agents);
         Ok(Some(Box::new(Self::new(
             self.spec.clone(),

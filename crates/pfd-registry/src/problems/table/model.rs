@@ -46,6 +46,10 @@ impl ModelKeys {
         })
     }
 
+    pub(super) fn is_linear(&self) -> bool {
+        self.hidden.is_empty() && !self.is_own
+    }
+
     /// These keys with the model from memory, if they ask for one.
     pub(super) fn with_own(&self, prepared: &Prepared, shared: &Shared) -> Result<Self, Error> {
         let given = shared.inputs.model.clone().filter(|_| self.is_own);

@@ -85,6 +85,12 @@ pub(crate) struct ResponseKeys {
 }
 
 impl ResponseKeys {
+    /// Whether users shift along the score without limits, which could depend on all rows.
+    pub fn shifts_along_score(&self) -> bool {
+        (self.kind, self.along) == (Kind::Shift, Along::Score)
+            && matches!(&self.limits, Limits::Named(named) if named.is_empty())
+    }
+
     pub fn read(section: &mut Section) -> Result<Self, Error> {
         let kind =
             section.or("kind", "shift", choice(&Kind::ALL.map(|kind| (kind.name(), kind))))?;
