@@ -33,8 +33,8 @@ impl Streams {
     #[inline(always)]
     fn along<S: Simd>(first: &Stream, step: u64) -> Self {
         let mut states = [0; LANES];
-        for lane in 0..S::F64_LANES {
-            states[lane] = first.0.wrapping_add(step.wrapping_mul(lane as u64));
+        for (lane, state) in states.iter_mut().enumerate() {
+            *state = first.0.wrapping_add(step.wrapping_mul(lane as u64));
         }
         Self { states, step: step.wrapping_mul(S::F64_LANES as u64) }
     }

@@ -54,7 +54,6 @@ impl WithSimd for Gradients<'_> {
         let mut inputs = Inputs {
             features: lines(problem.data.train.examples().features().padded()),
             labels: problem.data.train.examples().labels(),
-            width,
             theta: &[],
             deployed: &[],
             epsilon: &[],
@@ -64,8 +63,7 @@ impl WithSimd for Gradients<'_> {
             reacts: [negatives, positives - negatives],
         };
         // Of 16 registers, a batch can hold 12 from one sample to the next.
-        let held = if S::REGISTER_COUNT < 32 { 12 } else { 24 };
-        let longest_held = (held * S::F64_LANES / LANES).clamp(1, LONGEST);
+        let longest_held = if S::REGISTER_COUNT < 32 { 6 } else { LONGEST };
         let out = out.as_chunks_mut().0;
 
         let tile = &mut Tile::new(simd, problem, query, scratch);

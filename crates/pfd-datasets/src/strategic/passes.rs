@@ -4,15 +4,13 @@ use pfd_core::kernel::{Descent, LANES};
 use pfd_core::simd::{Simd, Wide};
 use prefetch_index::prefetch_index;
 
-use super::strip::{Line, Pass, lines, load, registers, store, strip, strip_mut};
+use super::strip::{Line, Pass, Strip, lines, load, registers, store};
 
 /// What all passes know of the problem, and of the agents of a tile.
 #[derive(Clone, Copy)]
 pub(super) struct Inputs<'a> {
     pub features: &'a [Line],
     pub labels: &'a [f64],
-    /// The lines in a row.
-    pub width: usize,
     /// These three begin with the tile's first agent, and `epsilon` ends with its last.
     pub theta: &'a [Line],
     pub deployed: &'a [Line],
@@ -48,11 +46,10 @@ pub(super) struct ScoreSamples<'a, S: Simd> {
 
 impl<S: Simd> Pass<S> for ScoreSamples<'_, S> {
     #[inline(always)]
-    fn run<const N: usize>(&mut self, simd: S, first: usize) {
+    fn run<const N: usize>(&mut self, simd: S, strip: Strip<N>) {
         let Inputs {
             features,
             labels: all_labels,
-            width,
             theta,
             deployed,
             epsilon,
@@ -61,14 +58,11 @@ impl<S: Simd> Pass<S> for ScoreSamples<'_, S> {
             reacts,
             ..
         } = *self.inputs;
-        let (features, movable, len) =
-            (&features[first..], strip::<N>(movable, first), epsilon.len());
+        let (movable, len) = (strip.of(movable, 0), epsilon.len());
         let (picks, labels, scores) =
             (&self.picks[..len], &mut self.labels[..len], &mut self.scores[..len]);
         for agent in 0..len {
-            let own = agent * width + first;
-            let (x, theta) =
-                (strip::<N>(features, picks[agent] as usize * width), strip::<N>(theta, own));
+            let (x, theta) = (strip.of(features, picks[agent] as usize), strip.of(theta, agent));
             labels[agent] = all_labels[picks[agent] as usize];
             let epsilon =
                 Wide::splat(simd, epsilon[agent] * (reacts[0] + labels[agent] * reacts[1]));
@@ -82,7 +76,7 @@ impl<S: Simd> Pass<S> for ScoreSamples<'_, S> {
                         shift.mul_add(epsilon, load(simd, x, k)).mul_add(theta, sums[k % 2]);
                 }
             } else {
-                let deployed = strip::<N>(deployed, own);
+                let deployed = strip.of(deployed, agent);
                 for k in 0..registers::<S, N>() {
                     let shift = load(simd, deployed, k) * load(simd, movable, k);
                     sums[k % 2] = shift
@@ -91,7 +85,8 @@ impl<S: Simd> Pass<S> for ScoreSamples<'_, S> {
                 }
             }
             let score = sums[0] + sums[1];
-            scores[agent] = if first == 0 { score } else { score + Wide(simd, scores[agent]) }.1;
+            scores[agent] =
+                if strip.is_first() { score } else { score + Wide(simd, scores[agent]) }.1;
         }
     }
 }
@@ -115,11 +110,10 @@ pub(super) struct ScoreBatches<'a, S: Simd> {
 
 impl<S: Simd> Pass<S> for ScoreBatches<'_, S> {
     #[inline(always)]
-    fn run<const N: usize>(&mut self, simd: S, first: usize) {
+    fn run<const N: usize>(&mut self, simd: S, strip: Strip<N>) {
         let Inputs {
             features,
             labels: all_labels,
-            width,
             theta,
             deployed,
             epsilon,
@@ -128,15 +122,14 @@ impl<S: Simd> Pass<S> for ScoreBatches<'_, S> {
             reacts,
             ..
         } = *self.inputs;
-        let (features, movable) = (&features[first..], strip::<N>(movable, first));
+        let movable = strip.of(movable, 0);
         let Samples { each, picks, ahead } = self.samples;
         let len = picks.len();
         let (ahead, labels, scores) =
             (&ahead[..len], &mut self.labels[..len], &mut self.scores[..len]);
         for (agent, &epsilon) in epsilon.iter().enumerate() {
-            let own = agent * width + first;
             // A copy stays in registers, which the original cannot.
-            let theta = &{ *strip::<N>(theta, own) };
+            let theta = &{ *strip.of(theta, agent) };
             let mut sums = two_sums(simd);
             if is_plain {
                 for k in 0..registers::<S, N>() {
@@ -146,7 +139,7 @@ impl<S: Simd> Pass<S> for ScoreBatches<'_, S> {
                     sums[k % 2] = shift.mul_add(theta, sums[k % 2]);
                 }
             } else {
-                let deployed = strip::<N>(deployed, own);
+                let deployed = strip.of(deployed, agent);
                 for k in 0..registers::<S, N>() {
                     let shift = load(simd, deployed, k) * load(simd, movable, k);
                     sums[k % 2] = shift.mul_add(load(simd, theta, k), sums[k % 2]);
@@ -156,9 +149,9 @@ impl<S: Simd> Pass<S> for ScoreBatches<'_, S> {
             let gains = [gain * (epsilon * reacts[0]), gain * (epsilon * reacts[1])];
             for sample in agent * each..len.min((agent + 1) * each) {
                 for line in 0..N / 2 {
-                    prefetch_index(features, ahead[sample] as usize * width + line);
+                    strip.fetch(features, ahead[sample], line);
                 }
-                let x = strip::<N>(features, picks[sample] as usize * width);
+                let x = strip.of(features, picks[sample] as usize);
                 let mut sums = two_sums(simd);
                 labels[sample] = all_labels[picks[sample] as usize];
                 sums[1] = Wide::splat(simd, labels[sample]).mul_add(gains[1], gains[0]);
@@ -167,7 +160,7 @@ impl<S: Simd> Pass<S> for ScoreBatches<'_, S> {
                 }
                 let score = sums[0] + sums[1];
                 scores[sample] =
-                    if first == 0 { score } else { score + Wide(simd, scores[sample]) }.1;
+                    if strip.is_first() { score } else { score + Wide(simd, scores[sample]) }.1;
             }
         }
     }
@@ -187,13 +180,13 @@ pub(super) struct SumBatches<'a> {
 
 impl<S: Simd> Pass<S> for SumBatches<'_> {
     #[inline(always)]
-    fn run<const N: usize>(&mut self, simd: S, first: usize) {
-        let (Inputs { features, width, epsilon, .. }, goes_on) = (*self.inputs, self.goes_on);
+    fn run<const N: usize>(&mut self, simd: S, strip: Strip<N>) {
+        let (Inputs { features, epsilon, .. }, goes_on) = (*self.inputs, self.goes_on);
         let Samples { each, picks, ahead } = self.samples;
-        let (features, len, out) = (&features[first..], picks.len(), &mut *self.sums);
+        let (len, out) = (picks.len(), &mut *self.sums);
         let (ahead, slopes, pulls) = (&ahead[..len], &self.slopes[..len], &self.pulls[..len]);
         for (agent, total_pull) in self.total_pulls[..epsilon.len()].iter_mut().enumerate() {
-            let out = strip_mut::<N>(out, agent * width + first);
+            let out = strip.of_mut(out, agent);
             let (mut sums, mut pull) = ([[Wide::splat(simd, 0.0); LANES]; N], 0.0);
             let sums = sums.as_flattened_mut();
             if goes_on {
@@ -204,12 +197,10 @@ impl<S: Simd> Pass<S> for SumBatches<'_> {
             }
             for sample in agent * each..len.min((agent + 1) * each) {
                 for line in N / 2..N {
-                    prefetch_index(features, ahead[sample] as usize * width + line);
+                    strip.fetch(features, ahead[sample], line);
                 }
-                let (x, slope) = (
-                    strip::<N>(features, picks[sample] as usize * width),
-                    Wide::splat(simd, slopes[sample]),
-                );
+                let (x, slope) =
+                    (strip.of(features, picks[sample] as usize), Wide::splat(simd, slopes[sample]));
                 for k in 0..registers::<S, N>() {
                     sums[k] = load(simd, x, k).mul_add(slope, sums[k]);
                 }
@@ -218,7 +209,7 @@ impl<S: Simd> Pass<S> for SumBatches<'_> {
             for k in 0..registers::<S, N>() {
                 store(sums[k], out, k);
             }
-            if first == 0 {
+            if strip.is_first() {
                 *total_pull = pull;
             }
         }
@@ -244,12 +235,12 @@ pub(super) struct Finish<'a> {
 
 impl<S: Simd> Pass<S> for Finish<'_> {
     #[inline(always)]
-    fn run<const N: usize>(&mut self, simd: S, first: usize) {
+    fn run<const N: usize>(&mut self, simd: S, strip: Strip<N>) {
         match (self.inputs.is_plain, self.descent) {
-            (true, Some(descent)) => self.write::<S, N>(simd, first, true, Some(descent)),
-            (true, None) => self.write::<S, N>(simd, first, true, None),
-            (false, Some(descent)) => self.write::<S, N>(simd, first, false, Some(descent)),
-            (false, None) => self.write::<S, N>(simd, first, false, None),
+            (true, Some(descent)) => self.write::<S, N>(simd, strip, true, Some(descent)),
+            (true, None) => self.write::<S, N>(simd, strip, true, None),
+            (false, Some(descent)) => self.write::<S, N>(simd, strip, false, Some(descent)),
+            (false, None) => self.write::<S, N>(simd, strip, false, None),
         }
     }
 }
@@ -259,42 +250,32 @@ impl Finish<'_> {
     fn write<S: Simd, const N: usize>(
         &mut self,
         simd: S,
-        first: usize,
+        strip: Strip<N>,
         is_plain: bool,
         descent: Option<Descent>,
     ) {
         let Inputs {
-            features,
-            labels: all_labels,
-            width,
-            theta,
-            deployed,
-            epsilon,
-            movable,
-            penalty,
-            ..
+            features, labels: all_labels, theta, deployed, epsilon, movable, penalty, ..
         } = *self.inputs;
-        let (features, rows, len) = (&features[first..], &self.rows[first..], epsilon.len());
-        let (movable, penalty) = (strip::<N>(movable, first), strip::<N>(penalty, first));
+        let (rows, len) = (self.rows, epsilon.len());
+        let (movable, penalty) = (strip.of(movable, 0), strip.of(penalty, 0));
         let (picks, ahead) = (&self.picks[..len], &self.ahead[..len]);
         let (slopes, pulls, out) = (&self.slopes[..len], &self.pulls[..len], &mut *self.out);
         let (l2, foresight) = (Wide::splat(simd, penalty[0][0]), self.foresight);
         let (all_theta, neighbors, step) = match descent {
             Some(descent) => {
-                (&lines(descent.theta.padded())[first..], &descent.neighbors[..len], descent.step)
+                (lines(descent.theta.padded()), &descent.neighbors[..len], descent.step)
             }
             None => (theta, &[][..], 0.0),
         };
         for agent in 0..len {
-            let own = agent * width + first;
-            let (x, theta) =
-                (strip::<N>(rows, picks[agent] as usize * width), strip::<N>(theta, own));
-            let deployed = if is_plain { theta } else { strip::<N>(deployed, own) };
-            let out = strip_mut::<N>(out, own);
+            let (x, theta) = (strip.of(rows, picks[agent] as usize), strip.of(theta, agent));
+            let deployed = if is_plain { theta } else { strip.of(deployed, agent) };
+            let out = strip.of_mut(out, agent);
             let (mut mixed, mut weights) = ([theta; 3], [Wide::splat(simd, 0.0); 3]);
             if descent.is_some() {
                 for n in 0..3 {
-                    mixed[n] = strip(all_theta, neighbors[agent].agents[n] as usize * width);
+                    mixed[n] = strip.of(all_theta, neighbors[agent].agents[n] as usize);
                     weights[n] = Wide::splat(simd, neighbors[agent].weights[n]);
                 }
             }
@@ -303,11 +284,11 @@ impl Finish<'_> {
             let whole_pull = pull * (1.0 + foresight);
             let decay = whole_pull + l2;
             prefetch_index(all_labels, ahead[agent] as usize);
-            let ahead = ahead[agent] as usize * width;
+            let ahead = ahead[agent];
             let mut write_line = {
                 #[inline(always)]
                 |line: usize, is_inner: bool| {
-                    prefetch_index(features, ahead + line);
+                    strip.fetch(features, ahead, line);
                     for within in 0..registers::<S, 1>() {
                         let k = line * registers::<S, 1>() + within;
                         let (theta, loss) = (load(simd, theta, k), load(simd, x, k) * slope);

@@ -77,7 +77,9 @@ impl<'a, S: Simd> Tile<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, problem: &Strategic, query: &Query, scratch: &'a mut Scratch) -> Self {
         let (stride, batch, agents) = (problem.movable.stride(), query.batch, query.agents.clone());
-        let rows = MOST_LINES * LANES / stride;
+        // Wider registers take the link of more samples at once, and mostly come with a larger cache.
+        let lines = if S::F64_LANES == LANES { MOST_LINES * 3 / 2 } else { MOST_LINES };
+        let rows = lines * LANES / stride;
         let part =
             batch.min(rows.clamp(FEWEST_SAMPLES, MOST_SAMPLES).next_multiple_of(FEWEST_SAMPLES));
         let most_agents = match batch {
