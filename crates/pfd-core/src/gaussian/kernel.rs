@@ -51,10 +51,7 @@ impl WithSimd for Gradients<'_> {
             let streams =
                 Streams::of_agents::<S>(repeats.first().copied().unwrap_or(query.key), first);
             if is_single {
-                let mut streams = streams;
-                for draws in &mut *registers {
-                    *draws = streams.next_draws(simd).1;
-                }
+                streams.write_draws(simd, registers.len(), 1, registers);
             }
             for k in 0..len / S::F64_LANES {
                 let noise = match is_single {
@@ -78,10 +75,7 @@ impl WithSimd for Gradients<'_> {
             // Each SIMD lane holds one repeat. The draws come first, so that no lookup waits for one.
             for (column, keys) in repeats.chunks(S::F64_LANES).enumerate() {
                 let streams = Streams::of_keys::<S>(keys, first);
-                let mut rest = streams;
-                for row in 0..agents {
-                    registers[row * per_row + column] = rest.next_draws(simd).1;
-                }
+                streams.write_draws(simd, agents, per_row, &mut registers[column..]);
                 for row in 0..agents {
                     let (k, mean, slope) = (
                         row * per_row + column,

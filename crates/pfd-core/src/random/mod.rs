@@ -79,12 +79,17 @@ impl Key {
     }
 }
 
+/// The shift and the factor of each round of SplitMix64.
+const ROUNDS: [(u32, u64); 3] = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
+
+#[inline(always)]
+fn round(z: u64, number: usize) -> u64 {
+    (z ^ (z >> ROUNDS[number].0)).wrapping_mul(ROUNDS[number].1)
+}
+
 #[inline(always)]
 fn first_draw(state: u64) -> u64 {
-    let z = state.wrapping_add(DRAW_STEP);
-    let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    z ^ (z >> 31)
+    round(round(round(state.wrapping_add(DRAW_STEP), 0), 1), 2)
 }
 
 /// A uniform index below `count`.

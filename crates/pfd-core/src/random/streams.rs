@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::{AGENT_STEP, DRAW_STEP, Key, Stream, first_draw};
+use super::{AGENT_STEP, DRAW_STEP, Key, ROUNDS, Stream, first_draw, round};
 use crate::kernel::LANES;
 use crate::simd::{Simd, Wide};
 
@@ -44,12 +44,43 @@ impl Streams {
         Stream(self.states[lane].wrapping_add(self.step.wrapping_mul(register as u64)))
     }
 
-    /// The bits of the first draw in each lane of the first register, which it then leaves behind.
+    /// Writes the first draws of `count` registers to `out`, `apart` from each other. A draw is a long
+    /// chain, so several go round by round, lest the processor's queues fill with steps that wait.
     #[inline(always)]
-    pub fn next_draws<S: Simd>(&mut self, simd: S) -> Wide<S> {
+    pub fn write_draws<S: Simd>(
+        mut self,
+        simd: S,
+        count: usize,
+        apart: usize,
+        out: &mut [S::f64s],
+    ) {
+        const CHAINS: usize = 4;
+        for group in 0..count / CHAINS {
+            let mut chains = [Wide::splat(simd, 0.0); CHAINS];
+            for chain in &mut chains {
+                *chain = self.next_states(simd).map_bits(|state| state.wrapping_add(DRAW_STEP));
+            }
+            for number in 0..ROUNDS.len() {
+                for chain in &mut chains {
+                    *chain = chain.map_bits(|z| round(z, number));
+                }
+            }
+            let out = &mut out[group * CHAINS * apart..][..=(CHAINS - 1) * apart];
+            for (k, chain) in chains.iter().enumerate() {
+                out[k * apart] = chain.1;
+            }
+        }
+        for register in count / CHAINS * CHAINS..count {
+            out[register * apart] = self.next_states(simd).map_bits(first_draw).1;
+        }
+    }
+
+    /// The bits of the first register, which it then leaves behind.
+    #[inline(always)]
+    fn next_states<S: Simd>(&mut self, simd: S) -> Wide<S> {
         let (states, step) = (Wide::load(simd, cast_slice(&self.states)), self.step);
         states.map_bits(|state| state.wrapping_add(step)).store(cast_slice_mut(&mut self.states));
-        states.map_bits(first_draw)
+        states
     }
 }
 
@@ -61,7 +92,8 @@ pub fn indices<S: Simd>(simd: S, stream: &Stream, first: u64, count: u32, out: &
     let index = |draw: u64| ((draw >> 32) * count + (((draw & 0xffff_ffff) * count) >> 32)) >> 32;
     for out in out.chunks_exact_mut(S::F64_LANES) {
         streams
-            .next_draws(simd)
+            .next_states(simd)
+            .map_bits(first_draw)
             .map_bits(|draw| first.wrapping_add(index(draw)))
             .store(cast_slice_mut(out));
     }

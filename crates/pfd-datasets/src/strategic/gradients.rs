@@ -4,7 +4,7 @@
 //! Its score is ⟨x, θ⟩ + ε⟨φ, θ⟩, and with ℓ′ the slope of the link there, the gradient is
 //! Σℓ′x + ε(Σℓ′)φ + βθ. Samples go through in tiles: all of a tile's rows are scored, then sent
 //! through the link a register at a time, then summed while they are still in the nearest cache and
-//! the next tile's rows are on their way there.
+//! the next tile's rows are on their way there. The last pass can also mix and step.
 
 use pfd_core::kernel::{Descent, LANES, Query, Scratch};
 use pfd_core::simd::{self, Simd, Wide, WithSimd};

@@ -188,10 +188,10 @@ impl<S: Simd> Pass<S> for SumBatches<'_> {
         for (agent, total_pull) in self.total_pulls[..epsilon.len()].iter_mut().enumerate() {
             let out = strip.of_mut(out, agent);
             let (mut sums, mut pull) = ([[Wide::splat(simd, 0.0); LANES]; N], 0.0);
-            let sums = sums.as_flattened_mut();
+            let sums = &mut sums.as_flattened_mut()[..registers::<S, N>()];
             if goes_on {
-                for k in 0..registers::<S, N>() {
-                    sums[k] = load(simd, out, k);
+                for (k, sum) in sums.iter_mut().enumerate() {
+                    *sum = load(simd, out, k);
                 }
                 pull = *total_pull;
             }
@@ -201,13 +201,13 @@ impl<S: Simd> Pass<S> for SumBatches<'_> {
                 }
                 let (x, slope) =
                     (strip.of(features, picks[sample] as usize), Wide::splat(simd, slopes[sample]));
-                for k in 0..registers::<S, N>() {
-                    sums[k] = load(simd, x, k).mul_add(slope, sums[k]);
+                for (k, sum) in sums.iter_mut().enumerate() {
+                    *sum = load(simd, x, k).mul_add(slope, *sum);
                 }
                 pull += pulls[sample];
             }
-            for k in 0..registers::<S, N>() {
-                store(sums[k], out, k);
+            for (k, &sum) in sums.iter().enumerate() {
+                store(sum, out, k);
             }
             if strip.is_first() {
                 *total_pull = pull;
