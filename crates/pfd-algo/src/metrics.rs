@@ -10,12 +10,31 @@ pub fn gap(mean: &[f64], stable_point: &[f64]) -> f64 {
 
 /// Σᵢ‖θᵢ − θ̄‖².
 pub fn consensus_error(decisions: &Rows, mean: &[f64]) -> f64 {
-    match *mean {
-        [mean] => {
-            sum_of(&decisions.padded()[..decisions.len()], |theta| (theta - mean) * (theta - mean))
-        }
-        _ => decisions.iter().map(|theta| squared_distance(theta, mean)).sum(),
+    squared_distances(&decisions.padded()[..decisions.len() * decisions.stride()], mean)
+}
+
+/// Σᵢ‖θᵢ − `mean`‖² over padded rows.
+#[doc(hidden)]
+pub fn squared_distances(block: &[f64], mean: &[f64]) -> f64 {
+    if let [mean] = *mean {
+        return sum_of(block, |theta| (theta - mean) * (theta - mean));
     }
+    let rows = block.chunks_exact(Rows::stride_for(mean.len()));
+    rows.map(|theta| squared_distance(theta, mean)).sum()
+}
+
+/// Σᵢ(θᵢ − `first`) over padded rows. Summed relative to one of them, equal vectors are exactly their mean.
+#[doc(hidden)]
+pub fn offsets(block: &[f64], first: &[f64]) -> Vec<f64> {
+    if let [first] = *first {
+        return vec![sum_of(block, |value| value - first)];
+    }
+    let mut sums = vec![0.0; first.len()];
+    for row in block.chunks_exact(Rows::stride_for(first.len())) {
+        let pairs = row.iter().zip(first);
+        sums.iter_mut().zip(pairs).for_each(|(sum, (value, first))| *sum += value - first);
+    }
+    sums
 }
 
 /// ‖g(θ̄)‖².

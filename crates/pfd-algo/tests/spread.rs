@@ -6,7 +6,7 @@ use std::thread;
 use pfd_algo::deployment::Hidden;
 use pfd_algo::gradient::{Exact, Sampled};
 use pfd_algo::mixer::{
-    Changing, Communicator, Directed, Faults, Fixed, Halo, Mixer, Outage, Server,
+    Changing, Communicator, Directed, Faults, Fixed, Halo, Mixer, Outage, Owners, Server,
 };
 use pfd_algo::update::{Choco, ExactDiffusion, GradientTracking, PushDiging, PushSum, StepThenMix};
 use pfd_algo::{Compressor, Costs, Learner, Optimizer, Simulation, Step};
@@ -316,4 +316,24 @@ fn a_descent_in_one_pass_has_the_bits_and_the_end_of_one_in_two() {
             }
         }
     }
+}
+
+#[test]
+fn owners_cut_few_links_and_keep_their_shares() {
+    // A ring of 60 whose neighbours are 23 numbers apart. Arcs of it cut one link each.
+    let links = || (0..60).map(|agent| (agent, (agent + 23) % 60));
+    for network in [Network::from_edges(60, links()), Network::from_directed_edges(60, links())] {
+        let weights = Weights::new(&network.unwrap(), Rule::default()).unwrap();
+        for parts in [2, 3, 7] {
+            let (found, plain) =
+                (Owners::cutting_few_links(&weights, parts), Owners::consecutive(60, parts));
+            assert_eq!(found.cut_links(&weights), parts);
+            assert!((0..parts).all(|part| found.share(part).len() == plain.share(part).len()));
+        }
+    }
+    // Nothing cuts fewer links of a complete graph.
+    let complete =
+        Weights::new(&Network::new(Topology::Complete, 9).unwrap(), Rule::default()).unwrap();
+    let owners = Owners::cutting_few_links(&complete, 3);
+    assert!((0..9).all(|agent| owners.of(agent) == agent / 3) && owners.cut_links(&complete) == 27);
 }

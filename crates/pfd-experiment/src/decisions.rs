@@ -6,8 +6,9 @@
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
+use pfd_algo::metrics::{offsets, squared_distances};
 use pfd_core::Rows;
-use pfd_core::vector::{add_scaled, squared_distance, sum_of};
+use pfd_core::vector::add_scaled;
 
 /// About the most numbers in a block, and so in a message between ranks.
 const BLOCK: usize = 1 << 16;
@@ -72,32 +73,10 @@ impl Deref for Decisions<'_> {
     }
 }
 
-/// Σᵢ(θᵢ − `first`) over padded rows. Summed relative to one of them, equal vectors are exactly their mean.
-pub(crate) fn offsets(block: &[f64], first: &[f64]) -> Vec<f64> {
-    if let [first] = *first {
-        return vec![sum_of(block, |value| value - first)];
-    }
-    let mut sums = vec![0.0; first.len()];
-    for row in block.chunks_exact(Rows::stride_for(first.len())) {
-        let pairs = row.iter().zip(first);
-        sums.iter_mut().zip(pairs).for_each(|(sum, (value, first))| *sum += value - first);
-    }
-    sums
-}
-
 /// θ̄ of so many `agents`, from the total of their [`offsets`].
 pub(crate) fn mean_from(first: &[f64], mut total: Vec<f64>, agents: usize) -> Vec<f64> {
     total.iter_mut().zip(first).for_each(|(sum, first)| *sum = first + *sum / agents as f64);
     total
-}
-
-/// Σᵢ‖θᵢ − `mean`‖² over padded rows.
-pub(crate) fn squared_distances(block: &[f64], mean: &[f64]) -> f64 {
-    if let [mean] = *mean {
-        return sum_of(block, |theta| (theta - mean) * (theta - mean));
-    }
-    let rows = block.chunks_exact(Rows::stride_for(mean.len()));
-    rows.map(|theta| squared_distance(theta, mean)).sum()
 }
 
 #[cfg(test)]

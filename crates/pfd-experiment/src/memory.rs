@@ -67,7 +67,9 @@ impl Memory {
             self.working = self.working.max(self.analyses.iter().sum());
         }
         let vectors = case.profiles.iter().map(|profile| profile.vectors).max().unwrap_or(0);
+        // To learn how long a budget lasts, every rank tries a few iterations of all agents.
         let is_divided = ranks <= agents
+            && case.settings.budget.is_unlimited()
             && !case.scores_each_agent()
             && case.profiles.iter().all(|profile| profile.can_partition);
         let held = if is_divided { agents.div_ceil(ranks) } else { agents };

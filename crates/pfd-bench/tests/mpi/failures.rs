@@ -53,6 +53,26 @@ fn a_checkpoint_that_cannot_be_written_while_others_run() {
 }
 
 #[test]
+fn a_bad_variable_on_one_rank() {
+    let sandbox = Sandbox::new();
+    for variable in ["PFD_SIMD", "PFD_RANK_TIMEOUT"] {
+        let job = sandbox.start(&[(1, GOOD), (1, &format!("{variable}=soon {GOOD}"))]);
+        assert_fails_once(job, 2, variable);
+    }
+}
+
+#[test]
+fn a_rank_that_falls_silent() {
+    let sandbox = Sandbox::new();
+    let line = "PFD_RANK_TIMEOUT=2 run gaussian --set network.link_failure=0.1 \
+                --set iterations=1_000_000_000 --out out";
+    let mut job = sandbox.start(&[(2, line)]);
+    job.wait_for_file(|| sandbox.checkpoint("out", 0));
+    job.signal_last_rank("-STOP");
+    assert!(job.exits(1).1.contains("has waited 2 s for another rank"));
+}
+
+#[test]
 fn a_task_that_mpi_does_not_join_to_others_is_an_ordinary_run() {
     let sandbox = Sandbox::new();
     let in_a_shell = [("SLURM_PTY_PORT", "1"), ("PMI_RANK", "0"), ("PMI_SIZE", "4")];

@@ -36,7 +36,9 @@ impl Job {
         }
         for (position, (ranks, line)) in groups.iter().enumerate() {
             command.args((position > 0).then_some(":"));
-            command.args(["-n", &ranks.to_string(), BINARY]).args(line.split_whitespace());
+            let (variables, words): (Vec<_>, Vec<_>) =
+                line.split_whitespace().partition(|word| word.starts_with("PFD_"));
+            command.args(["-n", &ranks.to_string(), "env"]).args(variables).arg(BINARY).args(words);
         }
         let logs = TempDir::new().unwrap();
         let log = |name| File::create(logs.path().join(name)).unwrap();

@@ -2,6 +2,7 @@
 
 mod failures;
 mod job;
+mod large_networks;
 mod resuming;
 mod same_bytes;
 
@@ -45,7 +46,7 @@ impl Sandbox {
         self.start(&[(ranks, line)]).exits(0).0
     }
 
-    /// Starts one job, in which each group of ranks has its own command line.
+    /// Starts one job, in which each group of ranks has its own command line, after any `PFD_…=…`.
     fn start(&self, groups: &[(usize, &str)]) -> Job {
         Job::start(self.0.path(), groups)
     }
@@ -58,8 +59,12 @@ impl Sandbox {
     }
 
     fn agents_per_rank(&self, folder: &str) -> Value {
+        self.execution(folder, "agents_per_rank")
+    }
+
+    fn execution(&self, folder: &str, field: &str) -> Value {
         let text = fs::read_to_string(self.path(folder).join("execution.json")).unwrap();
-        serde_json::from_str::<Value>(&text).unwrap()["agents_per_rank"].take()
+        serde_json::from_str::<Value>(&text).unwrap()[field].take()
     }
 
     /// Every file of a results folder but `execution.json`, which holds the time.

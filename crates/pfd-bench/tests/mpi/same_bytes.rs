@@ -54,6 +54,21 @@ fn directed_networks_with_and_without_failing_links() {
 }
 
 #[test]
+fn ranks_agree_on_the_lowest_simd_level() {
+    let (sandbox, line) = (Sandbox::new(), "run spam --set iterations=30 --out");
+    for level in ["avx2", "portable"] {
+        let (mixed, capped) = (format!("{line} {level}"), format!("PFD_SIMD={level} {line}"));
+        sandbox.start(&[(1, &mixed), (1, &format!("{capped} {level}"))]).exits(0);
+        sandbox.start(&[(1, &format!("{capped} all-{level}"))]).exits(0);
+        sandbox.assert_same(level, &format!("all-{level}"));
+        assert_eq!(
+            sandbox.execution(level, "simd"),
+            sandbox.execution(&format!("all-{level}"), "simd")
+        );
+    }
+}
+
+#[test]
 fn one_agent_a_rank() {
     let line = format!("{GAUSSIAN} --set network.agents=4 --set problem.dimension=3");
     assert_eq!(compare(&Sandbox::new(), &line, &[4]), json!([1, 1, 1, 1]));

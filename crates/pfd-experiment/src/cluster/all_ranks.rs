@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use pfd_algo::metrics::{offsets, squared_distances};
 use pfd_algo::{Costs, Simulation};
 use pfd_core::Rows;
 use pfd_core::kernel::PaddedMut;
@@ -10,7 +11,7 @@ use pfd_registry::case::Part;
 use super::division::Division;
 use super::leader::Leader;
 use super::{agree, broadcast};
-use crate::decisions::{Decisions, blocks, mean_from, offsets, squared_distances};
+use crate::decisions::{Decisions, blocks, mean_from};
 use crate::folder::{Checkpoint, Pieces, SavedState};
 use crate::process_group::ProcessGroup;
 use crate::{Error, Plan};

@@ -225,11 +225,15 @@ impl<'a> SpreadPlan<'a> {
 
     /// Rank 0 keeps all rows that it has of a table, since it measures the risk on them.
     fn drop_what_others_hold(&mut self) -> Result<(), Error> {
-        let rank = self.cluster.rank_and_size().0;
+        if self.owners.is_empty() {
+            return Ok(());
+        }
+        let (rank, ranks) = self.cluster.rank_and_size();
+        // Also of the cases that are done, since cases share their networks and tables.
         let dropped = self.plan.cases.iter_mut().enumerate().try_for_each(|(position, case)| {
-            let Some(owners) = self.owners.get(&position) else { return Ok(()) };
+            let consecutive = Owners::consecutive(case.agents(), ranks);
             case.drop_network();
-            match owners.share(rank) {
+            match self.owners.get(&position).unwrap_or(&consecutive).share(rank) {
                 Share::Consecutive(own) if rank > 0 => case.keep_data_of(own),
                 _ => Ok(()),
             }
