@@ -12,7 +12,8 @@ from programs import PEERS, SPAMBASE, Bench, Command, Keys, Timing, table
 AGENTS = 25
 CAPTION = (
     "Million agent-steps a second, and how many times faster pfd is: in its iterations alone, and in the whole\n"
-    "command of the stated length against the peer's bare loop. Both ‖θ̄‖ are from one shorter length."
+    "command of the stated length against the peer's bare loop. The first is the difference from a shorter run,\n"
+    "so it includes the later records. Both ‖θ̄‖ are from that shorter length."
 )
 COLUMNS = ["pfd", "Peer", "Iterations alone", "Whole command", "Its iterations", "‖θ̄‖ of pfd", "of the peer"]
 

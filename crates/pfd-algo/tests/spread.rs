@@ -12,7 +12,7 @@ use pfd_algo::update::{Choco, ExactDiffusion, GradientTracking, PushDiging, Push
 use pfd_algo::{Compressor, Costs, Learner, Optimizer, Simulation, Step};
 use pfd_core::random::{Key, normal};
 use pfd_core::{GaussianMean, GaussianPopulation, Link, Problem, Rows, Sensitivities};
-use pfd_datasets::{Dataset, Examples, Response, Shards, Strategic};
+use pfd_datasets::{Dataset, Examples, Preparation, Response, Shards, Strategic, Table};
 use pfd_graph::{Network, Rule, Topology, Weights};
 
 fn problems(agents: usize) -> [Box<dyn Problem>; 3] {
@@ -221,6 +221,27 @@ fn parts_change_no_bit_down_to_one_agent_each() {
                 assert!(changing == outcome(simulation(&*problem, faulty.clone(), method), 10));
             }
         }
+    }
+}
+
+/// One process takes a step on a ring in one pass, and parts in two.
+#[test]
+fn parts_change_no_bit_on_sparse_rows() {
+    let line = |row: usize| format!("{} {}:1 {}:0.5\n", row % 2, 1 + row % 7, 203 - row);
+    let table =
+        Table::read(String::from_iter((0..190).map(line)).as_bytes(), &Default::default()).unwrap();
+    let ring = Weights::new(&Network::new(Topology::Ring, 11).unwrap(), Rule::Metropolis).unwrap();
+    for standardize in [false, true] {
+        let data = table
+            .prepare(&Preparation { agents: 11, standardize, ..Preparation::default() })
+            .unwrap();
+        assert!(data.test.is_sparse());
+        let response = Response::new(Sensitivities::spread(0.5, 0.6, 11).unwrap());
+        let problem = &Strategic::new(data, Link::Logistic, 0.01, &response).unwrap();
+        let apart = in_parts(3, |communicator| {
+            outcome(simulation(problem, Fixed::remote(&ring, communicator), 0), 10)
+        });
+        assert!(apart == outcome(simulation(problem, Fixed::new(&ring), 0), 10));
     }
 }
 

@@ -36,7 +36,7 @@ impl Problem for Strategic {
         out: &mut [f64],
     ) -> Result<(), Error> {
         if self.is_sparse() {
-            self.sparse_gradients(query, false, out);
+            self.sparse_gradients(query, false, None, out);
             return Ok(());
         }
         match self.suits_kernel() {
@@ -56,7 +56,11 @@ impl Problem for Strategic {
         scratch: &mut Scratch,
         out: &mut [f64],
     ) -> Option<Growth> {
-        if self.is_sparse() || !self.suits_kernel() || self.agent_weights().is_some() {
+        if self.is_sparse() {
+            let squares = self.sparse_gradients(query, false, Some(descent), out);
+            return Some(Growth { factor: 0.0, offset: squares.sqrt() });
+        }
+        if !self.suits_kernel() || self.agent_weights().is_some() {
             return None;
         }
         Gradients { problem: self, query, of_risk: false, descent: Some(descent), scratch, out }

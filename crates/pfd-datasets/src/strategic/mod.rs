@@ -41,6 +41,9 @@ pub struct Strategic {
     movable: Rows,
     /// One row: each coordinate's β.
     penalty: Rows,
+    /// One row: [`Self::background`] with its padding, or zeros.
+    sparse_background: Rows,
+    shortcuts: sparse::Shortcuts,
     /// Whether all coordinates before a row's last cache line move.
     is_uniform: bool,
     anybody_moves: bool,
@@ -61,12 +64,19 @@ impl Strategic {
         let dimension = data.train.examples().width();
         let model = Linear { dimension, intercept: data.intercept };
         let loss = LinearLoss::new(link, l2, data.intercept)?;
+        let movable = Rows::from_fn(1, dimension, |_, k| f64::from(response.moves(&data, k)));
+        let penalty = Rows::from_fn(1, dimension, |_, k| loss.penalty(k, dimension));
+        let background = data.train.examples().background();
         Ok(Self {
             general: TableProblem::new(data.clone(), model, link, l2, response.clone())?,
             signed_epsilon: (0..data.train.agents()).map(|i| response.signed_epsilon(i)).collect(),
             reacting: response.reacting,
-            movable: Rows::from_fn(1, dimension, |_, k| f64::from(response.moves(&data, k))),
-            penalty: Rows::from_fn(1, dimension, |_, k| loss.penalty(k, dimension)),
+            shortcuts: sparse::Shortcuts::of(&movable[0], &penalty[0], background),
+            sparse_background: Rows::from_fn(1, dimension, |_, k| {
+                background.get(k).copied().unwrap_or(0.0)
+            }),
+            movable,
+            penalty,
             is_uniform: (0..dimension.saturating_sub(1) / LANES * LANES)
                 .all(|k| response.moves(&data, k)),
             anybody_moves: (0..data.train.agents()).any(|i| response.signed_epsilon(i) != 0.0),

@@ -42,7 +42,7 @@ impl KnownResponse for Strategic {
         out: &mut [f64],
     ) -> Result<(), Error> {
         if self.is_sparse() {
-            self.sparse_gradients(query, true, out);
+            self.sparse_gradients(query, true, None, out);
             return Ok(());
         }
         if !self.suits_kernel() {

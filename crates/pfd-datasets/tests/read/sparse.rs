@@ -1,6 +1,6 @@
 //! A sparse table against the same cells in full.
 
-use pfd_core::kernel::{PaddedMut, Query, Scratch};
+use pfd_core::kernel::{Descent, Neighbors, PaddedMut, Query, Scratch};
 use pfd_core::random::{Key, index, normal};
 use pfd_core::vector::{norm, squared_distance};
 use pfd_core::{Analyzable, At, Expectations, KnownResponse, Link, Problem, Rows, Sensitivities};
@@ -151,6 +151,47 @@ fn sparse_rows_give_the_gradients_and_products_of_full_ones() {
                 squared_distance(sparse, dense).sqrt() <= 1e-11 * norm(dense),
                 "{link:?}: answer {k}"
             );
+        }
+    }
+}
+
+#[test]
+fn a_sparse_descent_mixes_and_steps_along_the_gradient_of_full_rows() {
+    let ([file, _, full], key) = (tables(&[]), Key::new(3, 0));
+    let neighbors = [Neighbors { agents: [0, 1, 2], weights: [0.5, 0.3, 0.2] }; AGENTS];
+    for (standardize, batch) in [(false, 1), (true, 7), (false, 45)] {
+        let [sparse, dense] = [&file, &full].map(|table| {
+            let data = table
+                .prepare(&Preparation { categorical: vec![], ..preparation(standardize) })
+                .unwrap();
+            let response = Response::new(Sensitivities::spread(0.3, 0.6, AGENTS).unwrap());
+            Strategic::new(data, Link::Logistic, 0.1, &response).unwrap()
+        });
+        let stream = &mut key.stream(9);
+        let [theta, other] = &[(); 2]
+            .map(|()| Rows::from_fn(AGENTS, sparse.dimension(), |_, _| normal(stream) / 900.0));
+        for deployed in [theta, other] {
+            let query = &Query::all(theta, deployed, batch, key);
+            let [own, expected] = [&sparse, &dense].map(|problem| {
+                let mut out = other.clone();
+                problem.fused_gradients(query, &mut Scratch::default(), out.padded_mut()).unwrap();
+                out
+            });
+            assert!(
+                squared_distance(own.padded(), expected.padded()).sqrt()
+                    <= 1e-11 * norm(expected.padded())
+            );
+
+            let (descent, mut next) =
+                (Descent { theta, neighbors: &neighbors, step: 0.1 }, other.clone());
+            let growth =
+                sparse.fused_descent(query, descent, &mut Scratch::default(), next.padded_mut());
+            let mixed = Rows::from_fn(AGENTS, theta.width(), |i, k| {
+                0.5 * theta[0][k] + 0.3 * theta[1][k] + 0.2 * theta[2][k] - 0.1 * own[i][k]
+            });
+            let length = norm(mixed.padded());
+            assert!(squared_distance(next.padded(), mixed.padded()).sqrt() <= 1e-14 * length);
+            assert!((growth.unwrap().offset - length).abs() <= 1e-12 * length);
         }
     }
 }
