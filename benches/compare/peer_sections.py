@@ -73,7 +73,8 @@ def hidden(bench: Bench) -> None:
         peers["PyTorch"] = [bench.options.torch_python, PEERS / "network_torch.py", *arguments]
     printed = bench.race(ours, "network.toml", {}, list(peers.values()))
     rows = ([name, *cells(ours, theirs)] for name, theirs in zip(peers, printed, strict=True))
-    table(CAPTION, ["57-50-10-1, batch 8", *COLUMNS], rows)
+    starts = "The peers start from normal weights, which are √3 times as large as pfd's uniform ones."
+    table(f"{CAPTION}\n{starts}", ["57-50-10-1, batch 8", *COLUMNS], rows)
 
 
 def sparse(bench: Bench) -> None:
