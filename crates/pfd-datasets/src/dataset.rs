@@ -6,8 +6,10 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use pfd_core::Rows;
+use pfd_core::kernel::LANES;
 use pfd_core::random::{self, Stream};
 use pfd_core::vector::dot;
+use prefetch_index::prefetch_index;
 
 use crate::divided::Others;
 use crate::sparse_rows::{Row, SparseRows};
@@ -117,6 +119,14 @@ impl Examples {
         match &self.features {
             Features::Dense(rows) => out.copy_from_slice(&rows[row]),
             Features::Sparse(rows, _) => rows.write(row, out),
+        }
+    }
+
+    /// Starts to bring a dense row into the cache.
+    pub(crate) fn prefetch(&self, row: usize) {
+        if let Features::Dense(rows) = &self.features {
+            let own = &rows[row];
+            (0..own.len()).step_by(LANES).for_each(|k| prefetch_index(own, k));
         }
     }
 

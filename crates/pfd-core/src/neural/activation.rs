@@ -42,7 +42,7 @@ impl Activation {
 
     /// Replaces each z by a(z).
     pub(super) fn apply(self, units: &mut Rows) {
-        dispatch(Apply(self, units.padded_mut()));
+        self.apply_to(units.padded_mut());
         // The others keep the padding at 0.
         if self == Self::Softplus {
             let (len, width, stride) = (units.len(), units.width(), units.stride());
@@ -50,6 +50,11 @@ impl Activation {
             rows.chunks_exact_mut(stride).for_each(|row| row[width..].fill(0.0));
             rest.fill(0.0);
         }
+    }
+
+    /// Likewise for numbers that fill whole registers.
+    pub(super) fn apply_to(self, units: &mut [f64]) {
+        dispatch(Apply(self, units));
     }
 
     /// Multiplies each of `values` by a′(z), for the units whose a(z) are `outputs`.
@@ -83,8 +88,12 @@ impl WithSimd for Apply<'_> {
         let units = S::as_mut_simd_f64s(units).0;
         match activation {
             Activation::Tanh => {
-                for z in units {
-                    *z = tanh(Wide(simd, *z)).1;
+                let (groups, rest) = units.as_chunks_mut::<4>();
+                for group in groups {
+                    tanh(simd, group);
+                }
+                for z in rest {
+                    tanh(simd, std::array::from_mut(z));
                 }
             }
             Activation::Relu | Activation::LeakyRelu => {
@@ -121,7 +130,8 @@ impl WithSimd for Scale<'_> {
                 }
                 // 1 − e⁻ᵃ, in a form that keeps its digits near 0.
                 Activation::Softplus => {
-                    let half = tanh(a * 0.5);
+                    let mut half = a * 0.5;
+                    tanh(simd, std::array::from_mut(&mut half.1));
                     (half + half) / (half + 1.0)
                 }
             };
@@ -130,22 +140,33 @@ impl WithSimd for Scale<'_> {
     }
 }
 
-/// With z = k·(ln 2)/2 + r, it joins e²ᶻ = 2ᵏ·e²ʳ to Lambert's continued fraction for tanh r, in one division.
+/// With |z| = k·(ln 2)/2 + r, it joins e²ᶻ = 2ᵏ·e²ʳ to Lambert's continued fraction for tanh r, in one division.
+/// Several registers take each step together, since the steps of one must wait for each other.
 #[inline(always)]
-fn tanh<S: Simd>(z: Wide<S>) -> Wide<S> {
-    /// Adding this rounds a small number to an integer k, and leaves k + 1023 in the lowest bits.
-    const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
-    let simd = z.0;
-    // Beyond this, tanh rounds to ±1.
-    let z = z.clamp(-20.0, 20.0);
-    let rounded = z.mul_add(Wide::splat(simd, 2.0 * LOG2_E), Wide::splat(simd, ROUNDER));
-    let r = (rounded - ROUNDER).mul_add(Wide::splat(simd, -LN_2 / 2.0), z);
-    let square = r * r;
-    let above = r * square.polynomial([10395.0, 1260.0, 21.0]);
-    let below = square.polynomial([10395.0, 4725.0, 210.0, 1.0]);
-    let two_to_k = rounded.map_bits(|k| k << 52);
-    let (less, more) = (two_to_k - 1.0, two_to_k + 1.0);
-    less.mul_add(below, more * above) / more.mul_add(below, less * above)
+#[expect(clippy::needless_range_loop, reason = "iterators may not be inlined into a kernel")]
+fn tanh<S: Simd, const N: usize>(simd: S, z: &mut [S::f64s; N]) {
+    /// Adding this rounds a small number to an integer k, and leaves the exponent of 2ᵏ/2 in the lowest bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64 + 1022.0;
+    let [mut r, mut rounded, mut above, mut below] = [[Wide::splat(simd, 0.0); N]; 4];
+    for i in 0..N {
+        // From 20 on, tanh rounds to 1.
+        r[i].1 = simd.min_f64s(simd.abs_f64s(z[i]), simd.splat_f64s(20.0));
+        rounded[i] = r[i].mul_add(Wide::splat(simd, 2.0 * LOG2_E), Wide::splat(simd, ROUNDER));
+    }
+    for i in 0..N {
+        r[i] = (rounded[i] - ROUNDER).mul_add(Wide::splat(simd, -LN_2 / 2.0), r[i]);
+    }
+    for i in 0..N {
+        let (square, last) = (r[i] * r[i], Wide::splat(simd, 10395.0));
+        let odd = square.mul_add(Wide::splat(simd, 21.0), Wide::splat(simd, 1260.0));
+        let even = (square + 210.0).mul_add(square, Wide::splat(simd, 4725.0));
+        (above[i], below[i]) = (odd.mul_add(square, last) * r[i], even.mul_add(square, last));
+    }
+    for i in 0..N {
+        let (growth, both) = (rounded[i].map_bits(|k| k << 52) - 0.5, above[i] + below[i]);
+        let size = growth.mul_add(both, above[i]) / growth.mul_add(both, below[i]);
+        z[i] = simd.or_f64s(size.1, simd.and_f64s(z[i], simd.splat_f64s(-0.0)));
+    }
 }
 
 /// max(z, 0) + ln(1 + u) for u = exp(−|z|), where ln(1 + u) = 2·artanh(u/(2 + u)).

@@ -14,7 +14,6 @@ const UNITS: usize = 4;
 /// out\[i\]\[j\] ← ⟨x\[i\], row j of `weights`⟩ + biases\[j\], where `biases` may be empty.
 ///
 /// The rows of `weights` are `depth` long, which is at least [`LANES`] and at most the stride of `x`.
-/// A row's result does not depend on the other rows.
 pub(super) fn write(x: &Rows, weights: &[f64], depth: usize, biases: &[f64], out: &mut Rows) {
     let (units, out_stride) = (out.width(), out.stride());
     dispatch(Dots { x, weights, depth, biases, units, out: out.padded_mut(), out_stride });

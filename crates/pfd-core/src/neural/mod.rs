@@ -1,6 +1,7 @@
 //! Dense neural networks, and their derivatives by backpropagation.
 
 mod activation;
+mod columns;
 mod combinations;
 mod dots;
 mod layer;

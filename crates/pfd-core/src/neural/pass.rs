@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::layer::Widened;
-use super::{Activation, Layer, NeuralNetwork, WriteSlopes};
+use super::{Activation, Layer, NeuralNetwork, WriteSlopes, columns};
 use crate::model::{Slopes, central_difference};
 use crate::rows::PaddedMut;
 use crate::vector::add_scaled;
@@ -27,6 +27,8 @@ struct Memory {
     slopes: Vec<Rows>,
     input_gradients: Rows,
     spare: Widened,
+    /// The columns that go into a layer, and those that come out.
+    block: [Rows; 2],
 }
 
 /// A batch whose scores are known. Once it has their slopes, it gives a gradient.
@@ -42,20 +44,24 @@ pub(super) struct Pass<'a> {
 impl<'a> Pass<'a> {
     pub fn forward(network: &NeuralNetwork, theta: &'a [f64], x: &Rows) -> Result<Self, Error> {
         let mut memory = KEPT.take().unwrap_or_default();
-        let Memory { layers, outputs, slopes, spare, .. } = &mut *memory;
+        let Memory { layers, outputs, slopes, spare, block, .. } = &mut *memory;
         layers.clear();
         layers.extend(network.layers());
         Error::check_length("θ", theta.len(), layers.last().map_or(0, |last| last.biases.end))?;
         Error::check_length("a row", x.width(), crate::Model::inputs(network))?;
         outputs.resize_with(layers.len(), Rows::default);
         slopes.resize_with(layers.len(), Rows::default);
-        let mut input = x;
-        for (k, (layer, output)) in layers.iter().zip(outputs).enumerate() {
-            layer.forward(theta, input, output, spare);
-            if k < network.hidden.len() {
-                network.activation.apply(output);
+        if !network.hidden.is_empty() && columns::gains(x.len(), theta.len()) {
+            columns::forward((layers, network.activation, theta), x, outputs, block);
+        } else {
+            let mut input = x;
+            for (k, (layer, output)) in layers.iter().zip(outputs).enumerate() {
+                layer.forward(theta, input, output, spare);
+                if k < network.hidden.len() {
+                    network.activation.apply(output);
+                }
+                input = output;
             }
-            input = output;
         }
         Ok(Self { activation: network.activation, theta, width: x.width(), memory: Some(memory) })
     }

@@ -59,7 +59,7 @@ impl Level {
     }
 
     #[inline(always)]
-    pub(super) fn in_use() -> Self {
+    pub(crate) fn in_use() -> Self {
         match LANES.load(Relaxed) {
             0 => Self::choose(),
             lanes => Self::with_lanes(lanes),

@@ -110,7 +110,8 @@ fn gradients_in_theta_and_in_x_match_differences_for_every_activation_and_loss()
 }
 
 #[test]
-fn a_pass_depends_neither_on_earlier_passes_nor_on_one_within_it_nor_on_other_rows() {
+fn a_pass_depends_neither_on_earlier_passes_nor_on_one_within_it_and_scores_a_row_as_it_does_alone()
+{
     let of_activation =
         |activation| NeuralNetwork { features: 11, ..network(&[9, 3], activation, 3) };
     let model = of_activation(Activation::Tanh);
@@ -125,7 +126,7 @@ fn a_pass_depends_neither_on_earlier_passes_nor_on_one_within_it_nor_on_other_ro
     within(&scores);
     assert_eq!(model.gradient_of(&theta, &x, &within).unwrap(), first);
     for (row, expected) in x.iter().zip(scores.iter()) {
-        assert_eq!(&model.scores(&theta, &Rows::repeat(row, 1)).unwrap()[0], expected);
+        assert_close(&model.scores(&theta, &Rows::repeat(row, 1)).unwrap()[0], expected, "alone");
     }
 }
 

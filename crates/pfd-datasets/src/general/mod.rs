@@ -151,8 +151,10 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         batch: usize,
         stream: &mut Stream,
     ) -> Result<Users, Error> {
-        let mut users = Users::of(self.data.train.examples(), Vec::new());
-        self.redraw(&mut users, agent, theta, batch, stream).map(|()| users)
+        let deployed = &self.deployed(agent, theta, 1.0);
+        let mut users =
+            Users::of(self.data.train.examples(), self.reaction.draw(deployed, batch, stream)?);
+        self.reaction.react(deployed, &mut users, stream).map(|()| users)
     }
 
     fn scores(&self, theta: &[f64], x: &Rows) -> Result<Rows, Error> {

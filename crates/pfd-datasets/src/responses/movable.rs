@@ -94,6 +94,23 @@ impl WithSimd for Moves<'_> {
         let Self { mut movable, x, directions, first, lengths } = self;
         while let [next, later @ ..] = movable {
             let k = next.feature;
+            // Most often a long run of features has one cost and no limits.
+            let like_next = |&(own, k): &(&Movable, usize)| {
+                *own == Movable { cost: next.cost, ..Movable::free(k) }
+            };
+            let free = movable.iter().zip(k..).take_while(like_next).count();
+            if free >= S::F64_LANES {
+                let (free, gain) = (free - free % S::F64_LANES, next.cost.recip());
+                for (i, &length) in (first..).zip(lengths) {
+                    let own = S::as_mut_simd_f64s(&mut x[i][k..k + free]).0;
+                    for (own, &along) in own.iter_mut().zip(S::as_simd_f64s(&directions[i][k..]).0)
+                    {
+                        *own = (Wide(simd, *own) + Wide(simd, along) * (length * gain)).1;
+                    }
+                }
+                movable = &movable[free..];
+                continue;
+            }
             let (mut costs, mut floors, mut ceilings) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
             let mut lanes = 0;
             while lanes < S::F64_LANES
@@ -143,9 +160,12 @@ mod tests {
             only_down: k % 7 == 2,
             ..Movable::free(k)
         };
-        let movable = Vec::from_iter((0..30).filter(|k| ![2, 13].contains(k)).map(of_feature));
+        let limited = (0..30).filter(|k| ![2, 13].contains(k)).map(of_feature);
+        let movable = Vec::from_iter(
+            limited.chain((30..41).map(|k| Movable { cost: 3.0, ..Movable::free(k) })),
+        );
         let [before, directions] =
-            [1.3, 2.9].map(|pace| Rows::from_fn(5, 31, |i, k| (pace * (31 * i + k) as f64).sin()));
+            [1.3, 2.9].map(|pace| Rows::from_fn(5, 42, |i, k| (pace * (42 * i + k) as f64).sin()));
         let lengths = &[0.7, 0.0, -2.0];
         let mut expected = before.clone();
         for (own, (i, length)) in
