@@ -143,7 +143,6 @@ impl WithSimd for Scale<'_> {
 /// With |z| = k·(ln 2)/2 + r, it joins e²ᶻ = 2ᵏ·e²ʳ to Lambert's continued fraction for tanh r, in one division.
 /// Several registers take each step together, since the steps of one must wait for each other.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "iterators may not be inlined into a kernel")]
 fn tanh<S: Simd, const N: usize>(simd: S, z: &mut [S::f64s; N]) {
     /// Adding this rounds a small number to an integer k, and leaves the exponent of 2ᵏ/2 in the lowest bits.
     const ROUNDER: f64 = (3u64 << 51) as f64 + 1022.0;

@@ -83,7 +83,6 @@ impl WithSimd for Product<'_> {
 impl Product<'_> {
     /// `U` units at a time, while as many are left. Returns the next unit.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "iterators may not be inlined into a kernel")]
     fn tiles<S: Simd, const U: usize>(&mut self, simd: S, mut unit: usize) -> usize {
         let (x, lanes) = (self.x, S::F64_LANES);
         while unit + U <= self.out.len() {
