@@ -74,9 +74,7 @@ impl WithSimd for Gradients<'_> {
             inputs.deployed = &lines(query.deployed)[first..];
             inputs.epsilon = &problem.signed_epsilon[tile.agents.clone()];
             let inputs = &inputs;
-            if batch > 1 {
-                tile.draw_next(simd, problem, query);
-            }
+            tile.draw_next(simd, problem, query);
             let mut done = 0;
             while done < batch {
                 let each = tile.part.min(batch - done);
@@ -92,7 +90,7 @@ impl WithSimd for Gradients<'_> {
                         simd,
                         width,
                         LONGEST,
-                        &mut ScoreSamples { inputs, picks, labels, scores },
+                        &mut ScoreSamples { inputs, samples, labels, scores },
                     ),
                     _ => in_strips(
                         simd,
@@ -128,8 +126,6 @@ impl WithSimd for Gradients<'_> {
                 done += each;
             }
             let (rows, picks, slopes, pulls) = if batch == 1 {
-                // The draws need other parts of the processor than the link, and so overlap with it.
-                tile.draw_next(simd, problem, query);
                 (inputs.features, &*tile.picks, &*tile.slopes, &*tile.pulls)
             } else {
                 (&*tile.sums, &IN_ORDER[..], &[1.0; MOST_SAMPLES][..], &*tile.total_pulls)

@@ -35,10 +35,11 @@ fn two_sums<S: Simd>(simd: S) -> [Wide<S>; 2] {
     [Wide::splat(simd, -0.0); 2]
 }
 
-/// ⟨x + εφ, θ⟩ for one sample an agent, as a register of partial sums.
+/// ⟨x + εφ, θ⟩ for one sample an agent, as a register of partial sums. It fetches the first half of
+/// each strip ahead.
 pub(super) struct ScoreSamples<'a, S: Simd> {
     pub inputs: &'a Inputs<'a>,
-    pub picks: &'a [u64],
+    pub samples: Samples<'a>,
     /// Gets the samples' labels.
     pub labels: &'a mut [f64],
     pub scores: &'a mut [S::f64s],
@@ -59,10 +60,13 @@ impl<S: Simd> Pass<S> for ScoreSamples<'_, S> {
             ..
         } = *self.inputs;
         let (movable, len) = (strip.of(movable, 0), epsilon.len());
-        let (picks, labels, scores) =
-            (&self.picks[..len], &mut self.labels[..len], &mut self.scores[..len]);
+        let (picks, ahead) = (&self.samples.picks[..len], &self.samples.ahead[..len]);
+        let (labels, scores) = (&mut self.labels[..len], &mut self.scores[..len]);
         for agent in 0..len {
             let (x, theta) = (strip.of(features, picks[agent] as usize), strip.of(theta, agent));
+            for line in 0..N / 2 {
+                strip.fetch(features, ahead[agent], line);
+            }
             labels[agent] = all_labels[picks[agent] as usize];
             let epsilon =
                 Wide::splat(simd, epsilon[agent] * (reacts[0] + labels[agent] * reacts[1]));
@@ -224,7 +228,7 @@ pub(super) struct Finish<'a> {
     pub picks: &'a [u64],
     pub slopes: &'a [f64],
     pub pulls: &'a [f64],
-    /// A row of the table for each agent to fetch.
+    /// A row of the table for each agent, of whose strips to fetch the second half.
     pub ahead: &'a [u64],
     /// 1 to add ε·pull·θ over the movable coordinates, for the performative risk, and otherwise 0.
     pub foresight: f64,
@@ -288,7 +292,9 @@ impl Finish<'_> {
             let mut write_line = {
                 #[inline(always)]
                 |line: usize, is_inner: bool| {
-                    strip.fetch(features, ahead, line);
+                    if line >= N / 2 {
+                        strip.fetch(features, ahead, line);
+                    }
                     for within in 0..registers::<S, 1>() {
                         let k = line * registers::<S, 1>() + within;
                         let (theta, loss) = (load(simd, theta, k), load(simd, x, k) * slope);
