@@ -1,9 +1,8 @@
 //! Distributed stochastic gradient tracking (Pu and Nedić, 2021).
 
-use std::mem::swap;
-
 use pfd_core::Rows;
 
+use super::tracking::track;
 use super::{StepThenMix, Update};
 use crate::Round;
 use crate::blocks::combine;
@@ -31,11 +30,7 @@ impl Update for Dsgt {
         theta: &mut Rows,
         memory: &mut [Rows],
     ) {
-        let [tracker, old] = memory else { unreachable!("the memory is the one asked for") };
-        combine(old, gradient, round.threads, |old, new| old - new);
-        mixer.mix(tracker, 1.0, old);
-        swap(tracker, old);
-        swap(old, gradient);
+        let tracker = track(round, mixer, gradient, memory);
         combine(gradient, tracker, round.threads, |_, tracker| tracker);
         StepThenMix.apply(round, mixer, gradient, theta, &mut []);
     }

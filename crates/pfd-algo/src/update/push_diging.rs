@@ -6,6 +6,7 @@ use pfd_core::Rows;
 
 use super::Update;
 use super::push_sum::Denominators;
+use super::tracking::track;
 use crate::blocks::combine;
 use crate::mixer::Mixer;
 use crate::{Costs, Round};
@@ -37,13 +38,8 @@ impl Update for PushDiging {
         theta: &mut Rows,
         memory: &mut [Rows],
     ) {
-        let [tracker, old, rest @ ..] = memory else {
-            unreachable!("the memory is the one asked for")
-        };
-        combine(old, gradient, round.threads, |old, new| old - new);
-        mixer.mix(tracker, 1.0, old);
-        swap(tracker, old);
-        swap(old, gradient);
+        let (of_tracker, rest) = memory.split_at_mut(2);
+        let tracker = track(round, mixer, gradient, of_tracker);
 
         let denominators = Denominators::of(rest, round.threads);
         denominators.multiply(theta);

@@ -4,7 +4,7 @@ use std::mem::swap;
 
 use pfd_core::Rows;
 
-use super::Update;
+use super::{Dsgd, Update};
 use crate::Round;
 use crate::blocks::combine;
 use crate::mixer::Mixer;
@@ -28,17 +28,27 @@ impl Update for GradientTracking {
         theta: &mut Rows,
         memory: &mut [Rows],
     ) {
-        let [tracker, old] = memory else { unreachable!("the memory is the one asked for") };
-        combine(old, gradient, round.threads, |old, new| old - new);
-        mixer.mix(tracker, 1.0, old);
-        swap(tracker, old);
-        swap(old, gradient);
+        let tracker = track(round, mixer, gradient, memory);
         combine(gradient, tracker, round.threads, |_, tracker| tracker);
-        mixer.mix(theta, round.step, gradient);
-        swap(theta, gradient);
+        Dsgd.apply(round, mixer, gradient, theta, &mut []);
     }
 
     fn mixes(&self) -> u64 {
         2
     }
+}
+
+/// y ← Wy + G − G_old, for a `memory` of y and G_old. It returns the new y, and leaves `gradient` as scratch space.
+pub(super) fn track<'a>(
+    round: &Round,
+    mixer: &mut dyn Mixer,
+    gradient: &mut Rows,
+    memory: &'a mut [Rows],
+) -> &'a Rows {
+    let [tracker, old] = memory else { unreachable!("the memory is the one asked for") };
+    combine(old, gradient, round.threads, |old, new| old - new);
+    mixer.mix(tracker, 1.0, old);
+    swap(tracker, old);
+    swap(old, gradient);
+    tracker
 }
