@@ -24,6 +24,8 @@ mod analyzable;
 mod bounds;
 mod coin;
 mod debug;
+#[doc(hidden)]
+pub mod dense;
 pub mod differences;
 mod error;
 mod expectations;

@@ -1,7 +1,7 @@
 //! The small dense algebra on measured slopes.
 
 use faer::Mat;
-use faer::linalg::solvers::Solve;
+use pfd_core::dense::Lu;
 use pfd_core::vector::{add_scaled, scaled};
 use pfd_core::{Bounds, Operator};
 
@@ -104,8 +104,8 @@ impl Newton<'_> {
         let mut matrix = restricted(self.jacobian, &free);
         (0..free.len()).for_each(|k| matrix[(k, k)] += self.shift);
         let solved =
-            matrix.partial_piv_lu().solve(Mat::from_fn(free.len(), 1, |k, _| value[free[k]]));
-        free.iter().enumerate().for_each(|(k, &coordinate)| whole[coordinate] = solved[(k, 0)]);
+            Lu::of(matrix.as_ref()).solve_vector(&Vec::from_iter(free.iter().map(|&k| value[k])));
+        free.iter().enumerate().for_each(|(k, &coordinate)| whole[coordinate] = solved[k]);
         whole.iter().all(|value| value.is_finite()).then_some(whole)
     }
 

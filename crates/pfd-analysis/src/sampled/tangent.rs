@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use faer::Mat;
 use pfd_core::Bounds;
+use pfd_core::dense;
 use pfd_core::vector::{add_scaled, dot, scaled};
 
 use super::fit::Fit;
@@ -147,5 +148,5 @@ pub(super) fn covariance(values: &Replicates, draws: usize, layout: Layout) -> M
         values.groups.iter().flat_map(|group| scaled(factor, &difference(group, &mean))),
     );
     let deviations = faer::MatRef::from_column_major_slice(&deviations, d, deviations.len() / d);
-    deviations * deviations.transpose()
+    dense::product(deviations, deviations.transpose())
 }

@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
-use faer::linalg::solvers::Solve;
-use faer::{ColRef, Mat, MatRef, Side, c64};
+use faer::{ColRef, Mat, MatRef, c64};
 use pfd_algo::Error;
 use pfd_core::Operator;
+use pfd_core::dense::{Cholesky, Lu, product};
 use pfd_core::vector::add_scaled;
 use pfd_graph::{Spectrum, Weights};
 
@@ -129,7 +129,7 @@ impl Iteration {
     fn operator(&self, step: f64) -> Operator<'_> {
         Operator::new(self.size(), move |v| {
             let errors = MatRef::from_column_major_slice(v, self.block(), self.blocks.len());
-            let mixed = errors * self.mixing.transpose();
+            let mixed = product(errors, self.mixing.transpose());
             let mut next = Vec::from_iter(mixed.col_iter().flat_map(ColRef::iter).copied());
             add_scaled(&mut next, -step, &self.pull(v));
             next
@@ -138,14 +138,14 @@ impl Iteration {
 
     /// v ↦ (A(`step`) + `shift`·I)⁻¹v.
     fn inverse(&self, step: f64, shift: f64) -> Operator<'static> {
-        let factors = self.matrix(step, shift).partial_piv_lu();
-        let solve = move |v: &[f64]| factors.solve(ColRef::from_slice(v)).iter().copied().collect();
+        let factors = Lu::of(self.matrix(step, shift).as_ref());
+        let solve = move |v: &[f64]| factors.solve_vector(v);
         Operator::new(self.size(), solve)
     }
 
     /// Whether I + `sign`·A(`step`) is positive definite.
     fn is_definite(&self, step: f64, sign: f64) -> bool {
-        (self.matrix(step, sign) * sign).llt(Side::Lower).is_ok()
+        Cholesky::of((self.matrix(step, sign) * sign).as_ref()).is_some()
     }
 
     /// Between `safe` and `most`. A symmetric A has a radius below 1 just if I ± A are positive

@@ -1,7 +1,7 @@
 //! Where agents settle who learn alone.
 
-use faer::linalg::solvers::Solve;
 use faer::{Col, Mat, c64};
+use pfd_core::dense::Lu;
 use pfd_core::{Analyzable, Operator, Rows};
 
 use super::critical_step::descent_critical_step;
@@ -41,8 +41,8 @@ impl Game {
             affine.hessian * f64::from(i == j) + affine.feedbacks[i] * shares[i][j]
         });
         let spectrum = Operator::from(jacobian.clone()).eigenvalues().ok()?;
-        let root = jacobian.partial_piv_lu().solve(&targets);
-        Some(Self::new(&spectrum, root.iter().copied().collect()))
+        let root = Lu::of(jacobian.as_ref()).solve(targets.as_mat());
+        Some(Self::new(&spectrum, root.col_as_slice(0).to_vec()))
     }
 
     /// From the eigenvalues of the joint Jacobian, and the point where all gradients vanish.

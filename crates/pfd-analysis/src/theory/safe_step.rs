@@ -7,9 +7,9 @@
 //! which is positive definite if every Dᵢ + sI is and if Σᵢ(Dᵢ + sI)⁻¹Dᵢ is, where
 //! Dᵢ = Jᵢ + Jᵢᵀ − cγJᵢᵀJᵢ and s = floor/γ.
 
-use faer::linalg::solvers::Solve;
-use faer::{Mat, Side};
+use faer::Mat;
 use pfd_core::Operator;
+use pfd_core::dense::{Cholesky, product};
 use pfd_core::vector::{add_scaled, scaled};
 use pfd_graph::Spectrum;
 use rayon::prelude::*;
@@ -118,15 +118,15 @@ impl Linearization<'_> {
         let zero = || Mat::<f64>::zeros(self.block(), self.block());
         let add = |sum: Mat<f64>, agent: usize| {
             let j = &self.jacobian(agent).matrix();
-            let d = j + j.transpose() - j.transpose() * j * c_step;
-            Some(sum + (&d + &identity * s).llt(Side::Lower).ok()?.solve(&d))
+            let d = j + j.transpose() - product(j.transpose(), j.as_ref()) * c_step;
+            Some(sum + Cholesky::of((&d + &identity * s).as_ref())?.solve(d.as_ref()))
         };
         let sum_of_group =
             |group: usize| (group..self.problem.agents()).step_by(GROUPS).try_fold(zero(), add);
         let sums: Option<Vec<_>> = (0..GROUPS).into_par_iter().map(sum_of_group).collect();
         let Some(sums) = sums else { return false };
         let total = sums.into_iter().fold(zero(), |sum, part| sum + part);
-        total.llt(Side::Lower).is_ok()
+        Cholesky::of(total.as_ref()).is_some()
     }
 }
 

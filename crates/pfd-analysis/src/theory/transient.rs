@@ -1,8 +1,8 @@
 //! When the network stops dominating the error.
 
-use faer::linalg::solvers::Solve;
-use faer::{Mat, Side};
+use faer::Mat;
 use pfd_core::Operator;
+use pfd_core::dense::{Cholesky, Lu};
 use pfd_core::vector::{add_scaled, dot};
 use pfd_graph::{Spectrum, Weights};
 
@@ -88,7 +88,7 @@ impl Linearization<'_> {
         // 11ᵀ/n makes I − W invertible, and leaves it alone on what sums to 0.
         let averaging = Mat::full(n, n, 1.0 / n as f64);
         let laplacian = Mat::<f64>::identity(n, n) - weights.to_dense() + averaging;
-        Some(laplacian.llt(Side::Lower).ok()?.solve(&pulls))
+        Some(Cholesky::of(laplacian.as_ref())?.solve(pulls.as_ref()))
     }
 
     /// Σᵢ Jᵢ·offsetᵢ, by which the offsets move the sum of the gradients.
@@ -109,7 +109,7 @@ impl Linearization<'_> {
 fn trace_of_quotient(a: &Operator, b: &Operator) -> Option<f64> {
     if a.is_small() {
         return Some(
-            a.matrix().partial_piv_lu().solve(b.matrix()).diagonal().column_vector().sum(),
+            Lu::of(a.matrix().as_ref()).solve(b.matrix().as_ref()).diagonal().column_vector().sum(),
         );
     }
     let share = |index| {

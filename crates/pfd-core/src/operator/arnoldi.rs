@@ -1,10 +1,10 @@
 //! Eigenvalues and linear systems of any matrix: dense where it is small, and else by Arnoldi's method.
 
-use faer::linalg::solvers::Solve;
-use faer::{Col, ColRef, Mat, c64};
+use faer::{ColRef, Mat, c64};
 
 use super::{Operator, entrywise};
 use crate::Error;
+use crate::dense::{self, Lu};
 use crate::vector::{add_scaled, dot, norm, scaled};
 
 /// About the chance that a random vector has so little of some eigenvector that it is overlooked.
@@ -69,7 +69,7 @@ impl Operator<'_> {
     /// A⁻¹b, above [`Self::MOST_DENSE`] with a residual of at most `tolerance`·‖b‖. `None` if none is found.
     pub fn solve(&self, b: &[f64], tolerance: f64) -> Option<Vec<f64>> {
         let x: Vec<f64> = if self.is_small() {
-            self.matrix().partial_piv_lu().solve(ColRef::from_slice(b)).iter().copied().collect()
+            Lu::of(self.matrix().as_ref()).solve_vector(b)
         } else if norm(b) == 0.0 {
             b.to_vec()
         } else {
@@ -91,7 +91,7 @@ fn eigenvalues(matrix: &Mat<f64>) -> Result<Vec<c64>, Error> {
     if matrix.col_iter().map(nonzeros).sum::<usize>() == nonzeros(diagonal) {
         return Ok(diagonal.iter().map(|&value| value.into()).collect());
     }
-    matrix.eigenvalues().map_err(|_| Error::Eigenvalues)
+    dense::eigenvalues(matrix.as_ref()).ok_or(Error::Eigenvalues)
 }
 
 /// An orthonormal basis v₀, v₁, … of the span of b, Ab, A²b, …
@@ -163,9 +163,10 @@ impl<'a> Arnoldi<'a> {
         while !self.is_complete() && self.growth(0.0.into()).last() < Some(tolerance.recip()) {
             self.extend(2 + self.columns.len() / 16).then_some(())?;
         }
-        let b = Col::from_fn(self.columns.len(), |i| if i == 0 { length } else { 0.0 });
+        let b = Vec::from_iter((0..self.columns.len()).map(|i| if i == 0 { length } else { 0.0 }));
         let mut x = vec![0.0; self.operator.order];
-        for (&share, vector) in self.projection().partial_piv_lu().solve(b).iter().zip(&self.basis)
+        for (&share, vector) in
+            Lu::of(self.projection().as_ref()).solve_vector(&b).iter().zip(&self.basis)
         {
             add_scaled(&mut x, share, vector);
         }

@@ -1,10 +1,8 @@
 //! Positive definite systems: by Cholesky's method where they are small, and else by conjugate gradients.
 
-use faer::linalg::solvers::{Llt, Solve};
-use faer::{ColRef, Side};
-
 use super::Operator;
 use super::arnoldi::OVERSIGHT;
+use crate::dense::Cholesky;
 use crate::vector::{add_scaled, dot, norm, scaled};
 
 impl Operator<'_> {
@@ -25,7 +23,7 @@ impl Operator<'_> {
 
 /// A solver for one symmetric matrix and any number of right sides.
 pub(crate) enum Definite<'a> {
-    Dense(Llt<f64>),
+    Dense(Cholesky),
     Iterative(ConjugateGradients<'a>),
 }
 
@@ -33,7 +31,7 @@ impl<'a> Definite<'a> {
     /// `None` if the matrix is seen not to be positive definite.
     pub fn new(operator: Operator<'a>) -> Option<Self> {
         if operator.is_small() {
-            return operator.matrix().llt(Side::Lower).ok().map(Self::Dense);
+            return Cholesky::of(operator.matrix().as_ref()).map(Self::Dense);
         }
         let scales = operator.scales();
         Some(Self::Iterative(ConjugateGradients { operator, scales, known: Vec::new() }))
@@ -44,7 +42,7 @@ impl<'a> Definite<'a> {
         let (products, kept) =
             (2 * Operator::MOST_VECTORS, Operator::most_kept_directions(b.len()));
         let x: Vec<f64> = match self {
-            Self::Dense(factor) => factor.solve(ColRef::from_slice(b)).iter().copied().collect(),
+            Self::Dense(factor) => factor.solve_vector(b),
             Self::Iterative(solver) => solver.solve(b, tolerance, products, kept)?,
         };
         if x.iter().all(|x| x.is_finite()) { Ok(x) } else { Err(Failure::NotDefinite) }

@@ -1,7 +1,7 @@
 //! H and B of the model s = ⟨x, θ⟩ as matrices, in one pass over the outcomes.
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Mat, MatRef};
+use pfd_core::dense;
 use pfd_core::vector::{add_scaled, dot};
 use pfd_core::{At, Derivatives, Error, Model, Rows, ScoreLoss};
 
@@ -14,7 +14,7 @@ pub(super) fn as_matrix(rows: &Rows) -> MatRef<'_, f64> {
 
 /// sum ← sum + factor·Σ aᵢbᵢᵀ over the rows.
 pub(super) fn add_outer_products(sum: &mut Mat<f64>, factor: f64, a: &Rows, b: &Rows) {
-    matmul(sum, Accum::Add, as_matrix(a).transpose(), as_matrix(b), factor, Par::Seq);
+    dense::add_product(sum.as_mut(), factor, as_matrix(a).transpose(), as_matrix(b));
 }
 
 /// Each row times its own factor.

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use faer::Mat;
+use pfd_core::dense::product;
 use pfd_core::random::Stream;
 use pfd_core::vector::add_scaled;
 use pfd_core::{
@@ -131,11 +132,16 @@ impl<M: Model, L: ScoreLoss> Resampled<M, L> {
             let kept_by = |pairs: &Rows| scaled_rows(kept, |i| pairs[i].iter().sum());
             add_outer_products(&mut hessian, 1.0, kept, &kept_by(&bends));
             add_outer_products(&mut hessian, 1.0, taken, &scaled_rows(taken, |j| partner_bends[j]));
-            let mixed = as_matrix(kept).transpose() * (as_matrix(&bends) * as_matrix(taken));
+            let mixed = product(
+                as_matrix(kept).transpose(),
+                product(as_matrix(&bends), as_matrix(taken)).as_ref(),
+            );
             hessian += &mixed + mixed.transpose();
             add_outer_products(&mut feedback, 1.0, &kept_by(&pulls), &shard.users.x);
-            feedback +=
-                (as_matrix(&pulls) * as_matrix(taken)).transpose() * as_matrix(&shard.users.x);
+            feedback += product(
+                product(as_matrix(&pulls), as_matrix(taken)).transpose(),
+                as_matrix(&shard.users.x),
+            );
             Ok(())
         })?;
         Ok(Derivatives { hessian, feedback })

@@ -1,7 +1,7 @@
 //! The spectral norm of an A that may be any matrix.
 
-use faer::linalg::solvers::{Svd, SvdError};
 use faer::{Mat, Scale};
+use pfd_core::dense::{Svd, product, singular_values, thin_svd};
 
 use super::Error;
 use super::estimate::Estimate;
@@ -18,7 +18,7 @@ pub fn norm(history: &History) -> Result<Estimate, Error> {
     let highest = slopes.iter().map(upper_end).fold(0.0, f64::max);
     let saw_every_direction = history.directions() == history.theta.ncols();
     Ok(Estimate {
-        excess: fit.excess().map_err(|_| history.bad_scale())?,
+        excess: fit.excess().ok_or_else(|| history.bad_scale())?,
         shortfall: if saw_every_direction {
             highest - upper_end(&slopes[0])
         } else {
@@ -42,13 +42,13 @@ impl<'a> Fit<'a> {
     fn new(history: &'a History) -> Result<Self, Error> {
         let History { z, basis, .. } = history;
         let spare_rows = history.spare_rows(history.directions())?;
-        let explained = basis.transpose() * z;
-        let svd = per_unit_theta(history, &explained).thin_svd();
+        let explained = product(basis.transpose(), z.as_ref());
+        let svd = thin_svd(per_unit_theta(history, &explained).as_ref());
         let leverage = |t| 1.0 / history.rows() as f64 + row_dot(basis, t, basis, t);
         Ok(Self {
             history,
-            svd: svd.map_err(|_| history.bad_scale())?,
-            residuals: z - basis * &explained,
+            svd: svd.ok_or_else(|| history.bad_scale())?,
+            residuals: z - product(basis.as_ref(), explained.as_ref()),
             leverages: (0..history.rows()).map(leverage).collect(),
             spare_rows,
         })
@@ -62,11 +62,12 @@ impl<'a> Fit<'a> {
     fn slope(&self, k: usize) -> Estimate {
         let along_theta = self.svd.U().subcols(k, 1);
         let along_z = self.svd.V().subcols(k, 1);
-        let weights = &self.history.basis * per_unit_theta(self.history, &along_theta.to_owned());
+        let per_unit = per_unit_theta(self.history, &along_theta.to_owned());
+        let weights = product(self.history.basis.as_ref(), per_unit.as_ref());
         let slope = Slope {
             value: self.svd.S()[k],
             weights: &weights,
-            residuals: &(&self.residuals * along_z),
+            residuals: &product(self.residuals.as_ref(), along_z),
             leverages: &self.leverages,
             spare_rows: self.spare_rows,
         };
@@ -74,15 +75,16 @@ impl<'a> Fit<'a> {
     }
 
     /// How much noise adds to the norm, because the fit picks the direction where it helps most.
-    fn excess(&self) -> Result<f64, SvdError> {
+    fn excess(&self) -> Option<f64> {
         let unabsorbed = (self.history.rows() as f64 / self.spare_rows as f64).sqrt();
         let noise = Scale(unabsorbed) * &self.residuals;
         let errors: Vec<_> = noise_fits(&self.history.basis, &noise)
             .map(|fit| per_unit_theta(self.history, &fit))
             .collect();
         let mean_norm_around = |truth: &Mat<f64>| {
-            let norms = errors.iter().map(|error| Ok((truth + error).singular_values()?[0]));
-            norms.collect::<Result<Vec<_>, SvdError>>().map(|norms| mean(&norms))
+            let norms =
+                errors.iter().map(|error| Some(singular_values((truth + error).as_ref())?[0]));
+            norms.collect::<Option<Vec<_>>>().map(|norms| mean(&norms))
         };
         // Noise adds most when singular values tie, and it also pulls ties apart. So all that are
         // within its norm of the largest are taken to be equal.
@@ -92,8 +94,9 @@ impl<'a> Fit<'a> {
         let noise_norm = mean_norm_around(&Mat::zeros(left.nrows(), right.nrows()))?;
         let level = (values[0] - noise_norm).max(0.0);
         let tied = |j, k| left[(j, k)] * f64::min(values[k], level);
-        let truth = Mat::from_fn(left.nrows(), left.ncols(), tied) * right.transpose();
-        Ok((mean_norm_around(&truth)? - level).max(0.0))
+        let truth =
+            product(Mat::from_fn(left.nrows(), left.ncols(), tied).as_ref(), right.transpose());
+        Some((mean_norm_around(&truth)? - level).max(0.0))
     }
 }
 

@@ -1,6 +1,7 @@
 //! One agent's rows, ready for least squares.
 
 use faer::{Mat, Scale};
+use pfd_core::dense::thin_svd;
 
 use super::{Agent, Error, Log};
 
@@ -41,7 +42,7 @@ impl<'a> History<'a> {
         if !(dot(&theta, &theta).is_normal() && dot(&z, &z).is_finite()) {
             return Err(bad_scale());
         }
-        let svd = theta.thin_svd().map_err(|_| bad_scale())?;
+        let svd = thin_svd(theta.as_ref()).ok_or_else(bad_scale)?;
         let singular_values = svd.S().column_vector().iter().copied();
         let singular_values: Vec<_> =
             singular_values.take_while(|&spread| spread > FLAT * svd.S()[0]).collect();

@@ -2,6 +2,7 @@
 
 use distrs::Normal;
 use faer::{Mat, Scale};
+use pfd_core::dense::product;
 
 use super::Error;
 use super::estimate::Estimate;
@@ -52,7 +53,7 @@ fn departure(history: &History) -> Option<f64> {
     if !is_checkable(history) || residuals.norm_l2() <= ROUNDING * z.norm_l2() {
         return None;
     }
-    let modelled = Scale(theta.norm_l2().recip()) * (basis.transpose() * theta);
+    let modelled = Scale(theta.norm_l2().recip()) * product(basis.transpose(), theta.as_ref());
     // The cube root of a sum of squares is close to normal (Wilson and Hilferty).
     let gain = |fit: Mat<f64>| (dot(&fit, &fit) - dot(&fit, &modelled).powi(2)).cbrt();
     let rows = history.rows() as f64;
@@ -60,6 +61,7 @@ fn departure(history: &History) -> Option<f64> {
     let by_chance: Vec<_> = noise_fits(basis, &noise).map(gain).collect();
     let usual = mean(&by_chance);
     let squares: Vec<_> = by_chance.iter().map(|gain| (gain - usual).powi(2)).collect();
-    let score = (gain(basis.transpose() * &residuals) - usual) / mean(&squares).sqrt();
+    let score =
+        (gain(product(basis.transpose(), residuals.as_ref())) - usual) / mean(&squares).sqrt();
     score.is_finite().then_some(score)
 }

@@ -1,6 +1,7 @@
 //! What noise alone would have fitted: the wild bootstrap.
 
 use faer::Mat;
+use pfd_core::dense::product;
 use pfd_core::random::{Key, index};
 
 const DRAWS: usize = 200;
@@ -18,7 +19,10 @@ pub fn noise_fits<'a>(
         let signs: Vec<_> =
             (0..residuals.nrows()).map(|_| [-1.0, 1.0][index(&mut stream, 2)]).collect();
         let flipped = |t, k| signs[t] * residuals[(t, k)];
-        basis.transpose() * Mat::from_fn(residuals.nrows(), residuals.ncols(), flipped)
+        product(
+            basis.transpose(),
+            Mat::from_fn(residuals.nrows(), residuals.ncols(), flipped).as_ref(),
+        )
     })
 }
 

@@ -1,6 +1,7 @@
 //! The eigenvalues of a graph's Laplacian.
 
-use faer::{Mat, Side};
+use faer::Mat;
+use pfd_core::dense::symmetric_eigenvalues;
 
 use crate::Error;
 
@@ -27,5 +28,5 @@ impl LaplacianRange {
 
 /// The eigenvalues of a symmetric matrix, ascending, read from its lower triangle.
 pub(crate) fn eigenvalues(symmetric: &Mat<f64>) -> Result<Vec<f64>, Error> {
-    symmetric.self_adjoint_eigenvalues(Side::Lower).map_err(|_| Error::NoConvergence)
+    symmetric_eigenvalues(symmetric.as_ref()).ok_or(Error::NoConvergence)
 }

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use faer::{Mat, c64};
+use pfd_core::dense::eigenvalues;
 
 use super::{ROUNDING, Spectrum};
 use crate::{Error, Weights};
@@ -44,7 +45,7 @@ fn circulant(weights: &Weights) -> Option<Spectrum> {
 }
 
 fn dense(matrix: Mat<f64>) -> Option<Spectrum> {
-    let mut values = matrix.eigenvalues().ok()?;
+    let mut values = eigenvalues(matrix.as_ref())?;
     let distance = |&k: &usize| (values[k] - 1.0).norm();
     let consensus = (0..values.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
     values.swap_remove(consensus);

@@ -5,8 +5,9 @@
 //! `pressure`·s plus the logarithmic barriers of these constraints. At that minimum, s is within
 //! constraints/`pressure` of the least SLEM, so the pressure is raised until that is small.
 
-use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
-use faer::{Col, Mat, Side};
+use faer::{Col, Mat};
+use pfd_core::dense::Cholesky;
+use pfd_core::vector::dot;
 
 use crate::network::Edge;
 use crate::{Error, Network};
@@ -48,15 +49,14 @@ struct Point {
     bound: f64,
     diagonal: Vec<f64>,
     /// The factors of sI − D and sI + D.
-    margins: [Llt<f64>; 2],
+    margins: [Cholesky; 2],
 }
 
 impl Point {
     fn barrier(&self) -> f64 {
-        let log_determinant =
-            |margin: &Llt<f64>| 2.0 * margin.L().diagonal().column_vector().map(|x| x.ln()).sum();
         let logs = self.weights.iter().chain(&self.diagonal).map(|x| x.ln());
-        -logs.sum::<f64>() - MARGIN_WEIGHT * self.margins.iter().map(log_determinant).sum::<f64>()
+        -logs.sum::<f64>()
+            - MARGIN_WEIGHT * self.margins.iter().map(Cholesky::log_determinant).sum::<f64>()
     }
 }
 
@@ -76,7 +76,7 @@ impl Program {
         }
         let margin = |sign: f64| {
             let entry = |i, j| f64::from(i == j) * bound + sign * (w[(i, j)] - 1.0 / n as f64);
-            Mat::from_fn(n, n, entry).llt(Side::Lower).ok()
+            Cholesky::of(Mat::from_fn(n, n, entry).as_ref())
         };
         Some(Point { margins: [margin(-1.0)?, margin(1.0)?], weights, bound, diagonal })
     }
@@ -86,8 +86,8 @@ impl Program {
         for _ in 0..MAX_NEWTON_STEPS {
             let (gradient, mut hessian) = self.derivatives(&point, pressure);
             (0..hessian.nrows()).for_each(|k| hessian[(k, k)] *= 1.0 + RIDGE);
-            let step = hessian.llt(Side::Lower).ok()?.solve(&gradient);
-            let decrement = gradient.transpose() * &step;
+            let step = Cholesky::of(hessian.as_ref())?.solve_vector(&gradient);
+            let decrement = dot(&gradient, &step);
             if decrement < CENTRED {
                 return Some(point);
             }
@@ -104,9 +104,9 @@ impl Program {
     }
 
     /// The gradient and the Hessian's lower triangle, in the weights and then the bound.
-    fn derivatives(&self, point: &Point, pressure: f64) -> (Col<f64>, Mat<f64>) {
+    fn derivatives(&self, point: &Point, pressure: f64) -> (Vec<f64>, Mat<f64>) {
         let last = self.edges.len();
-        let mut gradient = Col::zeros(last + 1);
+        let mut gradient = vec![0.0; last + 1];
         let mut hessian = Mat::zeros(last + 1, last + 1);
         // With b = eᵢ − eⱼ, an edge's weight adds bbᵀ to one margin and takes it from the other.
         for (margin, sign) in point.margins.iter().zip([1.0, -1.0]) {
@@ -122,7 +122,7 @@ impl Program {
                 }
             }
         }
-        gradient *= MARGIN_WEIGHT;
+        gradient.iter_mut().for_each(|slope| *slope *= MARGIN_WEIGHT);
         hessian *= MARGIN_WEIGHT;
         gradient[last] += pressure;
         for (e, &(i, j)) in self.edges.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! How much each agent counts in what row-stochastic matrices come to agree on.
 
-use faer::linalg::solvers::Solve;
-use faer::{Col, Mat};
+use faer::Mat;
+use pfd_core::dense::Lu;
 
 use super::Weights;
 use crate::spectrum::DENSE_LIMIT;
@@ -41,7 +41,7 @@ impl Stationary {
             let product = Weights::product(rounds);
             let system =
                 Mat::from_fn(agents, agents, |i, j| 1.0 + f64::from(i == j) - product[(j, i)]);
-            let solution = system.partial_piv_lu().solve(Col::full(agents, 1.0));
+            let solution = Lu::of(system.as_ref()).solve_vector(&vec![1.0; agents]);
             phase = solution.iter().map(|weight| weight.max(LEAST)).collect();
         } else {
             estimated = !iterate(rounds, &mut phase);
