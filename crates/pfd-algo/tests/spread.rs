@@ -11,8 +11,13 @@ use pfd_algo::mixer::{
 use pfd_algo::update::{Choco, ExactDiffusion, GradientTracking, PushDiging, PushSum, StepThenMix};
 use pfd_algo::{Compressor, Costs, Learner, Optimizer, Simulation, Step};
 use pfd_core::random::{Key, normal};
-use pfd_core::{GaussianMean, GaussianPopulation, Link, Problem, Rows, Sensitivities};
-use pfd_datasets::{Dataset, Examples, Preparation, Response, Shards, Strategic, Table};
+use pfd_core::{
+    Activation, GaussianMean, GaussianPopulation, Link, Model, NeuralNetwork, Problem, Rows,
+    Sensitivities,
+};
+use pfd_datasets::{
+    Dataset, Examples, Preparation, Response, Shards, Strategic, Table, TableProblem,
+};
 use pfd_graph::{Network, Rule, Topology, Weights};
 
 fn problems(agents: usize) -> [Box<dyn Problem>; 3] {
@@ -305,7 +310,7 @@ fn a_descent_in_one_pass_has_the_bits_and_the_end_of_one_in_two() {
     let (agents, mut stream) = (11, Key::new(0, 0).stream(0));
     let ring = Network::new(Topology::Ring, agents).unwrap();
     let ring = Fixed::new(&Weights::new(&ring, Rule::Metropolis).unwrap());
-    assert!(ring.neighbors().is_some());
+    assert!(ring.ring().is_some());
     let response = Response::new(Sensitivities::spread(0.5, 0.6, agents).unwrap());
     for (d, link) in
         [(2, Link::Logistic), (30, Link::Squared), (57, Link::SmoothHinge), (200, Link::Logistic)]
@@ -334,6 +339,54 @@ fn a_descent_in_one_pass_has_the_bits_and_the_end_of_one_in_two() {
                     (run.iteration(), run.costs(), run.save())
                 });
                 assert_eq!(one, two, "d = {d}, batch {batch}, step {step}");
+            }
+        }
+    }
+}
+
+#[test]
+fn hidden_layers_and_choco_have_the_same_bits_on_a_ring_that_they_cannot_see() {
+    let (agents, mut stream) = (5, Key::new(0, 0).stream(0));
+    let ring = Network::new(Topology::Ring, agents).unwrap();
+    let ring = Fixed::new(&Weights::new(&ring, Rule::LazyMetropolis).unwrap());
+    let response = Response::new(Sensitivities::spread(0.5, 0.6, agents).unwrap());
+    let shapes = [(37, vec![21, 3], 0.1), (4, vec![9], 0.0), (1, vec![], 0.1), (11, vec![], 0.0)];
+    for (features, hidden, l2) in shapes {
+        let x = Rows::from_fn(3 * agents, features, |_, _| normal(&mut stream));
+        let test = Examples::new(x, (0..3 * agents).map(|row| (row % 2) as f64).collect()).unwrap();
+        let train = Shards::new(test.clone(), &vec![3; agents]).unwrap();
+        for intercept in [false, true].into_iter().filter(|&has| features > usize::from(has)) {
+            let (features, hidden) = (features - usize::from(intercept), hidden.clone());
+            let network = NeuralNetwork {
+                features,
+                hidden,
+                activation: Activation::Tanh,
+                outputs: 1,
+                intercept,
+            };
+            let start = network.start(&mut stream).unwrap();
+            let data = Dataset { train: train.clone(), test: test.clone(), intercept };
+            let problem =
+                TableProblem::new(data, network, Link::Squared, l2, response.clone()).unwrap();
+            for (batch, step, is_choco) in
+                [(1, 0.01, false), (8, 0.01, false), (8, 1e3, false), (3, 0.01, true)]
+            {
+                let mixers: [Box<dyn Mixer>; 2] =
+                    [ring.clone().into(), Opaque(ring.clone()).into()];
+                let [one, two] = mixers.map(|mixer| {
+                    let gradients = Sampled::new(&problem, batch).unwrap();
+                    let mut learner =
+                        Learner::new(gradients, mixer, Step::Constant(step)).start(&start);
+                    if is_choco {
+                        learner =
+                            learner.update(Choco::new(Compressor::Sign, 0.3, start.len()).unwrap());
+                    }
+                    let mut run = Simulation::new(learner.build().unwrap()).with_limit(1e12);
+                    run.advance_to(30).unwrap();
+                    assert_eq!(run.diverged(), step > 1.0);
+                    (run.iteration(), run.costs(), run.save())
+                });
+                assert_eq!(one, two, "{features} features, batch {batch}, step {step}");
             }
         }
     }

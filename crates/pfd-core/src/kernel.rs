@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+pub use crate::descent::{AgentDescent, Descent, Growth, Ring};
 use crate::random::{Key, Stream};
 pub use crate::rows::{LANES, PaddedMut};
 use crate::{Error, Rows};
@@ -26,6 +27,7 @@ pub struct Query<'a> {
 
 impl<'a> Query<'a> {
     /// The request for all agents.
+    #[inline]
     pub fn all(theta: &'a Rows, deployed: &'a Rows, batch: usize, key: Key) -> Self {
         Self {
             agents: 0..theta.len(),
@@ -66,42 +68,6 @@ impl<'a> Query<'a> {
         });
         outcome
     }
-}
-
-/// One agent's row of a W with three entries in each row, as on a ring.
-#[derive(Clone, Copy, Debug)]
-pub struct Neighbors {
-    /// Whose θ it averages, its own included, in the order of the sum.
-    pub agents: [u32; 3],
-    /// The weight of each. None is negative, and their sum is at most 1, but for rounding.
-    pub weights: [f64; 3],
-}
-
-/// The update θ ← Wθ − γG, for a kernel to apply while G is still in registers.
-///
-/// To give the bits of the mixer, it starts from G·(−γ) and adds each neighbour by a multiply-add.
-#[derive(Clone, Copy, Debug)]
-pub struct Descent<'a> {
-    /// Every agent's θ.
-    pub theta: &'a Rows,
-    /// Every agent's row of W.
-    pub neighbors: &'a [Neighbors],
-    /// γ.
-    pub step: f64,
-}
-
-/// How far a [`Descent`] can have taken θ, which spares most iterations the test for divergence.
-#[derive(Clone, Copy, Debug)]
-pub struct Growth {
-    /// If no coordinate was larger than b, none is now larger than `factor`·b + `offset`, but for rounding.
-    pub factor: f64,
-    /// See `factor`.
-    pub offset: f64,
-}
-
-impl Growth {
-    /// Nothing is known.
-    pub const UNBOUNDED: Self = Self { factor: f64::INFINITY, offset: f64::INFINITY };
 }
 
 /// A buffer that the caller keeps between one problem's queries, so that none allocates. Its

@@ -26,6 +26,7 @@ mod coin;
 mod debug;
 #[doc(hidden)]
 pub mod dense;
+mod descent;
 pub mod differences;
 mod error;
 mod expectations;
@@ -34,6 +35,7 @@ mod guarantees;
 #[doc(hidden)]
 pub mod kernel;
 mod linear;
+mod links;
 mod model;
 mod neural;
 mod operator;

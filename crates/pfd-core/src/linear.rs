@@ -1,7 +1,6 @@
 //! The linear model, and the losses of its score.
 
 use crate::random::Stream;
-use crate::simd::{Simd, Wide};
 use crate::vector::{add_scaled, dot};
 use crate::{Error, Loss, Model, Rows, SampleGradient, ScoreLoss};
 
@@ -39,20 +38,6 @@ impl Link {
             // σ(s) − y, in a form that keeps its digits when the row is well classified.
             Self::Logistic => -sign / (1.0 + (sign * score).exp()),
             Self::SmoothHinge => sign * (sign * score - 1.0).clamp(-1.0, 0.0),
-            Self::Squared => score - y,
-        }
-    }
-
-    /// [`Self::slope`] for a register of scores.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn slopes<S: Simd>(self, score: Wide<S>, y: Wide<S>) -> Wide<S> {
-        match self {
-            Self::Logistic => score.sigmoid() - y,
-            Self::SmoothHinge => {
-                let sign = y * 2.0 - 1.0;
-                sign * (sign * score - 1.0).clamp(-1.0, 0.0)
-            }
             Self::Squared => score - y,
         }
     }
@@ -140,6 +125,7 @@ impl LinearLoss {
     }
 
     /// The loss of the score.
+    #[inline]
     pub fn link(&self) -> Link {
         self.link
     }

@@ -13,7 +13,7 @@ use prefetch_index::prefetch_index;
 
 use crate::divided::Others;
 use crate::sparse_rows::{Row, SparseRows};
-use crate::{Error, Peers};
+use crate::{Error, Peers, dense_rows};
 
 /// Feature rows as the model sees them, each with its label.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,8 +139,34 @@ impl Examples {
 
     /// ⟨x, θ⟩ of every row, in time that follows the numbers stored.
     pub fn scores(&self, theta: &[f64]) -> Vec<f64> {
-        let base = dot(self.background(), theta);
-        (0..self.labels.len()).map(|row| self.row(row).dot(theta) + base).collect()
+        let theta = Rows::from_fn(1, self.width(), |_, k| theta.get(k).copied().unwrap_or(0.0));
+        self.scores_of(0..self.labels.len(), &theta).remove(0)
+    }
+
+    /// Those of some `rows`, for each of the `thetas`.
+    pub(crate) fn scores_of(&self, rows: Range<usize>, thetas: &Rows) -> Vec<Vec<f64>> {
+        if let Some(x) = self.long_dense_rows() {
+            return dense_rows::scores(x, rows, thetas);
+        }
+        let of_theta = |theta| {
+            let base = dot(self.background(), theta);
+            rows.clone().map(|row| self.row(row).dot(theta) + base).collect()
+        };
+        thetas.iter().map(of_theta).collect()
+    }
+
+    /// Adds the [rows](Self::row) from the `first` on to `sum`, each times its one of the `factors`.
+    pub(crate) fn add_rows(&self, first: usize, factors: &[f64], sum: &mut [f64]) {
+        match self.long_dense_rows() {
+            Some(x) => dense_rows::add_combination(x, first, factors, sum),
+            None => {
+                (first..).zip(factors).for_each(|(row, &factor)| self.row(row).add_to(sum, factor))
+            }
+        }
+    }
+
+    fn long_dense_rows(&self) -> Option<&Rows> {
+        (!self.is_sparse() && self.width() > 1).then(|| self.features())
     }
 
     /// Each coordinate's least and greatest value.

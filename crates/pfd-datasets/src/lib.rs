@@ -28,6 +28,7 @@ pub mod responses;
 mod collinear;
 mod column;
 mod dataset;
+mod dense_rows;
 mod divided;
 mod error;
 mod evaluate;

@@ -9,7 +9,7 @@ use std::ops::Add;
 use pfd_core::Rows;
 use pfd_core::random::{Key, uniform};
 use pfd_core::simd::{Simd, Wide, WithSimd};
-use sender::{Sender, abs};
+use sender::Sender;
 
 use crate::{Costs, Error};
 
@@ -64,7 +64,7 @@ fn qsgd_divisor(levels: u32, dimension: usize) -> f64 {
     1.0 + ratio.min(ratio * ratio)
 }
 
-/// θ ← θ − γG, then θ̂ ← θ̂ + Q(θ − θ̂), for consecutive agents. G is replaced by θ̂.
+/// θ ← θ − γG, then θ̂ ← θ̂ + Q(θ − θ̂), for consecutive agents. G is overwritten.
 pub(crate) struct StepAndSend<'a> {
     pub compressor: Compressor,
     pub dimension: usize,
@@ -92,7 +92,6 @@ impl StepAndSend<'_> {
                 message = ((message.abs() * per_unit + uniform).floor() * level).copysign(message);
             }
             *public += message;
-            *gradient = *public;
         }
     }
 }
@@ -122,7 +121,7 @@ impl WithSimd for StepAndSend<'_> {
                 let mut stream = key.stream(first_agent + agent);
                 match compressor {
                     Compressor::Sign => {
-                        *sum = sender.step(step, abs, Add::add).iter().sum();
+                        *sum = sender.step(step, Wide::abs, Add::add).iter().sum();
                         sender.notes.as_flattened_mut()[dimension..].fill(-1.0);
                     }
                     Compressor::Qsgd(_) => {

@@ -12,7 +12,7 @@ pub(super) struct Sender<'a, S: Simd> {
     pub simd: S,
     theta: &'a mut [Line],
     public: &'a mut [Line],
-    /// First G, then whatever the compressor notes for each coordinate, and last a copy of `public`.
+    /// First G, and then whatever the compressor notes for each coordinate.
     pub notes: &'a mut [Line],
 }
 
@@ -20,24 +20,6 @@ pub(super) struct Sender<'a, S: Simd> {
 #[inline(always)]
 pub(super) fn registers<S: Simd>() -> impl Iterator<Item = usize> {
     (0..LANES / S::F64_LANES).map(|register| register * S::F64_LANES)
-}
-
-#[inline(always)]
-pub(super) fn abs<S: Simd>(Wide(simd, value): Wide<S>) -> Wide<S> {
-    Wide(simd, simd.abs_f64s(value))
-}
-
-/// `yes` in the lanes where `value` is at least `least`, and `no` in the others.
-#[inline(always)]
-pub(super) fn if_reaches<S: Simd>(
-    value: Wide<S>,
-    least: f64,
-    yes: Wide<S>,
-    no: Wide<S>,
-) -> Wide<S> {
-    let simd = value.0;
-    let reaches = simd.greater_than_or_equal_f64s(value.1, simd.splat_f64s(least));
-    Wide(simd, simd.select_f64s(reaches, yes.1, no.1))
 }
 
 impl<'a, S: Simd> Sender<'a, S> {
@@ -87,14 +69,13 @@ impl<'a, S: Simd> Sender<'a, S> {
     pub fn send(&mut self, mut message: impl FnMut(Wide<S>, Wide<S>) -> Wide<S>) {
         let simd = self.simd;
         for (theta, (public, notes)) in
-            self.theta.iter().zip(self.public.iter_mut().zip(&mut *self.notes))
+            self.theta.iter().zip(self.public.iter_mut().zip(&*self.notes))
         {
             for at in registers::<S>() {
                 let old = Wide::load(simd, &public[at..]);
                 let difference = Wide::load(simd, &theta[at..]) - old;
                 let new = old + message(difference, Wide::load(simd, &notes[at..]));
                 new.store(&mut public[at..]);
-                new.store(&mut notes[at..]);
             }
         }
     }
@@ -105,7 +86,7 @@ impl<'a, S: Simd> Sender<'a, S> {
         let zero = Wide::splat(self.simd, 0.0);
         self.send(
             #[inline(always)]
-            |difference, note| if_reaches(note, least, difference, zero),
+            |difference, note| note.if_reaches(least, difference, zero),
         );
     }
 
@@ -117,7 +98,7 @@ impl<'a, S: Simd> Sender<'a, S> {
             (Wide::splat(simd, size), Wide::splat(simd, -size), Wide::splat(simd, 0.0));
         self.send(
             #[inline(always)]
-            |difference, note| if_reaches(note, 0.0, if_reaches(difference, 0.0, up, down), zero),
+            |difference, note| note.if_reaches(0.0, difference.if_reaches(0.0, up, down), zero),
         );
     }
 
@@ -131,10 +112,10 @@ impl<'a, S: Simd> Sender<'a, S> {
         self.send(
             #[inline(always)]
             |difference, uniform| {
-                let levels = abs(difference) * per_unit + uniform;
+                let levels = difference.abs() * per_unit + uniform;
                 let nearest = levels + ROUNDER - ROUNDER;
-                let floor = if_reaches(levels - nearest, 0.0, nearest, nearest - 1.0);
-                floor * if_reaches(difference, 0.0, up, down)
+                let floor = (levels - nearest).if_reaches(0.0, nearest, nearest - 1.0);
+                floor * difference.if_reaches(0.0, up, down)
             },
         );
     }

@@ -10,7 +10,7 @@ use pfd_core::kernel::LANES;
 use pfd_core::simd::{Simd, Wide};
 
 use super::GROUP_AGENTS;
-use super::sender::{Sender, abs, if_reaches, registers};
+use super::sender::{Sender, registers};
 
 /// After so many guesses by interpolation, each further one halves the numbers that the bracket can hold.
 const INTERPOLATIONS: usize = 12;
@@ -59,9 +59,9 @@ impl Bracket {
         for line in sizes {
             for at in registers::<S>() {
                 let size = Wide::load(simd, &line[at..]);
-                counts[at] = counts[at] + if_reaches(size, guess, one, zero);
-                overs[at] = smaller(if_reaches(size, guess, size, top), overs[at]);
-                unders[at] = larger(if_reaches(size, guess, zero, size), unders[at]);
+                counts[at] = counts[at] + size.if_reaches(guess, one, zero);
+                overs[at] = smaller(size.if_reaches(guess, size, top), overs[at]);
+                unders[at] = larger(size.if_reaches(guess, zero, size), unders[at]);
             }
         }
         for at in registers::<S>().skip(1) {
@@ -108,7 +108,7 @@ pub(super) fn step_and_send<S: Simd>(
     // The members who still search come first.
     let (mut open, mut searching) = ([0; GROUP_AGENTS], 0);
     for (member, agent) in group.clone().enumerate() {
-        let largest = Sender::new(simd, rows, agent, stride).step(step, abs, larger);
+        let largest = Sender::new(simd, rows, agent, stride).step(step, Wide::abs, larger);
         let mut high = Wide::load(simd, &largest);
         for at in registers::<S>().skip(1) {
             high = larger(Wide::load(simd, &largest[at..]), high);

@@ -61,6 +61,7 @@ pub trait Estimator {
         &mut self,
         _: &Round,
         _: Descent,
+        _theta: &Rows,
         _deployed: &Rows,
         _out: &mut Rows,
     ) -> Option<Growth> {

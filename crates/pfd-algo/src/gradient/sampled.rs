@@ -59,10 +59,11 @@ impl Estimator for Sampled<'_> {
         &mut self,
         round: &Round,
         descent: Descent,
+        theta: &Rows,
         deployed: &Rows,
         out: &mut Rows,
     ) -> Option<Growth> {
-        let query = Query::all(descent.theta, deployed, self.batches.size, round.key);
+        let query = Query::all(theta, deployed, self.batches.size, round.key);
         let query = Query { next_key: Some(round.next_key), ..query };
         let scratch = self.batches.of_one_thread(round, out)?;
         self.problem.fused_descent(&query, descent, scratch, out.padded_mut())

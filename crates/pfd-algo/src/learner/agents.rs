@@ -157,14 +157,9 @@ impl<'a> Agents<'a> {
         mixer: &dyn Mixer,
         estimator: &mut dyn Estimator,
     ) -> Option<Growth> {
-        let neighbors = mixer.neighbors().filter(|_| self.is_descent)?;
+        let descent = Descent { ring: mixer.ring().filter(|_| self.is_descent)?, step: round.step };
         let (theta, deployed, out) = self.query();
-        let growth = estimator.descend(
-            round,
-            Descent { theta, neighbors, step: round.step },
-            deployed,
-            out,
-        )?;
+        let growth = estimator.descend(round, descent, theta, deployed, out)?;
         std::mem::swap(&mut self.theta, &mut self.gradient);
         Some(growth)
     }

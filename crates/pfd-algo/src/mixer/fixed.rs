@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pfd_core::Rows;
-use pfd_core::kernel::{Neighbors, PaddedMut};
+use pfd_core::kernel::{Descent, PaddedMut, Ring};
 use pfd_core::simd::{self, Simd, Wide, WithSimd};
 use pfd_graph::Weights;
 use rayon::iter::ParallelIterator;
@@ -20,15 +20,13 @@ use crate::blocks::Blocks;
 
 /// The registers that are summed in one turn of the loop.
 const GROUP: usize = 6;
-/// A larger ring is kept as stencils alone, which take no memory for each agent.
-const MOST_LISTED: usize = 10_000;
 
 /// The same W in every round, at a cost of O(edges·d). Clones share the weights.
 #[derive(Clone, Debug)]
 pub struct Fixed {
     stencils: Arc<Vec<Stencil>>,
     taps: Arc<Vec<Tap>>,
-    neighbors: Option<Arc<[Neighbors]>>,
+    ring: Option<Ring>,
     messages: u64,
     threads: usize,
 }
@@ -47,20 +45,40 @@ struct Tap {
     weight: f64,
 }
 
+/// The weights and the neighbours' taps of a row that has two neighbours who weigh the same.
+#[inline(always)]
+fn as_ring(taps: &[Tap]) -> Option<(Ring, [&Tap; 3])> {
+    let is_own = |tap: &Tap| tap.offset == 0 && !tap.is_ghost;
+    let [own, left, right] = match taps {
+        [own, left, right] | [left, own, right] | [left, right, own] if is_own(own) => {
+            [own, left, right]
+        }
+        _ => return None,
+    };
+    (left.weight == right.weight)
+        .then_some((Ring { own: own.weight, each: left.weight }, [own, left, right]))
+}
+
 impl Fixed {
     /// Lays `weights` out for mixing.
     pub fn new(weights: &Weights) -> Self {
-        let agents = weights.agents();
-        let of_agent = |agent| {
-            let (columns, values) = weights.row(agent);
-            let is_mean = values.iter().all(|&value| value >= 0.0)
-                && values.iter().sum::<f64>() < 1.0 + 1e-12;
-            let neighbors =
-                Neighbors { agents: columns.try_into().ok()?, weights: values.try_into().ok()? };
-            (is_mean && agents <= MOST_LISTED).then_some(neighbors)
+        let mixer = Self::of_part(weights, &Share::Consecutive(0..weights.agents()), &[]);
+        Self { ring: mixer.as_whole_ring(), ..mixer }
+    }
+
+    fn as_whole_ring(&self) -> Option<Ring> {
+        let of_stencil = |Stencil { rows, taps }: &Stencil| {
+            let (ring, [_, a, b]) = as_ring(&self.taps[taps.clone()])?;
+            let found = [a, b].map(|tap| rows.start.wrapping_add_signed(tap.offset as isize));
+            let [left, right] = Ring::neighbors(rows.start, self.agents());
+            (found == [left, right] || found == [right, left]).then_some(ring)
         };
-        let neighbors = (0..agents).map(of_agent).collect();
-        Self { neighbors, ..Self::of_part(weights, &Share::Consecutive(0..agents), &[]) }
+        let ring = of_stencil(self.stencils.first()?)?;
+        // A kernel's bound on θ holds only if mixing is an average.
+        let is_mean =
+            ring.own >= 0.0 && ring.each >= 0.0 && ring.own + 2.0 * ring.each < 1.0 + 1e-12;
+        (is_mean && self.stencils.iter().all(|stencil| of_stencil(stencil) == Some(ring)))
+            .then_some(ring)
     }
 
     /// The part of it that the communicator's process holds.
@@ -105,7 +123,7 @@ impl Fixed {
             }
             messages += columns.len() as u64 - 1;
         }
-        Self { stencils: stencils.into(), taps: taps.into(), neighbors: None, messages, threads: 1 }
+        Self { stencils: stencils.into(), taps: taps.into(), ring: None, messages, threads: 1 }
     }
 }
 
@@ -122,8 +140,8 @@ impl Mixer for Fixed {
         self.messages
     }
 
-    fn neighbors(&self) -> Option<&[Neighbors]> {
-        self.neighbors.as_deref()
+    fn ring(&self) -> Option<Ring> {
+        self.ring
     }
 
     fn mix(&mut self, values: &Rows, step: f64, out: &mut Rows) {
@@ -182,9 +200,13 @@ impl WithSimd for Mix<'_> {
                 (&sources[usize::from(tap.is_ghost)][from..][..len], tap.weight)
             };
             let out = &mut out[start - rows.start * stride..][..len];
-            match &mixer.taps[stencil.taps.clone()] {
+            let taps = &mixer.taps[stencil.taps.clone()];
+            if let Some((ring, [own, left, right])) = as_ring(taps) {
+                Descent { ring, step }.apply(simd, [term(own).0, term(left).0, term(right).0], out);
+                continue;
+            }
+            match taps {
                 // With a known number of taps, their slices and weights stay in registers.
-                [a, b, c] => sum(simd, [term(a), term(b), term(c)].iter().copied(), step, out),
                 [a, b, c, d, e] => sum(
                     simd,
                     [term(a), term(b), term(c), term(d), term(e)].iter().copied(),

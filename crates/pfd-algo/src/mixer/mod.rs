@@ -16,7 +16,7 @@ pub use directed::Directed;
 pub use fixed::Fixed;
 pub use owners::{Owners, Share, share};
 use pfd_core::Rows;
-use pfd_core::kernel::Neighbors;
+use pfd_core::kernel::Ring;
 pub use remote::{Communicator, Halo, Remote};
 pub use server::Server;
 
@@ -50,9 +50,9 @@ pub trait Mixer {
     /// The vectors that one [`Self::mix`] sends in this round.
     fn messages(&self) -> u64;
 
-    /// All of W, if it never changes and is of the form that a kernel can apply itself.
+    /// Every agent's row of W, if that is a ring in the order of the agents and never changes.
     #[doc(hidden)]
-    fn neighbors(&self) -> Option<&[Neighbors]> {
+    fn ring(&self) -> Option<Ring> {
         None
     }
 

@@ -1,7 +1,10 @@
 //! CHOCO-SGD (Koloskova, Stich and Jaggi, 2019).
 
+use std::ops::Range;
+
 use pfd_core::Rows;
-use pfd_core::simd::dispatch;
+use pfd_core::kernel::{Descent, Ring};
+use pfd_core::simd::{Simd, Wide, WithSimd, dispatch};
 
 use super::Update;
 use crate::blocks::{combine, in_blocks};
@@ -64,7 +67,50 @@ impl Update for Choco {
             let first_agent = round.first_agent + agents.start;
             dispatch(StepAndSend { compressor, dimension, step, key, first_agent, rows });
         });
-        mixer.mix(public, 1.0, gradient);
-        combine(theta, gradient, round.threads, |theta, pull| theta + eta * pull);
+        let Some(ring) = mixer.ring().filter(|_| dimension > 1) else {
+            combine(gradient, public, round.threads, |_, public| public);
+            mixer.mix(public, 1.0, gradient);
+            return combine(theta, gradient, round.threads, |theta, pull| theta + eta * pull);
+        };
+        in_blocks([theta], round.threads, 1, |agents, [theta]| {
+            dispatch(PullOnRing { ring, eta, public, agents, theta });
+        });
+    }
+}
+
+/// θ ← θ + η(W − I)θ̂ in one pass, with the bits that the mixer gives in three.
+struct PullOnRing<'a> {
+    ring: Ring,
+    eta: f64,
+    public: &'a Rows,
+    agents: Range<usize>,
+    /// Of those agents, with its padding.
+    theta: &'a mut [f64],
+}
+
+impl WithSimd for PullOnRing<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { ring, eta, public, mut agents, theta } = self;
+        let (mut theta, width) = (S::as_mut_simd_f64s(theta).0, public.stride() / S::F64_LANES);
+        while !agents.is_empty() {
+            // But for the ring's two ends, all agents find their neighbours at the same distance.
+            let (first, last) = (agents.start, public.len() - 1);
+            agents.start =
+                if first == 0 || first == last { first + 1 } else { agents.end.min(last) };
+            let len = (agents.start - first) * width;
+            let own;
+            (own, theta) = theta.split_at_mut(len);
+            let from = |agent: usize| &S::as_simd_f64s(public.padded()).0[agent * width..][..len];
+            let [left, right] = Ring::neighbors(first, public.len());
+            let (center, left, right) = (from(first), from(left), from(right));
+            for (k, theta) in own.iter_mut().enumerate() {
+                let rows = [Wide(simd, center[k]), Wide(simd, left[k]), Wide(simd, right[k])];
+                *theta =
+                    (Wide(simd, *theta) + Descent { ring, step: 1.0 }.next(rows[0], rows) * eta).1;
+            }
+        }
     }
 }

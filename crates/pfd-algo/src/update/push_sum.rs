@@ -4,7 +4,7 @@ use std::mem::swap;
 
 use pfd_core::Rows;
 
-use super::Update;
+use super::{Dsgd, Update};
 use crate::blocks::scale;
 use crate::mixer::Mixer;
 use crate::{Costs, Round};
@@ -35,8 +35,7 @@ impl Update for PushSum {
     ) {
         let denominators = Denominators::of(memory, round.threads);
         denominators.multiply(theta);
-        mixer.mix(theta, round.step, gradient);
-        swap(theta, gradient);
+        Dsgd.apply(round, mixer, gradient, theta, &mut []);
         denominators.mix_and_divide(mixer, theta);
     }
 }

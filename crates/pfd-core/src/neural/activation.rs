@@ -42,7 +42,7 @@ impl Activation {
 
     /// Replaces each z by a(z).
     pub(super) fn apply(self, units: &mut Rows) {
-        self.apply_to(units.padded_mut());
+        dispatch(Apply(self, units.padded_mut()));
         // The others keep the padding at 0.
         if self == Self::Softplus {
             let (len, width, stride) = (units.len(), units.width(), units.stride());
@@ -50,11 +50,6 @@ impl Activation {
             rows.chunks_exact_mut(stride).for_each(|row| row[width..].fill(0.0));
             rest.fill(0.0);
         }
-    }
-
-    /// Likewise for numbers that fill whole registers.
-    pub(super) fn apply_to(self, units: &mut [f64]) {
-        dispatch(Apply(self, units));
     }
 
     /// Multiplies each of `values` by a′(z), for the units whose a(z) are `outputs`.
@@ -77,7 +72,8 @@ impl Activation {
     }
 }
 
-struct Apply<'a>(Activation, &'a mut [f64]);
+/// Replaces each z by a(z), in numbers that fill whole registers.
+pub(super) struct Apply<'a>(pub Activation, pub &'a mut [f64]);
 
 impl WithSimd for Apply<'_> {
     type Output = ();
@@ -168,23 +164,11 @@ fn tanh<S: Simd, const N: usize>(simd: S, z: &mut [S::f64s; N]) {
     }
 }
 
-/// max(z, 0) + ln(1 + u) for u = exp(−|z|), where ln(1 + u) = 2·artanh(u/(2 + u)).
+/// max(z, 0) + ln(1 + exp(−|z|)).
 #[inline(always)]
 fn softplus<S: Simd>(z: Wide<S>) -> Wide<S> {
-    /// 2/(2k + 1), as far as it matters up to artanh ⅓.
-    const SERIES: [f64; 16] = {
-        let (mut series, mut k) = ([0.0; 16], 0);
-        while k < series.len() {
-            series[k] = 2.0 / (2 * k + 1) as f64;
-            k += 1;
-        }
-        series
-    };
     let simd = z.0;
-    let u = (Wide(simd, simd.abs_f64s(z.1)) * -1.0).exp();
-    let ratio = u / (u + 2.0);
-    let positive_part = Wide(simd, simd.max_f64s(simd.splat_f64s(0.0), z.1));
-    ratio.mul_add((ratio * ratio).polynomial(SERIES), positive_part)
+    Wide(simd, simd.max_f64s(simd.splat_f64s(0.0), z.1)) + (z.abs() * -1.0).exp().ln_1p()
 }
 
 #[cfg(test)]

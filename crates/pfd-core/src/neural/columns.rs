@@ -2,10 +2,11 @@
 //!
 //! Unlike [`super::dots`] it sums no lanes, and spends nothing on widths that fill no register.
 
+use super::activation::Apply;
 use super::{Activation, Layer};
 use crate::Rows;
 use crate::rows::{LANES, PaddedMut};
-use crate::simd::{Level, Simd, Wide, WithSimd, dispatch};
+use crate::simd::{Level, Simd, Wide, WithSimd};
 
 /// Every block of rows reads all of θ, which must therefore stay in the cache.
 const MOST_PARAMETERS: usize = 1 << 16;
@@ -20,33 +21,45 @@ pub(super) fn gains(len: usize, parameters: usize) -> bool {
 }
 
 /// Overwrites `outputs` with what each layer puts out, after its activation.
-pub(super) fn forward(
-    (layers, activation, theta): (&[Layer], Activation, &[f64]),
-    x: &Rows,
-    outputs: &mut [Rows],
-    spare: &mut [Rows; 2],
-) {
-    let widest = layers.iter().map(|layer| layer.outputs).fold(x.width(), usize::max);
-    let [mut from, mut to] = spare.each_mut().map(|columns| {
-        columns.reshape(widest.next_multiple_of(LANES), LANES);
-        columns.padded_mut().as_chunks_mut::<LANES>().0
-    });
-    for (layer, output) in layers.iter().zip(&mut *outputs) {
-        output.reshape(x.len(), layer.outputs);
-    }
-    for first in (0..x.len()).step_by(LANES) {
-        dispatch(ToColumns { rows: x, first, columns: from });
-        for (k, (layer, rows)) in layers.iter().zip(&mut *outputs).enumerate() {
-            let (weights, biases) = (&theta[layer.weights.clone()], &theta[layer.biases.clone()]);
-            let (out, padding) =
-                to[..layer.outputs.next_multiple_of(LANES)].split_at_mut(layer.outputs);
-            dispatch(Product { x: &from[..layer.inputs], weights, biases, out });
-            if k + 1 < layers.len() {
-                activation.apply_to(out.as_flattened_mut());
+pub(super) struct Forward<'a> {
+    pub layers: &'a [Layer],
+    pub activation: Activation,
+    pub theta: &'a [f64],
+    pub x: &'a Rows,
+    pub outputs: &'a mut [Rows],
+    pub spare: &'a mut [Rows; 2],
+}
+
+impl WithSimd for Forward<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { layers, activation, theta, x, outputs, spare: [from, to] } = self;
+        let widest = layers.iter().map(|layer| layer.outputs).fold(x.width(), usize::max);
+        from.reshape(widest.next_multiple_of(LANES), LANES);
+        to.reshape(from.len(), LANES);
+        let (mut from, mut to) =
+            (from.padded_mut().as_chunks_mut().0, to.padded_mut().as_chunks_mut().0);
+        for (layer, output) in layers.iter().zip(&mut *outputs) {
+            output.reshape(x.len(), layer.outputs);
+        }
+        for first in (0..x.len().div_ceil(LANES)).map(|block| block * LANES) {
+            ToColumns { rows: x, first, columns: from }.with_simd(simd);
+            for (k, (layer, rows)) in layers.iter().zip(&mut *outputs).enumerate() {
+                let (weights, biases) =
+                    (&theta[layer.weights.clone()], &theta[layer.biases.clone()]);
+                // The product overwrites all of the last line's columns but the padding.
+                let end = layer.outputs.next_multiple_of(LANES);
+                to[end - LANES..end].copy_from_slice(&[[0.0; LANES]; LANES]);
+                let out = &mut to[..layer.outputs];
+                Product { x: &from[..layer.inputs], weights, biases, out }.with_simd(simd);
+                if k + 1 < layers.len() {
+                    Apply(activation, out.as_flattened_mut()).with_simd(simd);
+                }
+                ToRows { columns: to, first, rows }.with_simd(simd);
+                std::mem::swap(&mut from, &mut to);
             }
-            padding.fill([0.0; LANES]);
-            dispatch(ToRows { columns: to, first, rows });
-            std::mem::swap(&mut from, &mut to);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The products ΔW and ΔᵀX of a backward pass, whose rows are linear combinations of given rows.
 
 use crate::Rows;
+use crate::descent::AgentDescent;
 use crate::rows::PaddedMut;
 use crate::simd::{Simd, Wide, WithSimd, dispatch};
 
@@ -18,7 +19,8 @@ pub(super) fn of_weights<'a>(
         terms: weights,
         term_stride: width,
         depth: slopes.width(),
-        first_term: None,
+        last_term: None,
+        descent: None,
         len: slopes.len(),
         width,
         out_stride: out.stride(),
@@ -26,13 +28,16 @@ pub(super) fn of_weights<'a>(
     }
 }
 
-/// Row j of `out` ← Σᵢ slopes\[i\]\[j\]·x\[i\], plus the same row of a `first_term` times its factor.
+/// Row j of `out` ← Σᵢ slopes\[i\]\[j\]·x\[i\], plus the same row of a `last_term` times its factor.
 /// Those rows are `width` long, which is at least a register and at most the stride of `x`.
+///
+/// A `descent` takes that for G and the last term for θ, and writes the next θ.
 pub(super) fn of_inputs<'a>(
     slopes: &'a Rows,
     x: &'a Rows,
     width: usize,
-    first_term: Option<(f64, &'a [f64])>,
+    last_term: Option<(f64, &'a [f64])>,
+    descent: Option<AgentDescent<'a>>,
     out: &'a mut [f64],
 ) -> Combinations<'a, true> {
     Combinations {
@@ -41,7 +46,8 @@ pub(super) fn of_inputs<'a>(
         terms: x.padded(),
         term_stride: x.stride(),
         depth: slopes.len(),
-        first_term,
+        last_term,
+        descent,
         len: slopes.width(),
         width,
         out_stride: width,
@@ -56,7 +62,8 @@ pub(super) struct Combinations<'a, const TRANSPOSED: bool> {
     terms: &'a [f64],
     term_stride: usize,
     depth: usize,
-    first_term: Option<(f64, &'a [f64])>,
+    last_term: Option<(f64, &'a [f64])>,
+    descent: Option<AgentDescent<'a>>,
     len: usize,
     width: usize,
     out_stride: usize,
@@ -64,39 +71,41 @@ pub(super) struct Combinations<'a, const TRANSPOSED: bool> {
 }
 
 impl<const TRANSPOSED: bool> WithSimd for Combinations<'_, TRANSPOSED> {
-    type Output = ();
+    /// With a descent, at least the sum of the squares of the next θ.
+    type Output = f64;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let mut row = 0;
+    fn with_simd<S: Simd>(mut self, simd: S) -> f64 {
+        let (mut row, squares) = (0, &mut Wide::splat(simd, 0.0));
         while row + 4 <= self.len {
-            self.rows::<S, 4>(simd, row);
+            self.rows::<S, 4>(simd, row, squares);
             row += 4;
         }
         if row + 2 <= self.len {
-            self.rows::<S, 2>(simd, row);
+            self.rows::<S, 2>(simd, row, squares);
             row += 2;
         }
         if row < self.len {
-            self.rows::<S, 1>(simd, row);
+            self.rows::<S, 1>(simd, row, squares);
         }
+        squares.sum()
     }
 }
 
 impl<const TRANSPOSED: bool> Combinations<'_, TRANSPOSED> {
-    pub fn write(self) {
-        dispatch(self);
+    pub fn write(self) -> f64 {
+        dispatch(self)
     }
 
     #[inline(always)]
-    fn rows<S: Simd, const R: usize>(&mut self, simd: S, row: usize) {
+    fn rows<S: Simd, const R: usize>(&mut self, simd: S, row: usize, squares: &mut Wide<S>) {
         // Four rows of three registers, their terms and a factor fill 16 registers.
         let mut column = match const { S::REGISTER_COUNT >= 32 || R < 4 } {
-            true => self.tiles::<S, R, 4>(simd, row, 0),
-            false => self.tiles::<S, R, 3>(simd, row, 0),
+            true => self.tiles::<S, R, 4>(simd, row, 0, squares),
+            false => self.tiles::<S, R, 3>(simd, row, 0, squares),
         };
-        column = self.tiles::<S, R, 2>(simd, row, column);
-        self.tiles::<S, R, 1>(simd, row, column);
+        column = self.tiles::<S, R, 2>(simd, row, column, squares);
+        self.tiles::<S, R, 1>(simd, row, column, squares);
     }
 
     /// `R` rows, `C` registers at a time while as many are needed from `column` on. Returns the next column.
@@ -107,13 +116,14 @@ impl<const TRANSPOSED: bool> Combinations<'_, TRANSPOSED> {
         simd: S,
         row: usize,
         mut column: usize,
+        squares: &mut Wide<S>,
     ) -> usize {
         let (lanes, span, width) = (S::F64_LANES, C * S::F64_LANES, self.width);
         if span > width || column + span >= width + lanes {
             return column;
         }
         let mut out: [&mut [f64]; R] = std::array::from_fn(|_| Default::default());
-        let (mut own_factors, mut first_terms) = ([&[][..]; R], [&[][..]; R]);
+        let mut own_factors = [&[][..]; R];
         let mut rest = &mut self.out[row * self.out_stride..];
         for r in 0..R {
             let own;
@@ -121,8 +131,6 @@ impl<const TRANSPOSED: bool> Combinations<'_, TRANSPOSED> {
             out[r] = &mut own[..width];
             if !TRANSPOSED {
                 own_factors[r] = &self.factors[(row + r) * self.factor_stride..][..self.depth];
-            } else if let Some((_, terms)) = self.first_term {
-                first_terms[r] = &terms[(row + r) * width..][..width];
             }
         }
         while column + span < width + lanes {
@@ -130,14 +138,6 @@ impl<const TRANSPOSED: bool> Combinations<'_, TRANSPOSED> {
             let at = column.min(width - span);
             let zero = Wide::splat(simd, 0.0);
             let mut sums = [[zero; C]; R];
-            if let (true, Some((factor, _))) = (TRANSPOSED, self.first_term) {
-                for r in 0..R {
-                    let term = &first_terms[r][at..at + span];
-                    for c in 0..C {
-                        sums[r][c] = Wide::load(simd, &term[c * lanes..]) * factor;
-                    }
-                }
-            }
             let (mut terms, mut factors) = (self.terms, self.factors);
             for k in 0..self.depth {
                 let (term, mut these, mut registers);
@@ -158,15 +158,69 @@ impl<const TRANSPOSED: bool> Combinations<'_, TRANSPOSED> {
                     }
                 }
             }
-            for r in 0..R {
-                let out = &mut out[r][at..at + span];
-                for c in 0..C {
-                    sums[r][c].store(&mut out[c * lanes..]);
+            let finish =
+                Finish { last_term: self.last_term.filter(|_| TRANSPOSED), descent: self.descent };
+            // As a loop it is too long to be unrolled, and the sums would leave their registers.
+            let mut write = {
+                #[inline(always)]
+                |r: usize| {
+                    if r < R {
+                        finish.write(
+                            sums[r],
+                            (row + r) * width + at,
+                            &mut out[r][at..at + span],
+                            squares,
+                        );
+                    }
                 }
-            }
+            };
+            write(0);
+            write(1);
+            write(2);
+            write(3);
             column += span;
         }
         column
+    }
+}
+
+/// What becomes of the sums; see [`of_inputs`].
+struct Finish<'a> {
+    last_term: Option<(f64, &'a [f64])>,
+    descent: Option<AgentDescent<'a>>,
+}
+
+impl Finish<'_> {
+    /// Writes the `sums` that belong `at` this place among the weights.
+    #[inline(always)]
+    fn write<S: Simd, const C: usize>(
+        &self,
+        mut sums: [Wide<S>; C],
+        at: usize,
+        out: &mut [f64],
+        squares: &mut Wide<S>,
+    ) {
+        let (simd, lanes, place) = (squares.0, S::F64_LANES, at..at + C * S::F64_LANES);
+        if let Some((factor, terms)) = self.last_term {
+            let (terms, mut theta) = (&terms[place.clone()], sums);
+            for c in 0..C {
+                theta[c] = Wide::load(simd, &terms[c * lanes..]);
+                sums[c] = theta[c].mul_add(Wide::splat(simd, factor), sums[c]);
+            }
+            if let Some(AgentDescent { descent, neighbors: [left, right] }) = self.descent {
+                let (neighbors, mut own_squares) =
+                    ([&left[place.clone()], &right[place]], Wide::splat(simd, 0.0));
+                for c in 0..C {
+                    let [left, right] = Wide::load_each(simd, neighbors, c * lanes);
+                    sums[c] = descent.next(sums[c], [theta[c], left, right]);
+                    own_squares = sums[c].mul_add(sums[c], own_squares);
+                }
+                *squares = *squares + own_squares;
+            }
+        }
+        for c in 0..C {
+            sums[c].store(&mut out[c * lanes..]);
+        }
     }
 }
 
@@ -197,7 +251,8 @@ mod tests {
                 of_weights(&slopes, &weights, width, &mut found).with_simd(simd);
                 assert_eq!(found, in_x);
                 let mut found = vec![f64::NAN; weights.len()];
-                of_inputs(&slopes, &x, width, Some((0.5, &weights)), &mut found).with_simd(simd);
+                of_inputs(&slopes, &x, width, Some((0.5, &weights)), None, &mut found)
+                    .with_simd(simd);
                 assert_eq!(found, in_weights);
             });
         }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{combinations, dots};
 use crate::Rows;
+use crate::descent::AgentDescent;
 use crate::rows::LANES;
 
 /// The map x ↦ Wx + b, and where its numbers stand in θ.
@@ -68,22 +69,28 @@ impl Layer {
     }
 
     /// Overwrites the weights' part of `out` with Σδxᵀ + `l2`·W, and the biases' part with Σδ.
+    /// With a `descent` they get the next θ instead, and a bound on the sum of its squares is returned.
     pub(super) fn gradient(
         &self,
         (l2, theta): (f64, &[f64]),
         x: &Rows,
         slopes: &Rows,
+        descent: Option<AgentDescent>,
         out: &mut [f64],
         spare: &mut Widened,
-    ) {
+    ) -> f64 {
+        let (mut squares, mut undescended) = (0.0, self.weights.start..self.biases.end);
         let (weights, of_weights) = (&theta[self.weights.clone()], &mut out[self.weights.clone()]);
         if self.inputs >= LANES {
-            let penalty = (l2 != 0.0).then_some((l2, weights));
-            combinations::of_inputs(slopes, x, self.inputs, penalty, of_weights).write();
+            let penalty = (l2 != 0.0 || descent.is_some()).then_some((l2, weights));
+            let descent = descent.map(|descent| descent.of(&self.weights));
+            squares = combinations::of_inputs(slopes, x, self.inputs, penalty, descent, of_weights)
+                .write();
+            undescended = self.biases.clone();
         } else {
             spare.weights.resize(self.outputs * LANES, 0.0);
             let x = widened(x, &mut spare.rows);
-            combinations::of_inputs(slopes, x, LANES, None, &mut spare.weights).write();
+            combinations::of_inputs(slopes, x, LANES, None, None, &mut spare.weights).write();
             for (unit, wide) in spare.weights.chunks_exact(LANES).enumerate() {
                 let own = unit * self.inputs..(unit + 1) * self.inputs;
                 let terms = wide.iter().zip(&weights[own.clone()]);
@@ -92,6 +99,8 @@ impl Layer {
             }
         }
         add_up(slopes, &mut out[self.biases.clone()]);
+        let Some(descent) = descent else { return 0.0 };
+        squares + descent.of(&undescended).apply(&theta[undescended.clone()], &mut out[undescended])
     }
 
     fn widen(&self, weights: &[f64], wide: &mut Vec<f64>) {
@@ -130,7 +139,7 @@ fn add_up(rows: &Rows, out: &mut [f64]) {
         }
         match out.first_chunk_mut() {
             Some(whole) => *whole = sums,
-            None => out.copy_from_slice(&sums[..out.len()]),
+            None => out.iter_mut().zip(sums).for_each(|(out, sum)| *out = sum),
         }
     }
 }

@@ -14,6 +14,7 @@ pub use activation::Activation;
 pub use layer::Layer;
 use pass::Pass;
 
+use crate::descent::AgentDescent;
 use crate::model::Slopes;
 use crate::random::{self, Stream};
 use crate::vector::center;
@@ -60,6 +61,7 @@ impl NeuralNetwork {
     }
 
     /// Overwrites `out` with [`Model::gradient_of`] plus `l2` times the weights, and allocates nothing.
+    /// With a `descent` it gets the next θ instead, and a bound on the sum of its squares is returned.
     #[doc(hidden)]
     pub fn write_gradient(
         &self,
@@ -67,13 +69,13 @@ impl NeuralNetwork {
         x: &Rows,
         slopes: WriteSlopes,
         l2: f64,
+        descent: Option<AgentDescent>,
         out: &mut [f64],
-    ) -> Result<(), Error> {
+    ) -> Result<f64, Error> {
         Error::check_length("the gradient", out.len(), theta.len())?;
         let mut pass = Pass::forward(self, theta, x)?;
         pass.write_slopes(slopes);
-        pass.write_gradient(x, l2, out);
-        Ok(())
+        Ok(pass.write_gradient(x, l2, descent, out))
     }
 
     /// Hands `change` the rows with their [`Model::input_gradients_of`], and allocates nothing.
@@ -149,7 +151,7 @@ impl Model for NeuralNetwork {
     fn gradient_of(&self, theta: &[f64], x: &Rows, slopes: Slopes) -> Result<Vec<f64>, Error> {
         let (mut pass, mut gradient) = (Pass::forward(self, theta, x)?, vec![0.0; theta.len()]);
         pass.take_slopes(slopes)?;
-        pass.write_gradient(x, 0.0, &mut gradient);
+        pass.write_gradient(x, 0.0, None, &mut gradient);
         Ok(gradient)
     }
 

@@ -4,8 +4,10 @@ use std::cell::Cell;
 
 use super::layer::Widened;
 use super::{Activation, Layer, NeuralNetwork, WriteSlopes, columns};
+use crate::descent::AgentDescent;
 use crate::model::{Slopes, central_difference};
 use crate::rows::PaddedMut;
+use crate::simd::dispatch;
 use crate::vector::add_scaled;
 use crate::{Error, Rows};
 
@@ -52,7 +54,8 @@ impl<'a> Pass<'a> {
         outputs.resize_with(layers.len(), Rows::default);
         slopes.resize_with(layers.len(), Rows::default);
         if !network.hidden.is_empty() && columns::gains(x.len(), theta.len()) {
-            columns::forward((layers, network.activation, theta), x, outputs, block);
+            let activation = network.activation;
+            dispatch(columns::Forward { layers, activation, theta, x, outputs, spare: block });
         } else {
             let mut input = x;
             for (k, (layer, output)) in layers.iter().zip(outputs).enumerate() {
@@ -110,14 +113,21 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// The gradient in θ, plus `l2` times the weights.
-    pub fn write_gradient(&mut self, x: &Rows, l2: f64, out: &mut [f64]) {
+    /// [`Layer::gradient`] of all layers.
+    pub fn write_gradient(
+        &mut self,
+        x: &Rows,
+        l2: f64,
+        descent: Option<AgentDescent>,
+        out: &mut [f64],
+    ) -> f64 {
         let theta = self.theta;
         let Memory { layers, outputs, slopes, spare, .. } = self.memory();
-        let inputs = [x].into_iter().chain(&*outputs);
-        for ((layer, input), slopes) in layers.iter().zip(inputs).zip(&*slopes) {
-            layer.gradient((l2, theta), input, slopes, out, spare);
-        }
+        let each = layers.iter().zip([x].into_iter().chain(&*outputs)).zip(&*slopes);
+        each.map(|((layer, input), slopes)| {
+            layer.gradient((l2, theta), input, slopes, descent, out, spare)
+        })
+        .sum()
     }
 
     pub fn input_gradients(&mut self) -> &Rows {
@@ -153,8 +163,8 @@ impl<'a> Pass<'a> {
         for (k, layer) in layers.iter().enumerate().rev() {
             let input = k.checked_sub(1).map_or(x, |before| &outputs[before]);
             let (rate, unbiased) = (&input_rates[k], layer.without_biases());
-            unbiased.gradient((0.0, theta), rate, &slopes[k], &mut through_inputs, spare);
-            layer.gradient((1.0, &through_inputs), input, &rates, &mut sum, spare);
+            unbiased.gradient((0.0, theta), rate, &slopes[k], None, &mut through_inputs, spare);
+            layer.gradient((1.0, &through_inputs), input, &rates, None, &mut sum, spare);
             if k > 0 {
                 let mut before = input.zeros_like();
                 layer.backward(theta, &rates, &mut before, spare);

@@ -1,10 +1,15 @@
 //! The draws of streams, a register at a time. They are the very numbers that a [`Stream`] gives.
 
+use std::ops::Range;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{AGENT_STEP, DRAW_STEP, Key, ROUNDS, Stream, first_draw, round};
 use crate::kernel::LANES;
 use crate::simd::{Simd, Wide};
+
+/// A draw is a long chain, so this many go round by round, lest the processor's queues fill with steps that wait.
+const CHAINS: usize = 4;
 
 /// A stream in each lane of a register, and further such registers at an even distance.
 #[derive(Clone, Copy)]
@@ -44,8 +49,7 @@ impl Streams {
         Stream(self.states[lane].wrapping_add(self.step.wrapping_mul(register as u64)))
     }
 
-    /// Writes the first draws of `count` registers to `out`, `apart` from each other. A draw is a long
-    /// chain, so several go round by round, lest the processor's queues fill with steps that wait.
+    /// Writes the first draws of `count` registers to `out`, `apart` from each other.
     #[inline(always)]
     pub fn write_draws<S: Simd>(
         mut self,
@@ -54,7 +58,6 @@ impl Streams {
         apart: usize,
         out: &mut [S::f64s],
     ) {
-        const CHAINS: usize = 4;
         for group in 0..count / CHAINS {
             let mut chains = [Wide::splat(simd, 0.0); CHAINS];
             for chain in &mut chains {
@@ -84,18 +87,46 @@ impl Streams {
     }
 }
 
-/// Fills `out`, which must be whole registers, with `first` plus what [`super::index`] would draw.
+/// A number from `start` up to `end`, which is less than 2³² further: the high half of draw·count, from two
+/// products of 32 bits.
 #[inline(always)]
-pub fn indices<S: Simd>(simd: S, stream: &Stream, first: u64, count: u32, out: &mut [u64]) {
-    let (mut streams, count) = (Streams::along::<S>(stream, DRAW_STEP), u64::from(count));
-    // The high half of draw·count, from two products of 32 bits.
-    let index = |draw: u64| ((draw >> 32) * count + (((draw & 0xffff_ffff) * count) >> 32)) >> 32;
-    for out in out.chunks_exact_mut(S::F64_LANES) {
-        streams
-            .next_states(simd)
-            .map_bits(first_draw)
-            .map_bits(|draw| first.wrapping_add(index(draw)))
-            .store(cast_slice_mut(out));
+fn index(draw: u64, [start, end]: [u64; 2]) -> u64 {
+    let count = end.wrapping_sub(start) & 0xffff_ffff;
+    start.wrapping_add(((draw >> 32) * count + (((draw & 0xffff_ffff) * count) >> 32)) >> 32)
+}
+
+/// Writes a `batch` for each of the `agents`, who choose as [`super::index`] does from their one of `starts`
+/// up to the next. `starts` and `out` must go on for a register past the last agent.
+#[inline(always)]
+pub fn indices<S: Simd>(
+    simd: S,
+    key: Key,
+    agents: Range<usize>,
+    starts: &[u64],
+    batch: usize,
+    out: &mut [u64],
+) {
+    let lanes = S::F64_LANES;
+    if batch == 1 {
+        let mut streams = Streams::of_agents::<S>(key, agents.start);
+        for at in (0..agents.len().div_ceil(lanes)).map(|register| register * lanes) {
+            let (starts, mut draws) = (&starts[agents.start + at..][..=lanes], [0; LANES]);
+            streams.next_states(simd).map_bits(first_draw).store(cast_slice_mut(&mut draws));
+            for lane in 0..lanes {
+                draws[lane] = index(draws[lane], [starts[lane], starts[lane + 1]]);
+            }
+            out[at..at + lanes].copy_from_slice(&draws[..lanes]);
+        }
+        return;
+    }
+    for (k, agent) in agents.enumerate() {
+        let mut streams = Streams::along::<S>(&key.stream(agent), DRAW_STEP);
+        let shard = [starts[agent], starts[agent + 1]];
+        // What goes past a batch is overwritten by the next.
+        for out in out[k * batch..][..batch.next_multiple_of(lanes)].chunks_exact_mut(lanes) {
+            let draws = streams.next_states(simd).map_bits(first_draw);
+            draws.map_bits(|draw| index(draw, shard)).store(cast_slice_mut(out));
+        }
     }
 }
 
@@ -107,14 +138,20 @@ mod tests {
 
     #[test]
     fn indices_are_those_of_one_draw_after_another() {
-        for count in [1, 2, 138, 1 << 31, u32::MAX] {
-            let stream = Key::new(3, count.into()).stream(5);
-            let mut alone = stream.clone();
-            let expected = [(); 4096].map(|()| 7 + index(&mut alone, count as usize) as u64);
+        let counts = [1, 2, 138, 1 << 31, u32::MAX.into()].into_iter().cycle().take(30);
+        let starts = Vec::from_iter(
+            counts.scan(7, |start, count: u64| Some(std::mem::replace(start, *start + count))),
+        );
+        for (batch, key) in [1, 2, 3, 8, 13, 4096].map(|batch| (batch, Key::new(3, batch as u64))) {
+            let expected = Vec::from_iter((3..14).flat_map(|agent| {
+                let (mut stream, [start, end]) =
+                    (key.stream(agent), [starts[agent], starts[agent + 1]]);
+                (0..batch).map(move |_| start + index(&mut stream, (end - start) as usize) as u64)
+            }));
             on_every_simd_level!(|simd| {
-                let mut found = [0; 4096];
-                indices(simd, &stream, 7, count, &mut found);
-                assert_eq!(found, expected);
+                let mut found = vec![0; expected.len() + LANES];
+                indices(simd, key, 3..14, &starts, batch, &mut found);
+                assert_eq!(found[..expected.len()], expected);
             });
         }
     }

@@ -1,4 +1,4 @@
-//! exp and the sigmoid for whole registers, accurate to a few units in the last place.
+//! exp, ln and the sigmoid for whole registers, accurate to a few units in the last place.
 
 use std::f64::consts::{LN_2, LOG2_E};
 
@@ -22,31 +22,56 @@ const EXP_SERIES: [f64; 14] = {
     series
 };
 
+/// 2/(2k + 1), as far as it matters up to artanh ⅓.
+const ARTANH_SERIES: [f64; 16] = {
+    let (mut series, mut k) = ([0.0; 16], 0);
+    while k < series.len() {
+        series[k] = 2.0 / (2 * k + 1) as f64;
+        k += 1;
+    }
+    series
+};
+
 impl<S: Simd> Wide<S> {
     /// eˣ, with x first clamped to ±708 so that the result is a normal number.
     #[inline(always)]
     pub fn exp(self) -> Self {
-        let (near_one, power_of_two) = self.exp_factors();
-        near_one * power_of_two
+        let [rest, power_of_two] = self.reduced();
+        rest.polynomial(EXP_SERIES) * power_of_two
     }
 
-    /// 1/(1 + e⁻ˣ).
+    /// 1/(1 + e⁻ˣ) of each. They take each step together, since the steps of one must wait for each other.
     #[inline(always)]
-    pub fn sigmoid(self) -> Self {
-        let ((near_one, power_of_two), one) =
-            ((self * -1.0).exp_factors(), Self::splat(self.0, 1.0));
-        one / near_one.mul_add(power_of_two, one)
+    pub fn sigmoids<const N: usize>(mut all: [Self; N]) -> [Self; N] {
+        let (one, mut powers_of_two) = (Self::splat(all[0].0, 1.0), all);
+        for k in 0..N {
+            [all[k], powers_of_two[k]] = (all[k] * -1.0).reduced();
+        }
+        for rest in &mut all {
+            *rest = rest.polynomial(EXP_SERIES);
+        }
+        for k in 0..N {
+            all[k] = one / all[k].mul_add(powers_of_two[k], one);
+        }
+        all
     }
 
+    /// ln(1 + u) = 2·artanh(u/(2 + u)), for u from 0 to 1.
     #[inline(always)]
-    fn exp_factors(self) -> (Self, Self) {
+    pub(crate) fn ln_1p(self) -> Self {
+        let ratio = self / (self + 2.0);
+        ratio * (ratio * ratio).polynomial(ARTANH_SERIES)
+    }
+
+    /// The r and the 2ᵏ of eˣ = 2ᵏ·eʳ, with |r| ≤ ln 2/2.
+    #[inline(always)]
+    fn reduced(self) -> [Self; 2] {
         let x = self.clamp(-708.0, 708.0);
         let rounded = x.mul_add(Self::splat(self.0, LOG2_E), Self::splat(self.0, ROUNDER));
         let k = rounded - ROUNDER;
         let rest = k
             .mul_add(Self::splat(self.0, -LN_2_LOW), k.mul_add(Self::splat(self.0, -LN_2_HIGH), x));
-        let two_to_k = rounded.map_bits(|k| (k << 52).wrapping_add(1f64.to_bits()));
-        (rest.polynomial(EXP_SERIES), two_to_k)
+        [rest, rounded.map_bits(|k| (k << 52).wrapping_add(1f64.to_bits()))]
     }
 }
 
@@ -55,10 +80,8 @@ mod tests {
     use super::*;
     use crate::on_every_simd_level;
 
-    fn lane<S: Simd>(wide: Wide<S>) -> f64 {
-        let mut lanes = [0.0; 8];
-        wide.store(&mut lanes);
-        lanes[0]
+    fn sigmoid<S: Simd>(simd: S, x: f64) -> f64 {
+        Wide::sigmoids([Wide::splat(simd, x)])[0].first()
     }
 
     fn assert_close(found: f64, expected: f64, at: f64) {
@@ -72,13 +95,13 @@ mod tests {
     fn exp_and_sigmoid_match_the_standard_library_into_the_tails() {
         for x in (-70_000..=70_000).map(|k| f64::from(k) * 0.010_01) {
             on_every_simd_level!(|simd| {
-                assert_close(lane(Wide::splat(simd, x).exp()), x.exp(), x);
-                assert_close(lane(Wide::splat(simd, x).sigmoid()), 1.0 / (1.0 + (-x).exp()), x);
+                assert_close(Wide::splat(simd, x).exp().first(), x.exp(), x);
+                assert_close(sigmoid(simd, x), 1.0 / (1.0 + (-x).exp()), x);
             });
         }
         on_every_simd_level!(|simd| {
-            assert_eq!(lane(Wide::splat(simd, 1e300).sigmoid()), 1.0);
-            assert!((0.0..1e-300).contains(&lane(Wide::splat(simd, -1e300).sigmoid())));
+            assert_eq!(sigmoid(simd, 1e300), 1.0);
+            assert!((0.0..1e-300).contains(&sigmoid(simd, -1e300)));
         });
     }
 }

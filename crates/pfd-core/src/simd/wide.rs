@@ -25,6 +25,22 @@ impl<S: Simd> Wide<S> {
         Self(simd, bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..S::F64_LANES])))
     }
 
+    /// The register that starts `at` this place in each of the `rows`.
+    #[inline(always)]
+    pub fn load_each<const N: usize>(simd: S, rows: [&[f64]; N], at: usize) -> [Self; N] {
+        let mut loaded = [Self::splat(simd, 0.0); N];
+        for k in 0..N {
+            loaded[k] = Self::load(simd, &rows[k][at..]);
+        }
+        loaded
+    }
+
+    /// The number in the first lane.
+    #[inline(always)]
+    pub fn first(self) -> f64 {
+        bytemuck::cast_slice(slice::from_ref(&self.1))[0]
+    }
+
     /// Overwrites the first numbers of `values`.
     #[inline(always)]
     pub fn store(self, values: &mut [f64]) {
@@ -79,6 +95,20 @@ impl<S: Simd> Wide<S> {
             }
         }
         [Self::load(self.0, &even), Self::load(self.0, &odd)]
+    }
+
+    /// The size of each lane.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self(self.0, self.0.abs_f64s(self.1))
+    }
+
+    /// `yes` in the lanes that are at least `least`, and `no` in the others and where it is NaN.
+    #[inline(always)]
+    pub fn if_reaches(self, least: f64, yes: Self, no: Self) -> Self {
+        let simd = self.0;
+        let reaches = simd.greater_than_or_equal_f64s(self.1, simd.splat_f64s(least));
+        Self(simd, simd.select_f64s(reaches, yes.1, no.1))
     }
 
     /// Each lane kept between `lower` and `upper`.

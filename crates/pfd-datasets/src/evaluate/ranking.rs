@@ -8,11 +8,11 @@ use super::performance::Mean;
 pub(super) struct Ranking(Vec<Ranked>);
 
 #[derive(Clone, Copy)]
-struct Ranked {
+pub(super) struct Ranked {
     score: f64,
-    weight: f64,
-    row: u32,
-    is_positive: bool,
+    pub weight: f64,
+    pub row: u32,
+    pub is_positive: bool,
 }
 
 /// The sums of one subset, while the scores rise.
@@ -42,21 +42,42 @@ impl Ranking {
         self.0.push(Ranked { score, weight, row: row as u32, is_positive });
     }
 
+    /// In the order in which they were added.
+    pub fn users(&self) -> &[Ranked] {
+        &self.0
+    }
+
+    /// By rising score. Plain integers sort fastest, so the first bits of the score come first, with the
+    /// user's position in the rest. The second sort then finds next to nothing to do.
+    fn sorted(&self) -> Vec<Ranked> {
+        let positions = self.0.len().next_power_of_two() as u64 - 1;
+        let key = |(position, user): (u64, &Ranked)| {
+            let bits = user.score.to_bits();
+            let rising = if user.score.is_sign_negative() { !bits } else { bits | 1 << 63 };
+            rising & !positions | position
+        };
+        let mut keys = Vec::from_iter((0..).zip(&self.0).map(key));
+        keys.sort_unstable();
+        let mut users = Vec::from_iter(keys.iter().map(|key| self.0[(key & positions) as usize]));
+        users.sort_by(|a, b| a.score.total_cmp(&b.score));
+        users
+    }
+
     /// The AUC of each subset. It has no weight where a class is absent, and is NaN if a score is.
-    pub fn areas(mut self, evaluation: Evaluation) -> Vec<Mean> {
+    pub fn areas(self, evaluation: Evaluation) -> Vec<Mean> {
         if self.0.iter().any(|user| user.score.is_nan()) {
             return vec![Mean { sum: f64::NAN, weight: 1.0 }; evaluation.subsets()];
         }
-        self.0.sort_unstable_by(|a, b| a.score.total_cmp(&b.score));
         let mut each = vec![Pairs::default(); evaluation.subsets()];
-        for user in self.0 {
+        for user in self.sorted() {
             evaluation.for_subsets_of(user.row as usize, |subset| {
                 let pairs = &mut each[subset];
                 if user.score != pairs.score {
                     pairs.close_tie();
                     pairs.score = user.score;
                 }
-                pairs.tied[usize::from(user.is_positive)] += user.weight;
+                let positive = user.weight * f64::from(user.is_positive);
+                pairs.tied = [pairs.tied[0] + (user.weight - positive), pairs.tied[1] + positive];
             });
         }
         let area = |mut pairs: Pairs| {

@@ -16,6 +16,8 @@ pub(super) struct Tally<'a> {
     /// One for each subset.
     sums: Vec<Sums>,
     ranking: Ranking,
+    /// The scores of the ranking's users, whose log-losses are worked out together.
+    scores: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -34,7 +36,7 @@ impl<'a> Tally<'a> {
             _ => 0.0,
         };
         let sums = vec![Sums::default(); evaluation.subsets()];
-        Self { evaluation, cut, sums, ranking: Ranking::default() }
+        Self { evaluation, cut, sums, ranking: Ranking::default(), scores: Vec::new() }
     }
 
     /// `given` is the class that the user gets, if that is not left to the scores.
@@ -49,14 +51,13 @@ impl<'a> Tally<'a> {
             }
             Prediction::Sign | Prediction::Threshold(_) => {
                 let score = if let [other, own] = scores { own - other } else { scores[0] };
-                let mut loss = 0.0;
                 if !is_quick {
                     let is_tied = given.is_some() && (score - self.cut).abs() < AT_THRESHOLD;
                     let rank = if is_tied { self.cut } else { score };
                     self.ranking.add(row, rank, label == 1.0, weight);
-                    loss = Link::Logistic.value(score, label);
+                    self.scores.push(score);
                 }
-                (given.unwrap_or(f64::from(score > self.cut)), loss)
+                (given.unwrap_or(f64::from(score > self.cut)), 0.0)
             }
         };
         self.evaluation.for_subsets_of(row, |subset| {
@@ -68,7 +69,19 @@ impl<'a> Tally<'a> {
         });
     }
 
-    pub fn finish(self) -> Vec<Performance> {
+    fn add_log_losses(&mut self) {
+        let users = self.ranking.users();
+        let labels = Vec::from_iter(users.iter().map(|user| f64::from(user.is_positive)));
+        let mut losses = vec![0.0; users.len()];
+        Link::Logistic.write_values(&self.scores, &labels, &mut losses);
+        for (user, loss) in users.iter().zip(losses) {
+            let add = |subset: usize| self.sums[subset].loss += user.weight * loss;
+            self.evaluation.for_subsets_of(user.row as usize, add);
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Performance> {
+        self.add_log_losses();
         let Evaluation { prediction, is_quick, .. } = self.evaluation;
         let is_number = prediction == Prediction::Number;
         let has_two_classes = matches!(prediction, Prediction::Sign | Prediction::Threshold(_));

@@ -15,7 +15,7 @@ mod vectorized;
 use std::sync::Arc;
 
 pub use pairs::Resampled;
-use pfd_core::kernel::{Query, Scratch};
+use pfd_core::kernel::{Descent, Growth, Query, Scratch};
 use pfd_core::random::Stream;
 use pfd_core::vector::{add_scaled, dot};
 use pfd_core::{
@@ -254,7 +254,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Problem for TableProblem<M, L, R> {
     ) -> Result<(), Error> {
         let users = self.draw(agent, deployed, batch, stream)?;
         if let Some(network) = self.model.as_network() {
-            return self.network_gradient(network, agent, theta, &users, out);
+            return self.network_gradient(network, agent, theta, &users, None, out).map(drop);
         }
         out.copy_from_slice(&self.misfit_gradient(theta, &users)?);
         self.add_penalty_gradient(1.0, theta, out);
@@ -274,11 +274,23 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Problem for TableProblem<M, L, R> {
             return self.vectorized_gradients(model, query, out);
         }
         if let Some(network) = self.model.as_network() {
-            return self.network_gradients(network, query, out);
+            return self.network_gradients(network, query, None, out).map(drop);
         }
         query.try_for_each(self.model.dimension(), out, |agent, theta, deployed, stream, out| {
             self.sample_gradient(agent, theta, deployed, query.batch, stream, out)
         })
+    }
+
+    /// After an error it gives way to [`Self::fused_gradients`], which can report it.
+    fn fused_descent(
+        &self,
+        query: &Query,
+        descent: Descent,
+        _: &mut Scratch,
+        out: &mut [f64],
+    ) -> Option<Growth> {
+        let network = self.model.as_network().filter(|_| self.model.centered().is_empty())?;
+        self.network_gradients(network, query, Some(descent), out).ok().map(Growth::within)
     }
 
     fn is_vectorized(&self) -> bool {

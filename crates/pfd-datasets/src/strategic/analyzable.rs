@@ -49,11 +49,12 @@ impl Analyzable for Strategic {
     fn performative_hessian(&self, theta: &[f64]) -> Operator<'_> {
         let (everyone, moving, mut pull) = (0..self.signed_epsilon.len(), self.moving(theta), 0.0);
         let pass = self.pass(Topic::Pull, everyone.clone(), theta, &moving);
-        let rows = self.terms(everyone.clone(), theta, &moving).map(|term| {
-            pull += term.weight * self.slope(&term) * term.epsilon;
-            term.moved(self.loss.link().curvature(term.score, term.y))
-        });
-        let rows = rows.collect();
+        let mut rows = self.room_for_rows(&pass);
+        for terms in self.terms(everyone.clone(), theta, &moving) {
+            let [slopes, curvatures] = terms.derivatives().map(|values| terms.weighted(&values));
+            pull = terms.add_moving(pull, &slopes);
+            rows.extend(terms.moved(&curvatures));
+        }
         let [pull, ..] = self.add_others(&pass, &mut [], [pull, 0.0, 0.0]);
         self.moment_of(rows, &Request { weighting: Weighting::RiskCurvature, ..pass })
             .plus(&self.penalty_hessian(everyone))

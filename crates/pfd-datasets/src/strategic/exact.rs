@@ -7,58 +7,12 @@ use pfd_core::vector::{add_scaled, dot, scaled};
 use pfd_core::{At, Expectations, Operator, Products};
 
 use super::Strategic;
-use super::moment::Moved;
 use crate::request::{Request, Topic, Weighting};
-use crate::sparse_rows::Row;
-
-/// A training row under one decision and one deployment.
-pub(super) struct Term<'a> {
-    /// The row without the background.
-    pub x: Row<'a>,
-    pub y: f64,
-    /// Its agent's factor on fᵢ.
-    pub agent_weight: f64,
-    /// Its share of the mean: its agent's, divided among that agent's rows by their weights.
-    pub weight: f64,
-    /// The signed ε of this user; 0 if the user does not react.
-    pub epsilon: f64,
-    /// ⟨background + x + epsilon·shift, θ⟩.
-    pub score: f64,
-}
 
 impl Strategic {
-    /// The rows of `agents` that are held here, each moved by its epsilon times `shift`, and scored by `theta`.
-    pub(super) fn terms<'a, 't>(
-        &'a self,
-        agents: Range<usize>,
-        theta: &'t [f64],
-        shift: &[f64],
-    ) -> impl Iterator<Item = Term<'a>> + use<'a, 't> {
-        let examples = self.data.train.examples();
-        let count = agents.len();
-        let (base, gain) = (dot(self.background(), theta), dot(shift, theta));
-        agents.flat_map(move |agent| {
-            let shard = self.data.train.of(agent);
-            let agent_weight = self.weight_of(agent..agent + 1);
-            let of_unit = agent_weight / (count as f64 * examples.weight_of(shard.clone()));
-            shard.map(move |row| {
-                let (x, y) = (examples.row(row), examples.labels()[row]);
-                let epsilon = self.signed_epsilon[agent] * self.reacting.share(y);
-                let weight = of_unit * examples.weight(row);
-                let score = x.dot(theta) + base + epsilon * gain;
-                Term { x, y, agent_weight, weight, epsilon, score }
-            })
-        })
-    }
-
     /// What all training rows share; see [`crate::Examples::background`].
     pub(super) fn background(&self) -> &[f64] {
         self.data.train.examples().background()
-    }
-
-    /// ℓ′, the slope of the link at a row's score.
-    pub(super) fn slope(&self, term: &Term) -> f64 {
-        self.loss.link().slope(term.score, term.y)
     }
 
     /// What users move by under `at`, for a unit of ε. They react linearly, so the strength is a factor.
@@ -69,13 +23,6 @@ impl Strategic {
     /// The Hessian of the penalty of `agents`.
     pub(super) fn penalty_hessian<'a>(&self, agents: Range<usize>) -> Operator<'a> {
         Operator::from_diagonal(scaled(self.weight_of(agents), &self.penalty[0]))
-    }
-}
-
-impl<'a> Term<'a> {
-    /// The row, with its weight times `factor`.
-    pub fn moved(&self, factor: f64) -> Moved<'a> {
-        Moved { x: self.x.clone(), epsilon: self.epsilon, weight: self.weight * factor }
     }
 }
 

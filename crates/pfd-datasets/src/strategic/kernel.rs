@@ -58,7 +58,7 @@ impl Problem for Strategic {
     ) -> Option<Growth> {
         if self.is_sparse() {
             let squares = self.sparse_gradients(query, false, Some(descent), out);
-            return Some(Growth { factor: 0.0, offset: squares.sqrt() });
+            return Some(Growth::within(squares));
         }
         if !self.suits_kernel() || self.agent_weights().is_some() {
             return None;

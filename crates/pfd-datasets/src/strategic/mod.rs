@@ -3,16 +3,20 @@
 mod analyzable;
 mod exact;
 mod gradients;
+mod inputs;
 mod kernel;
 mod moment;
-mod passes;
 mod pooled;
 mod response;
 mod risk;
 mod score;
+mod score_pass;
+mod slopes;
 mod sparse;
 mod strip;
+mod sum_pass;
 mod sums;
+mod terms;
 mod tile;
 
 use std::ops::Range;
@@ -37,6 +41,8 @@ pub struct Strategic {
     /// εᵢ, negative where users lower their score.
     signed_epsilon: Vec<f64>,
     reacting: Reacting,
+    /// Where each agent's rows start, and then a register's worth of where the last agent's end.
+    shard_starts: Vec<u64>,
     /// One row: 1 where a coordinate moves, and otherwise 0.
     movable: Rows,
     /// One row: each coordinate's β.
@@ -71,6 +77,9 @@ impl Strategic {
             general: TableProblem::new(data.clone(), model, link, l2, response.clone())?,
             signed_epsilon: (0..data.train.agents()).map(|i| response.signed_epsilon(i)).collect(),
             reacting: response.reacting,
+            shard_starts: (0..=data.train.agents() + LANES)
+                .map(|agent| data.train.rows_of(0..agent.min(data.train.agents())).end as u64)
+                .collect(),
             shortcuts: sparse::Shortcuts::of(&movable[0], &penalty[0], background),
             sparse_background: Rows::from_fn(1, dimension, |_, k| {
                 background.get(k).copied().unwrap_or(0.0)

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, Par};
+use faer::Mat;
+use pfd_core::dense::add_product;
 use pfd_core::vector::{add_scaled, dot, scaled};
 use pfd_core::{Operator, simd};
 
@@ -87,15 +87,20 @@ impl Strategic {
     }
 
     fn moved_rows(&self, pass: &Request) -> Vec<Moved<'_>> {
-        let terms = self.terms(pass.agents.clone(), pass.theta, pass.shift);
         let mut rows = self.room_for_rows(pass);
-        rows.extend(terms.map(|term| match pass.weighting {
-            Weighting::Share => term.moved(1.0),
-            Weighting::SquaredSlope => term.moved(term.agent_weight * self.slope(&term).powi(2)),
-            Weighting::Curvature | Weighting::RiskCurvature => {
-                term.moved(self.loss.link().curvature(term.score, term.y))
-            }
-        }));
+        for terms in self.terms(pass.agents.clone(), pass.theta, pass.shift) {
+            let [slopes, curvatures] = terms.derivatives();
+            let factors = match pass.weighting {
+                Weighting::Share => vec![1.0; slopes.len()],
+                Weighting::SquaredSlope => slopes
+                    .iter()
+                    .zip(&terms.agent_weights)
+                    .map(|(slope, weight)| weight * slope.powi(2))
+                    .collect(),
+                Weighting::Curvature | Weighting::RiskCurvature => curvatures,
+            };
+            rows.extend(terms.moved(&terms.weighted(&factors)));
+        }
         rows
     }
 
@@ -118,13 +123,11 @@ impl Gram {
     }
 
     fn add(&mut self, moment: &Moment) {
-        for row in &moment.rows {
-            let (root, moved) = (row.weight.sqrt(), self.block.col_as_slice_mut(self.filled));
-            row.x.write(moment.background, moved);
-            for (moved, shift) in moved.iter_mut().zip(&moment.shift) {
-                *moved = root * (*moved + row.epsilon * shift);
-            }
-            self.filled += 1;
+        let mut rows = &moment.rows[..];
+        while !rows.is_empty() {
+            let these;
+            (these, rows) = rows.split_at(rows.len().min(BLOCK - self.filled));
+            simd::dispatch(Fill { gram: self, moment, rows: these });
             if self.filled == BLOCK {
                 self.add_block();
             }
@@ -133,7 +136,7 @@ impl Gram {
 
     fn add_block(&mut self) {
         let columns = self.block.subcols(0, std::mem::take(&mut self.filled));
-        matmul(&mut self.sum, Accum::Add, columns, columns.transpose(), 1.0, Par::Seq);
+        add_product(self.sum.as_mut(), 1.0, columns, columns.transpose());
     }
 
     fn numbers(&self) -> Vec<f64> {
@@ -147,6 +150,37 @@ impl Gram {
         let entries = columns.flat_map(|column| column.iter_mut());
         entries.zip(numbers).for_each(|(entry, &number)| *entry = number);
         self.filled = filled as usize;
+    }
+}
+
+/// Puts some `rows` into the block, each as √weight·u: plain loops, which the compiler widens.
+struct Fill<'a> {
+    gram: &'a mut Gram,
+    moment: &'a Moment<'a>,
+    rows: &'a [Moved<'a>],
+}
+
+impl simd::WithSimd for Fill<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: simd::Simd>(self, _: S) {
+        let Self { gram, moment: Moment { background, shift, .. }, rows } = self;
+        for &Moved { ref x, epsilon, weight } in rows {
+            let (root, column) = (weight.sqrt(), gram.block.col_as_slice_mut(gram.filled));
+            if let Row::Dense(x) = x {
+                for (u, (x, shift)) in column.iter_mut().zip(x.iter().zip(shift)) {
+                    *u = root * (x + epsilon * shift);
+                }
+            } else {
+                x.write(background, column);
+                column
+                    .iter_mut()
+                    .zip(shift)
+                    .for_each(|(u, shift)| *u = root * (*u + epsilon * shift));
+            }
+            gram.filled += 1;
+        }
     }
 }
 

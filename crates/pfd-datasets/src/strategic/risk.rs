@@ -7,6 +7,7 @@ use pfd_core::{Error, Expectations, KnownResponse, Loss, Population, Problem};
 
 use super::Strategic;
 use super::gradients::Gradients;
+use crate::request::Topic;
 
 impl KnownResponse for Strategic {
     fn sample_risk_gradient(
@@ -61,8 +62,12 @@ impl KnownResponse for Strategic {
 
     fn risk_gradient(&self, agent: usize, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
         self.gradient(agent..agent + 1, theta, deployed, out);
-        let terms = self.terms(agent..agent + 1, theta, &self.moving(deployed));
-        let pull = terms.map(|term| term.weight * term.epsilon * self.slope(&term)).sum();
+        let shift = self.moving(deployed);
+        let [pull, ..] = self.add_own(
+            &self.pass(Topic::Pull, agent..agent + 1, theta, &shift),
+            &mut [],
+            [0.0; 3],
+        );
         add_scaled(out, pull, &self.moving(theta));
     }
 }

@@ -33,8 +33,22 @@ impl Strategic {
 
     /// The score that `theta` gives each test row, once it has reacted as the users of `agent` do.
     pub fn test_scores(&self, agent: usize, theta: &[f64]) -> Vec<f64> {
+        self.reacted(agent, theta, self.data.test.scores(theta))
+    }
+
+    /// The same for each of some `agents` and its row of `decisions`, from one pass over the test rows.
+    #[doc(hidden)]
+    pub fn test_scores_of(&self, agents: &[usize], decisions: &Rows) -> Vec<Vec<f64>> {
+        let (test, thetas) = (
+            &self.data.test,
+            Rows::from_fn(agents.len(), decisions.width(), |n, k| decisions[agents[n]][k]),
+        );
+        let each = agents.iter().zip(test.scores_of(0..test.labels().len(), &thetas));
+        each.map(|(&agent, scores)| self.reacted(agent, &decisions[agent], scores)).collect()
+    }
+
+    fn reacted(&self, agent: usize, theta: &[f64], mut scores: Vec<f64>) -> Vec<f64> {
         let gain = self.signed_epsilon[agent] * dot(&self.moving(theta), theta);
-        let mut scores = self.data.test.scores(theta);
         let rows = scores.iter_mut().zip(self.data.test.labels());
         rows.for_each(|(score, &y)| *score += self.reacting.share(y) * gain);
         scores

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use pfd_core::kernel::{Descent, LANES, Query};
+use pfd_core::kernel::{Descent, LANES, Query, Ring};
 use pfd_core::simd::{self, Simd, Wide, WithSimd};
 use prefetch_index::prefetch_index;
 
@@ -59,7 +59,7 @@ struct Gradients<'a> {
     problem: &'a Strategic,
     query: &'a Query<'a>,
     of_risk: bool,
-    descent: Option<Descent<'a>>,
+    descent: Option<Descent>,
     out: &'a mut [f64],
 }
 
@@ -188,8 +188,8 @@ impl<'a> Gradients<'a> {
                 for k in (0..samples.len()).step_by(S::F64_LANES) {
                     let (scores, labels) =
                         (Wide::load(simd, &tile.scores[k..]), Wide::load(simd, &tile.labels[k..]));
-                    (problem.loss.link().slopes(scores, labels) * share)
-                        .store(&mut tile.scores[k..]);
+                    let [slopes] = problem.loss.link().slopes([scores], [labels]);
+                    (slopes * share).store(&mut tile.scores[k..]);
                 }
                 for (&Sample { member, epsilon, columns, offsets }, slope) in
                     samples.iter().zip(&tile.scores)
@@ -217,15 +217,9 @@ impl<'a> Gradients<'a> {
         let background = row(problem.sparse_background.padded(), 0);
         let mut pass = Pass {
             simd,
-            mixing: descent.map(|Descent { theta, neighbors, step }| {
-                let own = &neighbors[query.agents.start + at];
-                let [a, b, c] = own.agents;
-                let all = theta.padded();
-                (
-                    [row(all, a as usize), row(all, b as usize), row(all, c as usize)],
-                    own.weights,
-                    step,
-                )
+            mixing: descent.map(|descent| {
+                let [left, right] = Ring::neighbors(at, query.agents.len());
+                (descent, [theta, row(query.theta, left), row(query.theta, right)])
             }),
             squares: [Wide::splat(simd, 0.0); 2],
             out: &mut self.out.as_chunks_mut().0[at * width..][..width],
@@ -265,8 +259,8 @@ impl<'a> Gradients<'a> {
     }
 }
 
-/// The rows that an agent averages, their weights, and γ.
-type Mixing<'a> = ([&'a [Line]; 3], [f64; 3], f64);
+/// An update, with the agent's θ and its neighbours'.
+type Mixing<'a> = (Descent, [&'a [Line]; 3]);
 
 /// One agent's output on its way from the sum of its samples to G, or to the next θ.
 struct Pass<'a, S: Simd> {
@@ -289,7 +283,7 @@ impl<S: Simd> Pass<'_, S> {
         for input in &mut inputs {
             *input = &input[lines.start..][..out.len()];
         }
-        let Some(([a, b, c], weights, step)) = self.mixing else {
+        let Some((descent, [a, b, c])) = self.mixing else {
             for (line, out) in out.iter_mut().enumerate() {
                 for at in (0..LANES / S::F64_LANES).map(|register| register * S::F64_LANES) {
                     let sum = Wide::load(simd, &out[at..]);
@@ -304,10 +298,8 @@ impl<S: Simd> Pass<'_, S> {
         for (line, out) in out.iter_mut().enumerate() {
             for at in (0..LANES / S::F64_LANES).map(|register| register * S::F64_LANES) {
                 let sum = Wide::load(simd, &out[at..]);
-                let mut next = gradient(sum, load(simd, inputs, line, at)) * -step;
-                for (theta, weight) in load(simd, mixed, line, at).into_iter().zip(weights) {
-                    next = theta.mul_add(Wide::splat(simd, weight), next);
-                }
+                let gradient = gradient(sum, load(simd, inputs, line, at));
+                let next = descent.next(gradient, load(simd, mixed, line, at));
                 next.store(&mut out[at..]);
                 // Two sums take turns, so that neither waits for its own last term.
                 (squares, earlier) = (earlier, next.mul_add(next, squares));

@@ -31,6 +31,11 @@ impl<const N: usize> Strip<N> {
     }
 
     #[inline(always)]
+    pub fn rows_in(self, rows: &[Line]) -> usize {
+        rows.len() / self.width
+    }
+
+    #[inline(always)]
     pub fn of(self, rows: &[Line], row: usize) -> &[Line; N] {
         match self.is_whole {
             true => &rows.as_chunks().0[row],

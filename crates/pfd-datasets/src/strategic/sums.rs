@@ -6,8 +6,8 @@ use std::ops::Range;
 use pfd_core::vector::dot;
 
 use super::Strategic;
-use super::exact::Term;
 use super::moment::{Moved, squared_length};
+use super::terms::Terms;
 use crate::request::{Request, Topic};
 use crate::sparse_rows::Row;
 
@@ -52,25 +52,36 @@ impl Strategic {
     /// Goes on with a sum over the rows that are held here.
     pub(super) fn add_own(&self, pass: &Request, vector: &mut [f64], scalars: Scalars) -> Scalars {
         let terms = || self.terms(pass.agents.clone(), pass.theta, pass.shift);
-        let total = |of: &dyn Fn(&Term) -> f64| {
-            [terms().fold(scalars[0], |sum, term| sum + of(&term)), 0.0, 0.0]
+        let total = |of: &dyn Fn(&Terms) -> Vec<f64>| {
+            [
+                terms().fold(scalars[0], |sum, terms| add_all(sum, &terms.weighted(&of(&terms)))),
+                0.0,
+                0.0,
+            ]
         };
         match pass.topic {
-            Topic::Misfit => {
-                total(&|term| term.weight * self.loss.link().value(term.score, term.y))
+            Topic::Misfit => total(&|terms| terms.losses()),
+            Topic::Pull => {
+                let add = |sum, terms: Terms| {
+                    terms.add_moving(sum, &terms.weighted(&terms.derivatives()[0]))
+                };
+                [terms().fold(scalars[0], add), 0.0, 0.0]
             }
-            Topic::Pull => total(&|term| term.weight * self.slope(term) * term.epsilon),
             Topic::FourthPowers => {
                 let square = squared_length(self.background(), pass.shift);
-                total(&|term| term.weight * square(&term.x, term.epsilon).powi(2))
+                total(&|terms| {
+                    terms
+                        .moved(&terms.weights)
+                        .map(|row| square(&row.x, row.epsilon).powi(2))
+                        .collect()
+                })
             }
             Topic::Gradient => {
                 let [mut slopes, mut pull, _] = scalars;
-                for term in terms() {
-                    let slope = term.weight * self.slope(&term);
-                    term.x.add_to(vector, slope);
-                    slopes += slope;
-                    pull += slope * term.epsilon;
+                for terms in terms() {
+                    let factors = terms.weighted(&terms.derivatives()[0]);
+                    terms.add_rows(&factors, vector);
+                    (slopes, pull) = (add_all(slopes, &factors), terms.add_moving(pull, &factors));
                 }
                 [slopes, pull, 0.0]
             }
@@ -88,14 +99,19 @@ impl Strategic {
         [mut bends, mut along_shift, mut pull]: Scalars,
     ) -> (Scalars, Vec<Moved<'_>>) {
         let mut rows = self.room_for_rows(pass);
-        for term in self.terms(pass.agents.clone(), pass.theta, pass.shift) {
-            let row = term.moved(self.loss.link().curvature(term.score, term.y));
-            let bend = row.weight * term.epsilon;
-            term.x.add_to(lever, bend);
-            bends += bend;
-            along_shift += bend * term.epsilon;
-            pull += term.weight * self.slope(&term) * term.epsilon;
-            rows.push(row);
+        for terms in self.terms(pass.agents.clone(), pass.theta, pass.shift) {
+            let [slopes, curvatures] = terms.derivatives().map(|values| terms.weighted(&values));
+            let factors = Vec::from_iter(
+                curvatures
+                    .iter()
+                    .zip(&terms.epsilons)
+                    .map(|(curvature, epsilon)| curvature * epsilon),
+            );
+            terms.add_rows(&factors, lever);
+            bends = add_all(bends, &factors);
+            along_shift = terms.add_moving(along_shift, &factors);
+            pull = terms.add_moving(pull, &slopes);
+            rows.extend(terms.moved(&curvatures));
         }
         ([bends, along_shift, pull], rows)
     }
@@ -117,4 +133,9 @@ impl Strategic {
         let longest = (0..examples.labels().len()).map(square).fold(longest, widen);
         [longest, examples.labels().iter().copied().fold(label, widen), 0.0]
     }
+}
+
+/// One value after another, so that blocks change no bit.
+fn add_all(sum: f64, values: &[f64]) -> f64 {
+    values.iter().fold(sum, |sum, value| sum + value)
 }

@@ -4,11 +4,10 @@ use std::mem::{replace, swap};
 use std::ops::Range;
 
 use pfd_core::kernel::{LANES, Query, Scratch};
-use pfd_core::random::{self, Key};
+use pfd_core::random;
 use pfd_core::simd::Simd;
 
 use super::Strategic;
-use super::strip::Line;
 
 /// The most samples that are scored before any is summed, and the fewest that are worth a pass.
 pub(super) const MOST_SAMPLES: usize = 32;
@@ -16,37 +15,6 @@ const FEWEST_SAMPLES: usize = 4;
 /// The most lines that their rows and their agents' θ should take. As many again are on their way,
 /// and the nearest cache may hold no more than 512.
 const MOST_LINES: usize = 256;
-
-/// Draws the batches of some agents: the position of a row for each sample, agent after agent.
-#[inline(always)]
-fn draw<S: Simd>(
-    simd: S,
-    problem: &Strategic,
-    key: Key,
-    agents: Range<usize>,
-    batch: usize,
-    picks: &mut [u64],
-) {
-    let shards = agents.clone().zip(problem.data.train.each(agents));
-    if batch == 1 {
-        for ((agent, shard), pick) in shards.zip(picks) {
-            *pick = (shard.start + random::index(&mut key.stream(agent), shard.end - shard.start))
-                as u64;
-        }
-        return;
-    }
-    for (k, (agent, shard)) in shards.enumerate() {
-        // What goes past a batch is overwritten by the next.
-        let picks = &mut picks[k * batch..][..batch.next_multiple_of(S::F64_LANES)];
-        random::indices(
-            simd,
-            &key.stream(agent),
-            shard.start as u64,
-            (shard.end - shard.start) as u32,
-            picks,
-        );
-    }
-}
 
 /// The batches of a few consecutive agents, or that of one agent in several parts.
 pub(super) struct Tile<'a, S: Simd> {
@@ -67,9 +35,6 @@ pub(super) struct Tile<'a, S: Simd> {
     pub labels: &'a mut [f64],
     pub slopes: &'a mut [f64],
     pub pulls: &'a mut [f64],
-    /// For each agent at a batch above 1: the sum of the pulls, and Σℓ′x.
-    pub total_pulls: &'a mut [f64],
-    pub sums: &'a mut [Line],
 }
 
 impl<'a, S: Simd> Tile<'a, S> {
@@ -95,8 +60,7 @@ impl<'a, S: Simd> Tile<'a, S> {
 
         // Fetching ahead and drawing whole registers go past the last sample.
         let room = batch.max(MOST_SAMPLES).next_multiple_of(LANES) + MOST_SAMPLES;
-        let sums = if batch == 1 { 0 } else { most_agents * stride };
-        let len = 2 * room + MOST_SAMPLES * (LANES + 4) + sums;
+        let len = 2 * room + MOST_SAMPLES * (LANES + 3);
         scratch.numbers(len);
         let ahead = query.next_key.map(|key| (key, first.clone()));
         let is_drawn = replace(&mut scratch.drawn_ahead, ahead) == Some((query.key, first.clone()));
@@ -110,14 +74,12 @@ impl<'a, S: Simd> Tile<'a, S> {
             swap(&mut picks, &mut next_picks);
         }
         if !is_drawn {
-            draw(simd, problem, query.key, first, batch, next_picks);
+            random::indices(simd, query.key, first, &problem.shard_starts, batch, next_picks);
         }
         let (scores, rest) = rest.split_at_mut(MOST_SAMPLES * LANES);
         let (labels, rest) = rest.split_at_mut(MOST_SAMPLES);
-        let (slopes, rest) = rest.split_at_mut(MOST_SAMPLES);
-        let (pulls, rest) = rest.split_at_mut(MOST_SAMPLES);
-        let (total_pulls, sums) = rest.split_at_mut(MOST_SAMPLES);
-        let (scores, sums) = (S::as_mut_simd_f64s(scores).0, sums.as_chunks_mut().0);
+        let (slopes, pulls) = rest.split_at_mut(MOST_SAMPLES);
+        let scores = S::as_mut_simd_f64s(scores).0;
         let agents = agents.start..agents.start;
         Self {
             agents,
@@ -130,8 +92,6 @@ impl<'a, S: Simd> Tile<'a, S> {
             labels,
             slopes,
             pulls,
-            total_pulls,
-            sums,
         }
     }
 
@@ -160,7 +120,8 @@ impl<'a, S: Simd> Tile<'a, S> {
             false => (query.next_key, query.agents.start),
         };
         if let Some(key) = key {
-            draw(simd, problem, key, self.agents_from(first, query), query.batch, self.next_picks);
+            let agents = self.agents_from(first, query);
+            random::indices(simd, key, agents, &problem.shard_starts, query.batch, self.next_picks);
         }
     }
 }

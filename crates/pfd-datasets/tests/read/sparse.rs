@@ -1,6 +1,6 @@
 //! A sparse table against the same cells in full.
 
-use pfd_core::kernel::{Descent, Neighbors, PaddedMut, Query, Scratch};
+use pfd_core::kernel::{Descent, PaddedMut, Query, Ring, Scratch};
 use pfd_core::random::{Key, index, normal};
 use pfd_core::vector::{norm, squared_distance};
 use pfd_core::{Analyzable, At, Expectations, KnownResponse, Link, Problem, Rows, Sensitivities};
@@ -158,7 +158,7 @@ fn sparse_rows_give_the_gradients_and_products_of_full_ones() {
 #[test]
 fn a_sparse_descent_mixes_and_steps_along_the_gradient_of_full_rows() {
     let ([file, _, full], key) = (tables(&[]), Key::new(3, 0));
-    let neighbors = [Neighbors { agents: [0, 1, 2], weights: [0.5, 0.3, 0.2] }; AGENTS];
+    let ring = Ring { own: 0.4, each: 0.3 };
     for (standardize, batch) in [(false, 1), (true, 7), (false, 45)] {
         let [sparse, dense] = [&file, &full].map(|table| {
             let data = table
@@ -182,12 +182,12 @@ fn a_sparse_descent_mixes_and_steps_along_the_gradient_of_full_rows() {
                     <= 1e-11 * norm(expected.padded())
             );
 
-            let (descent, mut next) =
-                (Descent { theta, neighbors: &neighbors, step: 0.1 }, other.clone());
+            let (descent, mut next) = (Descent { ring, step: 0.1 }, other.clone());
             let growth =
                 sparse.fused_descent(query, descent, &mut Scratch::default(), next.padded_mut());
             let mixed = Rows::from_fn(AGENTS, theta.width(), |i, k| {
-                0.5 * theta[0][k] + 0.3 * theta[1][k] + 0.2 * theta[2][k] - 0.1 * own[i][k]
+                let neighbors = theta[(i + 1) % AGENTS][k] + theta[(i + AGENTS - 1) % AGENTS][k];
+                0.4 * theta[i][k] + 0.3 * neighbors - 0.1 * own[i][k]
             });
             let length = norm(mixed.padded());
             assert!(squared_distance(next.padded(), mixed.padded()).sqrt() <= 1e-14 * length);

@@ -9,6 +9,8 @@ use crate::keys::{Section, rule};
 
 /// The most agents that are scored, so that a record never costs agents × test rows.
 const MOST_SCORED: usize = 100;
+/// The agents who share one pass over the test rows.
+const SCORED_TOGETHER: usize = 8;
 /// Roughly the nanoseconds that a record before the last may spend on the costly measures.
 const EARLY_WORK: usize = 2_000_000;
 /// Those of one row's log-loss and its place in the order of scores.
@@ -57,12 +59,21 @@ impl BuiltTable {
         let scored = self.scored_agents();
         let in_full = evenly_spaced(&scored, affordable.max(1));
         let mut mean = Performance::default();
-        for agent in scored {
-            let is_quick = !in_full.contains(&agent);
-            if !is_quick || self.strategic.is_some() {
-                let evaluation = Evaluation { is_quick, ..self.evaluation(&[]) };
-                let own = self.performance(evaluation, &decisions[agent], Some(agent))?;
+        let Some(linear) = &self.strategic else {
+            for agent in in_full {
+                let own = self.performance(self.evaluation(&[]), &decisions[agent], Some(agent))?;
                 mean.add(self.agent_weight(agent), &own[0]);
+            }
+            return Some(mean);
+        };
+        for agents in scored.chunks(SCORED_TOGETHER) {
+            for (agent, scores) in agents.iter().zip(linear.test_scores_of(agents, decisions)) {
+                let evaluation =
+                    Evaluation { is_quick: !in_full.contains(agent), ..self.evaluation(&[]) };
+                mean.add(
+                    self.agent_weight(*agent),
+                    &evaluation.of_scores(&self.prepared.data.test, &scores)[0],
+                );
             }
         }
         Some(mean)
