@@ -8,6 +8,7 @@ mod auto_step;
 mod bisect;
 mod critical_step;
 mod game;
+mod leap;
 mod linearization;
 mod moments;
 mod safe_step;
