@@ -47,7 +47,7 @@ impl Choice {
 
 fn is_written_as(value: &Value, text: &str) -> bool {
     let as_toml = || serde_json::to_value(text.parse::<toml::Value>().ok()?).ok();
-    let given = serde_json::from_str::<Value>(text).ok().or_else(as_toml);
+    let given = serde_json::from_slice::<Value>(text.as_bytes()).ok().or_else(as_toml);
     value.as_str() == Some(text)
         || given.is_some_and(|given| {
             given == *value || given.as_f64().is_some_and(|number| Some(number) == value.as_f64())

@@ -109,14 +109,15 @@ impl Models {
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::Input(format!("it is damaged, or no {FILE} ({cause})"))
         };
-        let Version { format } = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
+        let Version { format } =
+            serde_json::from_slice(text.as_bytes()).map_err(|cause| damaged(&cause))?;
         if format != FORMAT {
             return Err(Error::Input(format!(
                 "it has format {format}, and this version of pfd reads models of format {FORMAT}"
             )));
         }
         let file: File<ModelDesign> =
-            serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
+            serde_json::from_slice(text.as_bytes()).map_err(|cause| damaged(&cause))?;
         let designs = Vec::from_iter(file.designs.into_iter().map(Arc::new));
         let entry = |stored: Stored| {
             let design =
