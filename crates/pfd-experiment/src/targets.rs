@@ -63,14 +63,18 @@ impl Recorder<'_> {
     ) -> Result<(), Error> {
         let recorded = records.last().filter(|last| last.iteration == iteration);
         let each = self.case.settings.targets.iter().zip(targets).filter(|(_, at)| at.is_open());
+        // The values of one metric's targets follow each other, and share a measurement.
+        let mut last: Option<(&Metric, Option<f64>)> = None;
         for (Target { metric, value }, reached) in each {
-            let now = match recorded {
-                Some(record) => self.recorded_value(metric, record),
-                None if iteration.is_multiple_of(self.spacing(metric, iteration)) => {
+            let now = match (last.filter(|last| last.0 == metric), recorded) {
+                (Some((_, now)), _) => now,
+                (_, Some(record)) => self.recorded_value(metric, record),
+                _ if iteration.is_multiple_of(self.spacing(metric, iteration)) => {
                     self.value(metric, costs, decisions)?
                 }
-                None => continue,
+                _ => continue,
             };
+            last = Some((metric, now));
             // A metric without a direction reaches the value from the side on which it began.
             let rises = metric.better().map(|better| better == Better::Higher).or_else(|| {
                 let first = records.iter().find_map(|record| self.recorded_value(metric, record));
