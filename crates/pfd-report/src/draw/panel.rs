@@ -107,9 +107,13 @@ impl PlacedGuide {
 
     /// Where the label goes: just above the middle of the line, and within the frame.
     fn label_position(&self, frame: &Frame) -> Pixel {
-        let (x, y) = ((self.from.0 + self.to.0) / 2.0, (self.from.1 + self.to.1) / 2.0 - 6.0);
-        let reach = if self.label_anchor() == "start" { self.label.width() } else { 0.0 };
-        (x.min(frame.width - reach), y)
+        let Self { from, to, .. } = *self;
+        let reach = if self.label_anchor() == "start" { self.label.width() + 2.0 } else { 0.0 };
+        // A label that must give way to the frame slides along its line.
+        let x = ((from.0 + to.0) / 2.0).min(frame.width - reach);
+        let share =
+            if from.0 == to.0 { 0.5 } else { ((x - from.0) / (to.0 - from.0)).clamp(0.0, 1.0) };
+        (x, from.1 + share * (to.1 - from.1) - 6.0)
     }
 
     /// Makes the label run away from the line, whichever way that slopes.

@@ -63,6 +63,10 @@ impl Grid {
             parts.push((0.0, bottom, svg));
             bottom += height;
         }
+        // A part keeps within its own size, and clipping it anyway would take a third of a PNG's time.
+        parts
+            .iter_mut()
+            .for_each(|(.., svg)| *svg = svg.replacen("<svg ", r#"<svg overflow="visible" "#, 1));
         SheetSvg { width: self.width, height: bottom, parts }.render()
     }
 }
