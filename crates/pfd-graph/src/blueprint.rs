@@ -114,11 +114,12 @@ fn blame(setting: &'static str) -> impl Fn(Error) -> Refusal {
 
 /// The setting to change when a graph file cannot be read.
 fn file_setting(cause: &Error, reading: &Reading) -> &'static str {
-    use FileFault::{Encoding, TooLong, Unreadable};
+    use FileFault::{Encoding, LookAlikes, RepeatedNode, TooLong, UnknownNode, Unreadable};
     match cause {
         Error::File { cause, .. } => file_setting(cause, reading),
         Error::OneWay(_) => "directed",
         Error::Text { fault: Unreadable(_) | TooLong | Encoding, .. } => "file",
+        Error::Text { fault: LookAlikes(..) | RepeatedNode(_) | UnknownNode(_), .. } => "file",
         Error::Text { .. } => "format",
         // A list that is read in the wrong form mostly falls into parts.
         Error::Disconnected(_) if reading.format.is_none() => "format",

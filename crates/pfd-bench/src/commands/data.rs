@@ -55,7 +55,12 @@ fn facts(summary: &TableSummary) -> String {
         predicted(target),
         (
             "training",
-            format!("{training_rows} rows; among {agents} agents, {fewest} to {most} each"),
+            match fewest == most {
+                true => format!("{training_rows} rows; among {agents} agents, {most} each"),
+                false => {
+                    format!("{training_rows} rows; among {agents} agents, {fewest} to {most} each")
+                }
+            },
         ),
         (
             "test",

@@ -14,6 +14,7 @@ fn an_unknown_key_gets_its_line_and_the_nearest_known_key() {
             "\u{feff}seed = 1\r\n[sweep]\r\n'response.sprad' = [0]\r\n",
             ["line 3", "`response.spread`"],
         ),
+        ("zzzzzz = 1", ["line 1", "not a known key. Allowed here"]),
         ("seed = \n", ["line 1", "bad.toml"]),
     ] {
         sandbox.write("bad.toml", text);

@@ -4,6 +4,9 @@ use toml::{Table, Value};
 
 use crate::error::Error;
 
+/// Keys that are less alike than this, by Jaro and Winkler, have only some letters in common.
+const LEAST_LIKENESS: f64 = 0.6;
+
 /// A section's name, which is empty at the top, and a key in it.
 pub(crate) type Known = (&'static str, &'static str);
 
@@ -42,23 +45,26 @@ fn check_section(name: &str, section: &Table, known: &[Known]) -> Result<(), Err
     let Some(key) = section.keys().find(|key| here().all(|known| known != *key)) else {
         return Ok(());
     };
-    let complaint = format!(
-        "is not a known key; did you mean `{}`? Allowed here: {}",
-        nearest(name, key, known),
-        Vec::from_iter(here()).join(", ")
-    );
+    let guess =
+        nearest(name, key, known).map_or(".".into(), |it| format!("; did you mean `{it}`?"));
+    let complaint =
+        format!("is not a known key{guess} Allowed here: {}", Vec::from_iter(here()).join(", "));
     Err(Error::key(format!("{name}.{key}").trim_start_matches('.'), complaint))
 }
 
 /// The known key that is spelled most like `key`, from its own section unless another has it exactly.
-fn nearest(name: &str, key: &str, known: &[Known]) -> String {
+fn nearest(name: &str, key: &str, known: &[Known]) -> Option<String> {
     let distance = |&(section, known): &Known| {
         let penalty = if section == name { 0.1 } else { 0.2 };
         if known == key { 0.0 } else { 1.0 - strsim::jaro_winkler(known, key) + penalty }
     };
-    match known.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-        Some(("", known)) if !name.is_empty() => format!("{known}`, above the first `[table]"),
-        Some((section, known)) if !section.is_empty() => format!("{section}.{known}"),
-        other => other.unwrap_or_default().1.into(),
-    }
+    let alike = known
+        .iter()
+        .copied()
+        .filter(|(_, known)| strsim::jaro_winkler(known, key) >= LEAST_LIKENESS);
+    Some(match alike.min_by(|a, b| distance(a).total_cmp(&distance(b)))? {
+        ("", known) if name.is_empty() => known.into(),
+        ("", known) => format!("{known}`, above the first `[table]"),
+        (section, known) => format!("{section}.{known}"),
+    })
 }
