@@ -78,6 +78,10 @@ impl<'a, S: Simd> Sender<'a, S> {
                 new.store(&mut public[at..]);
             }
         }
+        // The next G expects zeros in its padding.
+        if let Some(last) = self.notes.last_mut() {
+            *last = [0.0; LANES];
+        }
     }
 
     /// Sends the coordinates whose note is at least `least`.

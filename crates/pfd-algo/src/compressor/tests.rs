@@ -25,10 +25,12 @@ fn sent_by(simd: impl Simd, compressor: Compressor, x: &Rows, key: Key) -> Rows 
     let rows = [&mut theta, &mut sent, &mut gradient].map(|rows| &mut rows.padded_mut()[..len]);
     simd.vectorize(StepAndSend { compressor, dimension, step: -1.0, key, first_agent: 0, rows });
     assert!(theta == *x);
-    assert!(
-        sent == Rows::from_fn(x.len(), dimension, |i, k| sent[i][k]),
-        "the padding is not zero"
-    );
+    for rows in [&sent, &gradient] {
+        assert!(
+            *rows == Rows::from_fn(x.len(), dimension, |i, k| rows[i][k]),
+            "the padding is not zero"
+        );
+    }
     sent
 }
 
