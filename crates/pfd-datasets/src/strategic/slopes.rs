@@ -27,13 +27,19 @@ impl Slopes {
     ) {
         let (partial_scores, labels) = (&partial_scores[..MOST_SAMPLES], &labels[..MOST_SAMPLES]);
         let (slopes, pulls) = (&mut slopes[..MOST_SAMPLES], &mut pulls[..MOST_SAMPLES]);
-        let lanes = S::F64_LANES;
-        if len <= 2 * lanes {
-            return self.write_registers::<S, 2>(simd, partial_scores, labels, [slopes, pulls]);
-        }
-        for at in (0..len.min(MOST_SAMPLES).div_ceil(4 * lanes)).map(|group| group * 4 * lanes) {
+        let (lanes, mut at) = (S::F64_LANES, 0);
+        while at < len.min(MOST_SAMPLES) {
             let out = [&mut slopes[at..], &mut pulls[at..]];
+            if len - at <= 2 * lanes {
+                return self.write_registers::<S, 2>(
+                    simd,
+                    &partial_scores[at..],
+                    &labels[at..],
+                    out,
+                );
+            }
             self.write_registers::<S, 4>(simd, &partial_scores[at..], &labels[at..], out);
+            at += 4 * lanes;
         }
     }
 
