@@ -70,4 +70,5 @@ pub use sensitivity::Sensitivities;
 
 debug_by_name!(dyn Loss + '_, dyn SampleGradient + '_, dyn Population + '_, dyn Problem + '_);
 debug_by_name!(dyn Expectations + '_, dyn KnownResponse + '_, dyn Model + '_, dyn ScoreLoss + '_);
+debug_by_name!(dyn Problem + Send + '_);
 debug_by_name!(dyn Analyzable + '_, dyn Model + Send + '_, dyn ScoreLoss + Send + '_);

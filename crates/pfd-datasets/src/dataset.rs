@@ -228,7 +228,7 @@ impl Examples {
         }
     }
 
-    fn only(&self, rows: Range<usize>) -> Self {
+    pub(crate) fn only(&self, rows: Range<usize>) -> Self {
         let features = match &self.features {
             Features::Dense(_) => Features::Dense(self.gather(&Vec::from_iter(rows.clone()))),
             Features::Sparse(all, _) => Features::Sparse(all.only(rows.clone()), OnceLock::new()),
@@ -280,10 +280,17 @@ impl Shards {
 
     /// The shards of an `outline` that this one of the `peers` holds, with their `features`.
     pub(crate) fn part(outline: Self, features: Rows, peers: Arc<dyn Peers>) -> Self {
-        let others = Others { outline, subject: peers.next_subject(), peers };
-        let mut part = others.outline.only(others.own_agents());
-        part.examples.features = Features::Dense(features);
+        let others =
+            Others { outline, subject: peers.next_subject(), peers, borrowed: None.into() };
+        let part = others.outline.filled(others.own_agents(), features);
         Self { others: Some(others.into()), ..part }
+    }
+
+    /// The shards of some `agents` of an outline, with their `features`.
+    pub(crate) fn filled(&self, agents: Range<usize>, features: Rows) -> Self {
+        let mut part = self.only(agents);
+        part.examples.features = Features::Dense(features);
+        part
     }
 
     pub(crate) fn others(&self) -> Option<&Others> {

@@ -1,16 +1,17 @@
 //! Training rows that are divided among processes, of which each holds those of consecutive agents.
 //!
-//! The first process works on the whole table by asking the others. A sum over rows goes from one
-//! process to the next, and each adds its own rows. It thus has the very bits that one process gives.
+//! The first process works on the whole table by asking the others. Under the linear shift a sum over
+//! rows goes from one process to the next, and each adds its own. Under any other model or response the first
+//! borrows a few agents' rows at a time. Either way a sum has the very bits that one process gives.
 
 use std::fmt::Debug;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use pfd_core::Rows;
 
-use crate::Shards;
 use crate::request::{Request, Topic};
+use crate::{Dataset, Shards};
 
 /// The numbers that are fetched at a time, where all rows are looked at.
 const FETCHED_CELLS: usize = 1 << 17;
@@ -27,7 +28,7 @@ pub trait Peers: Debug + Send + Sync {
     /// gives a part the same number in each.
     fn next_subject(&self) -> usize;
 
-    /// Fills each question's answer with what [`crate::Strategic::answer`] gives in its process.
+    /// Fills each question's answer with what [`crate::Pooled::answer`] or [`crate::Strategic::answer`] gives in its process.
     fn ask(&self, questions: Vec<Question>) -> Vec<Question>;
 }
 
@@ -50,6 +51,8 @@ pub(crate) struct Others {
     pub peers: Arc<dyn Peers>,
     /// The number by which questions name these rows.
     pub subject: usize,
+    /// The rows that were borrowed last.
+    pub borrowed: Mutex<Option<Arc<Dataset>>>,
 }
 
 impl PartialEq for Others {
@@ -79,6 +82,26 @@ impl Others {
     /// The answer of one process, which has this `length`.
     pub fn ask(&self, rank: usize, request: &Request, length: usize) -> Vec<f64> {
         self.peers.ask(vec![request.question(rank, length)]).swap_remove(0).answer
+    }
+}
+
+impl Dataset {
+    /// A copy of the training rows of an `agent` whom another process holds, and of as many of the next
+    /// as go into one message. They are numbered as by [`Self::for_agents`]. `None` if this process holds it.
+    pub(crate) fn borrow_rows_of(&self, agent: usize) -> Option<Arc<Self>> {
+        let others = self.train.others().filter(|others| !others.own_agents().contains(&agent))?;
+        let mut borrowed = others.borrowed.lock().unwrap_or_else(PoisonError::into_inner);
+        borrowed.take_if(|last| last.train.of(agent).is_empty());
+        let fetch = || {
+            let (outline, width) = (&others.outline, self.train.examples().width());
+            let fits =
+                |&last: &usize| outline.rows_of(agent..last + 1).len() * width <= FETCHED_CELLS;
+            let agents = agent..agent + 1 + (agent + 1..outline.agents()).take_while(fits).count();
+            let features = self.train.fetch(&Vec::from_iter(outline.rows_of(agents.clone())));
+            let (train, test) = (outline.filled(agents, features), self.test.only(0..0));
+            Arc::new(Self { train, test, intercept: self.intercept })
+        };
+        Some(borrowed.get_or_insert_with(fetch).clone())
     }
 }
 

@@ -34,6 +34,7 @@ mod error;
 mod evaluate;
 mod general;
 mod options;
+mod pooled;
 mod prepare;
 mod request;
 mod role;
@@ -53,13 +54,14 @@ pub use general::{
     AnyTableProblem, Deployed, MoveRates, Rate, Rates, Reaction, Resampled, Smooth, TableProblem,
     Users, Visitor,
 };
+pub use pooled::Pooled;
 pub use prepare::RowWeights;
 pub use prepare::{
     Class, ColumnEncoding, ColumnReport, EncodedColumn, Encoder, Feature, LabelType, Mismatch,
     Partition, Preparation, Preprocessing, PreprocessingReport, Scale, Split, Target, Task,
 };
 pub use role::{LeftOut, Role};
-pub use strategic::{Direction, Pooled, Reacting, Response, Strategic};
+pub use strategic::{Direction, Reacting, Response, Strategic};
 pub use table::Table;
 pub use text::{comparable, listed};
 pub use trained::{Coefficients, ModelDesign, Predictions, TrainedModel};

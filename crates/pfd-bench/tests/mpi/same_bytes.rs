@@ -85,6 +85,7 @@ fn a_table_that_no_rank_reads_whole() {
     let changes = [
         ("algorithm.batch=200", [2, 2, 3]),
         ("algorithm.batch=full --set response.sensitivity=0", [2, 2, 3]),
+        ("model.hidden=[3] --set algorithm.step=0.1", [2, 2, 3]),
         ("algorithm.kind=centralized --set algorithm.step=0.1", [7, 0, 0]),
     ];
     for (change, agents_per_rank) in changes {

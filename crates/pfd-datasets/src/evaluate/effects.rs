@@ -5,7 +5,7 @@ use std::ops::Range;
 use pfd_core::random::Key;
 use pfd_core::{Error, Model, Rows, ScoreLoss};
 
-use crate::{Reaction, TableProblem, Users};
+use crate::{Deployed, Reaction, TableProblem, Users};
 
 /// The most moves that are kept for their medians. Of a larger table, evenly spaced rows are taken.
 const MOST_MOVES: usize = 2_000_000;
@@ -72,9 +72,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
             let found = self.moves(decisions, &ranges, first..first + len)?;
             effects = Effects { moves: [&effects.moves[..], &found.moves].concat(), ..found };
         }
-        // Rows are divided only under the shift, which changes nothing else.
-        let is_all = effects.moved_share > 0.0 || train.is_divided();
-        if is_all { Ok(effects) } else { self.other_effects(decisions) }
+        if effects.moved_share > 0.0 { Ok(effects) } else { self.other_effects(decisions) }
     }
 
     /// The shares of all who move, and the moves of the `kept` features.
@@ -133,13 +131,13 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
     }
 
     fn other_effects(&self, decisions: &Rows) -> Result<Effects, Error> {
-        let (train, mut effects) = (&self.data().train, Effects::default());
-        let examples = train.examples();
-        for (agent, theta) in decisions.iter().enumerate() {
+        let mut effects = Effects::default();
+        let mut add = |deployed: &Deployed| {
+            let (agent, train) = (deployed.agent, &deployed.data.train);
             let factor = self.weight_of(agent..agent + 1) / decisions.len() as f64;
-            let (shard, deployed) = (train.of(agent), self.deployed(agent, theta, 1.0));
+            let (examples, shard) = (train.examples(), train.of(agent));
             let mut shares = vec![0.0; shard.len()];
-            self.reaction().outcomes(&deployed, examples, shard.clone(), &mut |users| {
+            self.reaction().outcomes(deployed, examples, shard.clone(), &mut |users| {
                 for ((&row, &y), &share) in users.rows.iter().zip(&users.y).zip(&users.shares) {
                     let distance = (y - examples.labels()[row]).abs();
                     effects.relabelled_share += factor * share * f64::from(distance > 0.0);
@@ -152,6 +150,10 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
             let lost = shard.zip(shares).map(|(row, share)| examples.weight(row) / total - share);
             let lost: f64 = lost.filter(|&lost| lost > 0.0).sum();
             effects.departed_share += if lost > ROUNDING { factor * lost } else { 0.0 };
+            Ok::<_, Error>(())
+        };
+        for (agent, theta) in decisions.iter().enumerate() {
+            self.with_users(agent, theta, 1.0, &mut add)?;
         }
         if effects.relabelled_share > 0.0 {
             effects.label_distance /= effects.relabelled_share;

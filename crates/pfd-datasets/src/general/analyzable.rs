@@ -13,7 +13,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
     fn row_lengths(&self, at: &At) -> [f64; 2] {
         let mut sums = [0.0; 2];
         let summed = at.agents.clone().try_for_each(|agent| {
-            self.outcomes(&self.deployed(agent, at.deployed, at.strength), |users| {
+            self.outcomes(agent, at, |_, users| {
                 for (x, share) in users.x.iter().zip(&users.shares) {
                     let square = dot(x, x);
                     add_scaled(
@@ -38,8 +38,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Analyzable for TableProblem<M, L, R> {
     }
 
     fn starts_without_hessian(&self) -> Option<usize> {
-        let train = self.data.train.examples();
-        let is_large = train.labels().len() * train.width() > MANY_NUMBERS;
+        let is_large = self.training_rows() * self.model.inputs() > MANY_NUMBERS;
         Some(if self.is_costly() {
             1
         } else if is_large {

@@ -24,14 +24,37 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         self.weight_of(agent..agent + 1) / at.agents.len() as f64
     }
 
-    /// Tells `visit` every batch of one agent's training users.
+    /// What `work` makes of an agent's users under a deployment, whichever process holds their rows.
+    pub(crate) fn with_users<T>(
+        &self,
+        agent: usize,
+        theta: &[f64],
+        strength: f64,
+        work: impl FnOnce(&Deployed) -> T,
+    ) -> T {
+        let borrowed = self.data.borrow_rows_of(agent);
+        let data = borrowed.as_deref().unwrap_or(&self.data);
+        work(&Deployed { data, ..self.deployed(agent, theta, strength) })
+    }
+
+    /// Tells `visit` every batch of one agent's training users under `at`, with what they have reacted to.
     pub(super) fn outcomes(
         &self,
-        deployed: &Deployed,
-        mut visit: impl FnMut(&Users) -> Result<(), Error>,
+        agent: usize,
+        at: &At,
+        mut visit: impl FnMut(&Deployed, &Users) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let train = &self.data.train;
-        self.reaction.outcomes(deployed, train.examples(), train.of(deployed.agent), &mut visit)
+        self.with_users(agent, at.deployed, at.strength, |deployed| {
+            let train = &deployed.data.train;
+            self.reaction.outcomes(deployed, train.examples(), train.of(agent), &mut |users| {
+                visit(deployed, users)
+            })
+        })
+    }
+
+    /// The training rows of all agents, whoever holds them.
+    pub(super) fn training_rows(&self) -> usize {
+        self.data.train.outline().examples().labels().len()
     }
 
     /// Tells `visit` every batch of training users under `at`, with its agent's share of the mean.
@@ -41,9 +64,8 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         mut visit: impl FnMut(f64, &Users) -> Result<(), Error>,
     ) -> Result<(), Error> {
         at.agents.clone().try_for_each(|agent| {
-            let (share, deployed) =
-                (self.share_of(agent, at), self.deployed(agent, at.deployed, at.strength));
-            self.outcomes(&deployed, |users| visit(share, users))
+            let share = self.share_of(agent, at);
+            self.outcomes(agent, at, |_, users| visit(share, users))
         })
     }
 
@@ -55,7 +77,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         note: &dyn Fn(&Rows, &Users),
     ) -> Result<Vec<f64>, Error> {
         let mut sum = Vec::new();
-        self.outcomes(&self.deployed(agent, at.deployed, at.strength), |users| {
+        self.outcomes(agent, at, |_, users| {
             let gradient = self.model.gradient_of(at.theta, &users.x, &|scores| {
                 note(scores, users);
                 self.misfit_slopes(scores, users)
@@ -140,8 +162,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Expectations for TableProblem<M, L, R>
             let gradient = self.agent_gradient(agent, at, &note).ok()?;
             Some((self.share_of(agent, at), misfits.into_inner(), gradient))
         };
-        let rows = self.data.train.examples().labels().len();
-        for own in self.map_on_threads(at.agents.len(), rows, of_agent) {
+        for own in self.map_on_threads(at.agents.len(), self.training_rows(), of_agent) {
             let Some((share, misfits, gradient)) = own else {
                 return (f64::NAN, vec![f64::NAN; theta.len()]);
             };
@@ -152,7 +173,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Expectations for TableProblem<M, L, R>
     }
 
     fn is_costly(&self) -> bool {
-        self.data.train.examples().labels().len() * self.model.dimension() > COSTLY
+        self.training_rows() * self.model.dimension() > COSTLY
     }
 
     fn products(&self, at: &At) -> Products<'_> {

@@ -84,11 +84,10 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         let d = at.theta.len();
         let (mut hessian, mut feedback) = (Mat::zeros(d, d), Mat::zeros(d, d));
         for agent in at.agents.clone() {
-            let (deployed, share) =
-                (self.deployed(agent, at.deployed, at.strength), self.share_of(agent, at));
+            let share = self.share_of(agent, at);
             // The agent's gradient, and that of the sum of its shares.
             let [mut gradient, mut growth] = [(); 2].map(|()| Rows::zeros(1, d));
-            self.outcomes(&deployed, |users| {
+            self.outcomes(agent, at, |deployed, users| {
                 let [mut slopes, mut bends] = [(); 2].map(|()| vec![0.0; users.y.len()]);
                 for (i, x) in users.x.iter().enumerate() {
                     let score = [dot(x, at.theta)];
@@ -107,8 +106,8 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
                     &users.x,
                     &scaled_rows(&users.x, |i| bends[i]),
                 );
-                let before = Users::of(self.data.train.examples(), users.rows.clone());
-                let rates = smooth.rates(&deployed, &before, users)?;
+                let before = Users::of(deployed.data.train.examples(), users.rows.clone());
+                let rates = smooth.rates(deployed, &before, users)?;
                 let gradients = Gradients { rates: &rates, unmoved: &before.x };
                 if !rates.are_zero() {
                     gradients.add_feedback(

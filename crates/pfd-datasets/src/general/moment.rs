@@ -36,7 +36,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Moment<'_, M, L, R> {
         );
         at.agents.clone().try_for_each(|agent| {
             let share = problem.share_of(agent, &at);
-            problem.outcomes(&problem.deployed(agent, at.deployed, at.strength), |users| {
+            problem.outcomes(agent, &at, |_, users| {
                 let scores = problem.scores(at.theta, &users.x)?;
                 let mut matrices = Rows::zeros(scores.len(), scores.width().pow(2));
                 for (i, matrix) in matrices.iter_mut().enumerate() {

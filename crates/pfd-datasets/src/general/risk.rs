@@ -37,7 +37,7 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
         (theta, baseline): (&[f64], f64),
         users: &Users,
     ) -> Result<Vec<f64>, Error> {
-        let before = Users::of(self.data.train.examples(), users.rows.clone());
+        let before = Users::of(deployed.data.train.examples(), users.rows.clone());
         let rates = smooth.rates(deployed, &before, users)?;
         if rates.are_zero() {
             return Ok(vec![0.0; theta.len()]);
@@ -93,14 +93,14 @@ impl<M: Model, L: ScoreLoss, R: Reaction> TableProblem<M, L, R> {
             return (0..sum.len()).map(|k| slope(at.deployed, &unit(k), loss)[0]).collect();
         };
         let summed = at.agents.clone().try_for_each(|agent| {
-            let (deployed, mut baseline) = (self.deployed(agent, at.deployed, at.strength), 0.0);
+            let mut baseline = 0.0;
             if smooth.shares_are_relative() {
-                self.outcomes(&deployed, |users| {
+                self.outcomes(agent, at, |_, users| {
                     self.misfit(at.theta, users).map(|misfit| baseline += misfit)
                 })?;
             }
-            self.outcomes(&deployed, |users| {
-                let pull = self.pull(smooth, &deployed, (at.theta, baseline), users)?;
+            self.outcomes(agent, at, |deployed, users| {
+                let pull = self.pull(smooth, deployed, (at.theta, baseline), users)?;
                 add_scaled(&mut sum, self.share_of(agent, at), &pull);
                 Ok(())
             })

@@ -6,7 +6,6 @@ mod gradients;
 mod inputs;
 mod kernel;
 mod moment;
-mod pooled;
 mod response;
 mod risk;
 mod score;
@@ -25,7 +24,6 @@ use std::sync::{Arc, OnceLock};
 use pfd_core::kernel::{Growth, LANES};
 use pfd_core::random::Stream;
 use pfd_core::{Linear, LinearLoss, Link, Population, Problem, Rows};
-pub use pooled::Pooled;
 pub use response::{Direction, Reacting, Response};
 
 use crate::{Dataset, Error, TableProblem};

@@ -26,6 +26,16 @@ impl Strategic {
         Request { agents, theta, shift, ..Request::new(self.subject, topic) }
     }
 
+    /// The answer to the numbers of another process's [`crate::Question`], if that is about a sum of this problem.
+    pub fn answer(&self, question: &[f64]) -> Option<Vec<f64>> {
+        let request = Request::read(question).filter(|request| request.subject == self.subject)?;
+        let (vector, scalars) = request.sums.split_last_chunk()?;
+        let mut sums = vector.to_vec();
+        let scalars = self.add_own(&request, &mut sums, *scalars);
+        sums.extend(scalars);
+        Some(sums)
+    }
+
     /// The scalars of a sum over all rows. Any vector of it is added to `vector`.
     pub(super) fn sum(&self, pass: &Request, vector: &mut [f64]) -> Scalars {
         let own = self.add_own(pass, vector, [0.0; 3]);

@@ -10,11 +10,15 @@ use std::sync::{Arc, OnceLock};
 
 use pfd_core::kernel::{PaddedMut, Query, Scratch};
 use pfd_core::random::{Key, index, normal};
-use pfd_core::{Analyzable, At, Expectations, Link, Operator, Problem, Rows, Sensitivities};
+use pfd_core::{
+    Activation, Analyzable, At, Expectations, Link, NeuralNetwork, Operator, Problem, Rows,
+    Sensitivities,
+};
 use pfd_datasets::read::{AbridgedTable, Error, Reading};
+use pfd_datasets::responses::{Reactors, Retention};
 use pfd_datasets::{
-    Dataset, Partition, Peers, Pooled, Preparation, Question, Reacting, Response, RowWeights,
-    Strategic, Table,
+    AnyTableProblem, Dataset, Partition, Peers, Pooled, Preparation, Question, Reacting, Response,
+    RowWeights, Strategic, Table,
 };
 
 const AGENTS: usize = 7;
@@ -26,7 +30,7 @@ struct Process {
     size: usize,
     subjects: AtomicUsize,
     /// Those of the processes from 1 on.
-    problems: Arc<OnceLock<Vec<Strategic>>>,
+    problems: Arc<OnceLock<Vec<Problems>>>,
 }
 
 impl Peers for Process {
@@ -44,8 +48,9 @@ impl Peers for Process {
 
     fn ask(&self, mut questions: Vec<Question>) -> Vec<Question> {
         for Question { rank, numbers, answer } in &mut questions {
-            answer
-                .copy_from_slice(&self.problems.get().unwrap()[*rank - 1].answer(numbers).unwrap());
+            let Problems { strategic, pooled, .. } = &self.problems.get().unwrap()[*rank - 1];
+            let found = pooled.iter().find_map(|pooled| pooled.answer(numbers));
+            answer.copy_from_slice(&found.or_else(|| strategic.answer(numbers)).unwrap());
         }
         questions
     }
@@ -79,16 +84,40 @@ fn untidy_table() -> String {
     text
 }
 
-fn problem_on(data: Dataset, link: Link) -> Strategic {
+/// What each process builds on its rows.
+#[derive(Debug)]
+struct Problems {
+    strategic: Strategic,
+    /// With hidden layers, and with users who leave.
+    general: [AnyTableProblem; 2],
+    pooled: [Pooled; 2],
+}
+
+fn problem_on(data: Dataset, link: Link) -> Problems {
+    let data = Arc::new(data);
     let response = Response::new(Sensitivities::spread(0.3, 0.6, AGENTS).unwrap());
     let reacting = if link == Link::Squared { Reacting::Everyone } else { Reacting::Positives };
-    Strategic::new(data, link, 0.1, &Response { reacting, ..response }).unwrap()
+    let reactors = Reactors::from(response.sensitivities.clone());
+    let response = Response { reacting, ..response };
+    let strategic = Strategic::new(data.clone(), link, 0.1, &response).unwrap();
+    let (features, intercept, activation) = (data.features(), true, Activation::Tanh);
+    let of = |hidden, reaction| {
+        let model = NeuralNetwork { features, hidden, activation, outputs: 1, intercept };
+        AnyTableProblem::new(data.clone(), Arc::new(model), Arc::new(link), 0.1, reaction).unwrap()
+    };
+    let general = [of(vec![2], Arc::new(response)), of(vec![], Arc::new(Retention { reactors }))];
+    let pooled = [
+        Pooled::new(Arc::new(strategic.clone()), data.clone()),
+        Pooled::new(Arc::new(general[0].clone()), data),
+    ];
+    Problems { strategic, general, pooled }
 }
 
 /// All that the analysis, the metrics and the pilots ask of a problem, with every digit.
-fn figures(problem: &Strategic) -> Vec<String> {
+fn figures(Problems { strategic: problem, general, pooled }: &Problems) -> Vec<String> {
+    let decisions_of = |d| Rows::from_fn(AGENTS, d, |i, k| ((i + 3 * k) as f64).sin() / 50.0);
     let (d, data) = (problem.dimension(), problem.data());
-    let decisions = Rows::from_fn(AGENTS, d, |i, k| ((i + 3 * k) as f64).sin() / 50.0);
+    let decisions = decisions_of(d);
     let (theta, deployed) = (&decisions[0], &decisions[1]);
     let of = |it: Operator| format!("{:?}", (it.apply(deployed), it.diagonal(), it.matrix()));
     let mut rows = Vec::new();
@@ -107,12 +136,25 @@ fn figures(problem: &Strategic) -> Vec<String> {
         let covariance = problem.gradient_covariance(at).unwrap();
         figures.extend([products.hessian, products.feedback, covariance].map(of));
     }
-    for deployed in [&decisions, &decisions.zeros_like()] {
-        let (query, mut out) =
-            (Query::all(&decisions, deployed, 3, Key::new(1, 2)), decisions.clone());
-        let scratch = &mut Scratch::default();
-        Pooled(problem.clone()).fused_gradients(&query, scratch, out.padded_mut()).unwrap();
-        figures.push(format!("{out:?}"));
+    for problem in general {
+        let decisions = decisions_of(problem.dimension());
+        let (theta, at) = (&decisions[0], &At::new(1..AGENTS, &decisions[0], &decisions[1], 0.7));
+        let jacobian = problem.products(at).jacobian().apply(theta);
+        let covariance = problem.gradient_covariance(at).map(|it| it.apply(theta));
+        figures.push(format!(
+            "{:?}",
+            (problem.risk_and_field(theta), jacobian, covariance, problem.effects(&decisions))
+        ));
+    }
+    figures.push(format!("{:?}", general[1].performative_gradient(theta)));
+    for pooled in pooled {
+        let decisions = decisions_of(pooled.dimension());
+        for deployed in [&decisions, &decisions.zeros_like()] {
+            let (query, mut out) =
+                (Query::all(&decisions, deployed, 3, Key::new(1, 2)), decisions.clone());
+            pooled.fused_gradients(&query, &mut Scratch::default(), out.padded_mut()).unwrap();
+            figures.push(format!("{out:?}"));
+        }
     }
     figures
 }

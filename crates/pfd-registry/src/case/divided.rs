@@ -43,11 +43,9 @@ impl Case {
 
     /// Whether it has divided rows, but has turned out to need them all. It must then be built again.
     pub fn needs_whole_table(&self, processes: usize) -> bool {
-        let is_fast =
-            self.problems().all(|table| table.is_some_and(|table| table.strategic.is_some()));
         let is_partitioned =
             processes <= self.agents() && self.profiles.iter().all(|profile| profile.can_partition);
-        self.has_divided_rows() && !(is_fast && is_partitioned)
+        self.has_divided_rows() && !is_partitioned
     }
 
     fn problems(&self) -> impl Iterator<Item = Option<&BuiltTable>> {
@@ -57,7 +55,7 @@ impl Case {
 
     /// The answer to the numbers of a [`pfd_datasets::Question`], if that is about this case.
     pub fn answer(&self, question: &[f64]) -> Option<Vec<f64>> {
-        self.problems().find_map(|table| table?.strategic.as_ref()?.answer(question))
+        self.problems().find_map(|table| table?.answer(question))
     }
 
     /// A hash of what every process knows of a divided table, which shows whether all have read the same.

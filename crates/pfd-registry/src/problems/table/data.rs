@@ -87,8 +87,8 @@ impl TableSpec {
         let suits = shared.peers.is_some()
             && self.test_source.is_none()
             && !self.is_observed
-            && self.model.is_linear()
-            && self.response.shifts_along_score();
+            && !self.model.is_own
+            && !self.response.needs_all_rows();
         let Source::File(path, reading) = &self.source else { return Ok(Arc::default()) };
         let is_large = |file: fs::Metadata| file.is_file() && file.len() >= LEAST_DIVIDED;
         if !(suits && fs::metadata(path).is_ok_and(is_large)) {

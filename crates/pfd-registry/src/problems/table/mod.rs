@@ -54,7 +54,7 @@ pub(crate) struct BuiltTable {
     pub general: AnyTableProblem,
     /// The fast form of `general`, where it has one.
     pub strategic: Option<Strategic>,
-    /// That form's samples, where other processes hold some of the rows.
+    /// The samples, where other processes hold some of the rows.
     pooled: Option<Pooled>,
     spec: TableSpec,
     pub prepared: Prepared,
@@ -118,11 +118,15 @@ impl BuiltTable {
         let strategic = strategic.map(|strategic| strategic.weighted(&weights)).transpose()?;
         let idle =
             || Self::new(spec.clone(), prepared.clone(), responder.idle(&response)?).map(Box::new);
+        let pooled = || match &strategic {
+            Some(fast) => Pooled::new(Arc::new(fast.clone()), data.clone()),
+            None => Pooled::new(Arc::new(general.clone()), data.clone()),
+        };
         Ok(Self {
             exactness: responder
                 .exactness(&general, prepared.shard_sizes.iter().sum::<f64>() as usize)?,
             unreactive: (strategic.is_none() && !responder.is_idle()).then(idle).transpose()?,
-            pooled: strategic.as_ref().filter(|_| data.train.is_divided()).cloned().map(Pooled),
+            pooled: data.train.is_divided().then(pooled),
             general,
             strategic,
             spec,
@@ -135,6 +139,13 @@ impl BuiltTable {
 
     pub fn is_divided(&self) -> bool {
         self.prepared.data.train.is_divided()
+    }
+
+    /// The answer to another process's question, if that is about this problem.
+    pub fn answer(&self, question: &[f64]) -> Option<Vec<f64>> {
+        let of_sums = || self.strategic.as_ref()?.answer(question);
+        let of_unreactive = || self.unreactive.as_ref()?.answer(question);
+        self.pooled.as_ref()?.answer(question).or_else(of_sums).or_else(of_unreactive)
     }
 
     /// 1 for each coordinate of a row that users can change, and otherwise 0.

@@ -22,7 +22,7 @@ pub(crate) struct ModelKeys {
     pub hidden: Vec<usize>,
     activation: Activation,
     /// Whether the model is handed over in memory.
-    is_own: bool,
+    pub is_own: bool,
     /// That model, once the table is known.
     pub own: Option<Own>,
 }
@@ -44,10 +44,6 @@ impl ModelKeys {
             activation: section.or("activation", "tanh", choice(&Activation::NAMED))?,
             ..Self::default()
         })
-    }
-
-    pub(super) fn is_linear(&self) -> bool {
-        self.hidden.is_empty() && !self.is_own
     }
 
     /// These keys with the model from memory, if they ask for one.

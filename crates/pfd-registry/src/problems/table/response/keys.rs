@@ -85,10 +85,13 @@ pub(crate) struct ResponseKeys {
 }
 
 impl ResponseKeys {
-    /// Whether users shift along the score without limits, which could depend on all rows.
-    pub fn shifts_along_score(&self) -> bool {
-        (self.kind, self.along) == (Kind::Shift, Along::Score)
-            && matches!(&self.limits, Limits::Named(named) if named.is_empty())
+    /// Whether each process needs all training rows, for their ranges or for the pairs of users in them.
+    pub fn needs_all_rows(&self) -> bool {
+        let is_observed = match &self.limits {
+            Limits::Observed => true,
+            Limits::Named(named) => named.iter().any(|(_, limit)| limit.is_none()),
+        };
+        is_observed || self.kind == Kind::Resample
     }
 
     pub fn read(section: &mut Section) -> Result<Self, Error> {

@@ -1,26 +1,32 @@
-//! The strategic problem on rows that are divided among processes.
+//! Sampling from rows that are divided among processes.
 
 use std::ptr;
+use std::sync::Arc;
 
 use pfd_core::kernel::{PaddedMut, Query, Scratch};
 use pfd_core::random::{Key, Stream};
 use pfd_core::{Error, Problem, Rows};
 
-use super::Strategic;
+use crate::Dataset;
 use crate::request::{Request, Topic};
 
-/// The sampled gradients of all agents, each from the process that holds its rows. [`Strategic`]
-/// itself can sample only the agents that are held here.
+/// The sampled gradients of all agents, each from the process that holds its rows. A problem on such rows
+/// can itself sample only the agents that are held here.
 #[derive(Clone, Debug)]
-pub struct Pooled(pub Strategic);
+pub struct Pooled {
+    problem: Arc<dyn Problem + Send>,
+    data: Arc<Dataset>,
+    /// The number by which the processes know it.
+    subject: usize,
+}
 
 impl Problem for Pooled {
     fn agents(&self) -> usize {
-        self.0.agents()
+        self.problem.agents()
     }
 
     fn dimension(&self) -> usize {
-        self.0.dimension()
+        self.problem.dimension()
     }
 
     /// A stream stays in its process, so this fails for another's agent.
@@ -33,9 +39,9 @@ impl Problem for Pooled {
         stream: &mut Stream,
         out: &mut [f64],
     ) -> Result<(), Error> {
-        let is_held = !self.0.data.train.of(agent).is_empty();
+        let is_held = !self.data.train.of(agent).is_empty();
         Error::check("the agent", agent as f64, is_held, "one whose rows this process holds")?;
-        self.0.sample_gradient(agent, theta, deployed, batch, stream, out)
+        self.problem.sample_gradient(agent, theta, deployed, batch, stream, out)
     }
 
     fn fused_gradients(
@@ -44,13 +50,13 @@ impl Problem for Pooled {
         scratch: &mut Scratch,
         out: &mut [f64],
     ) -> Result<(), Error> {
-        let (problem, first) = (&self.0, query.agents.start);
-        let others = problem.data.train.others().filter(|others| {
+        let (problem, first) = (&self.problem, query.agents.start);
+        let others = self.data.train.others().filter(|others| {
             let own = others.own_agents();
             first < own.start || own.end < query.agents.end
         });
         let Some(others) = others else { return problem.fused_gradients(query, scratch, out) };
-        let stride = problem.movable.stride();
+        let stride = Rows::stride_for(self.dimension());
         let vector = &[query.batch as f64, f64::from_bits(query.key.to_bits())];
         let (mut questions, mut places) = (Vec::new(), Vec::new());
         for (rank, agents) in others.holders(query.agents.clone()) {
@@ -59,10 +65,15 @@ impl Problem for Pooled {
             let is_greedy = ptr::eq(query.theta, query.deployed);
             let deployed = if is_greedy { &[] } else { &query.deployed[place.clone()] };
             let theta = &query.theta[place.clone()];
-            let request =
-                Request { vector, ..problem.pass(Topic::Samples, agents, theta, deployed) };
+            let request = Request {
+                agents,
+                theta,
+                shift: deployed,
+                vector,
+                ..Request::new(self.subject, Topic::Samples)
+            };
             if rank == others.rank() {
-                out[place].copy_from_slice(&problem.sample_for(&request)?);
+                out[place].copy_from_slice(&self.sample_for(&request)?);
             } else {
                 questions.push(request.question(rank, place.len()));
                 places.push(place);
@@ -75,23 +86,20 @@ impl Problem for Pooled {
     }
 }
 
-impl Strategic {
-    /// The answer to the numbers of another process's [`crate::Question`], if that is about this
-    /// problem or its rows.
+impl Pooled {
+    /// Of a `problem` on this `data`.
+    pub fn new(problem: Arc<dyn Problem + Send>, data: Arc<Dataset>) -> Self {
+        let subject = data.train.others().map_or(0, |others| others.peers.next_subject());
+        Self { problem, data, subject }
+    }
+
+    /// The answer to the numbers of another process's [`crate::Question`], if that is about its samples or its rows.
     pub fn answer(&self, question: &[f64]) -> Option<Vec<f64>> {
         let (request, train) = (Request::read(question)?, &self.data.train);
-        match request.topic {
-            _ if request.subject == train.others()?.subject => Some(train.answer(&request)),
-            _ if request.subject != self.subject => None,
-            Topic::Samples => self.sample_for(&request).ok(),
-            _ => {
-                let (vector, scalars) = request.sums.split_last_chunk()?;
-                let mut sums = vector.to_vec();
-                let scalars = self.add_own(&request, &mut sums, *scalars);
-                sums.extend(scalars);
-                Some(sums)
-            }
+        if request.subject == train.others()?.subject {
+            return Some(train.answer(&request));
         }
+        (request.subject == self.subject).then(|| self.sample_for(&request).ok())?
     }
 
     fn sample_for(&self, request: &Request) -> Result<Vec<f64>, Error> {
@@ -105,7 +113,7 @@ impl Strategic {
             (request.vector[0] as usize, Key::from_bits(request.vector[1].to_bits()));
         let query =
             Query { agents: request.agents.clone(), ..Query::all(&theta, deployed, batch, key) };
-        self.fused_gradients(&query, &mut Scratch::default(), out.padded_mut())?;
+        self.problem.fused_gradients(&query, &mut Scratch::default(), out.padded_mut())?;
         Ok(out.padded()[..request.theta.len()].to_vec())
     }
 }
