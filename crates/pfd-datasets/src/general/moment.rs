@@ -50,6 +50,10 @@ impl<M: Model, L: ScoreLoss, R: Reaction> Moment<'_, M, L, R> {
 
     fn each(&self, mut visit: impl FnMut(&Batch) -> Result<(), Error>) -> Result<(), Error> {
         let kept = self.kept.get_or_init(|| {
+            let rows = self.problem.data.train.outline().rows_of(self.agents.clone()).len();
+            if rows * self.problem.model.inputs() > MOST_KEPT {
+                return None;
+            }
             let (mut kept, mut numbers) = (Vec::new(), 0);
             let all = self.react(|batch| {
                 numbers += batch.0.padded().len() + batch.1.padded().len();

@@ -107,7 +107,7 @@ impl<R: Reaction + Send + ?Sized> Reaction for Arc<R> {
 pub struct Deployed<'a> {
     /// The agent.
     pub agent: usize,
-    /// All rows, before anybody reacts.
+    /// The rows, before anybody reacts. Where processes divide them, only this agent's training rows are sure to be there.
     pub data: &'a Dataset,
     /// The model.
     pub model: &'a dyn Model,

@@ -159,6 +159,42 @@ fn figures(Problems { strategic: problem, general, pooled }: &Problems) -> Vec<S
     figures
 }
 
+/// The problems of the first of so many processes, each of which has its `part` of the rows.
+fn first_of(size: usize, link: Link, part: impl Fn(Process) -> Dataset) -> Problems {
+    let problems = Arc::<OnceLock<_>>::default();
+    let process = |rank| Process { rank, size, subjects: 0.into(), problems: problems.clone() };
+    let mut each = Vec::from_iter((0..size).map(|rank| problem_on(part(process(rank)), link)));
+    problems.set(each.split_off(1)).unwrap();
+    each.remove(0)
+}
+
+#[test]
+fn rows_are_borrowed_in_several_messages_of_which_one_agent_overfills_one() {
+    let line = |row: usize| {
+        let cells = (0..300).map(|k| format!("{:.2},", ((row * 300 + k) as f64).sin()));
+        format!(
+            "{}{},{}\n",
+            String::from_iter(cells),
+            if row % 16 < 7 { row % 16 } else { 4 },
+            row % 3 / 2
+        )
+    };
+    let header = String::from_iter((0..300).map(|k| format!("x{k},"))) + "site,label\n";
+    let text = header + &String::from_iter((0..1200).map(line));
+    let (reading, partition) = (Reading::default(), Partition::Column("site".into()));
+    let preparation = Preparation { agents: AGENTS, partition, ..Preparation::default() };
+    let whole = Table::read(text.as_bytes(), &reading).unwrap().prepare(&preparation).unwrap();
+    assert!(whole.train.sizes()[4] * 300 > 1 << 17);
+    let abridged =
+        AbridgedTable::read(&saved("wide", &text), &reading, &preparation).unwrap().unwrap();
+    let part = |process| abridged.prepare_part(&preparation, Arc::new(process)).unwrap().0;
+    let [expected, found] = [problem_on(whole, Link::Logistic), first_of(3, Link::Logistic, part)]
+        .map(|problems| {
+            problems.general.map(|problem| problem.risk_and_field(&vec![0.01; problem.dimension()]))
+        });
+    assert_eq!(found, expected);
+}
+
 #[test]
 fn any_number_of_processes_gives_the_rows_and_the_sums_of_one() {
     let (text, reading) = (untidy_table(), Reading::default());
@@ -185,18 +221,14 @@ fn any_number_of_processes_gives_the_rows_and_the_sums_of_one() {
         let (sizes, expected) = (data.train.sizes(), figures(&problem_on(data, link)));
         let abridged = AbridgedTable::read(&path, &reading, &preparation).unwrap().unwrap();
         for size in [1, 2, 3, AGENTS] {
-            let problems = Arc::<OnceLock<_>>::default();
-            let mut each = Vec::from_iter((0..size).map(|rank| {
-                let process =
-                    Process { rank, size, subjects: 0.into(), problems: problems.clone() };
-                let own: usize = sizes[process.agents_of(rank, AGENTS)].iter().sum();
+            let first = first_of(size, link, |process| {
+                let own: usize = sizes[process.agents_of(process.rank, AGENTS)].iter().sum();
                 let (part, its_report) =
                     abridged.prepare_part(&preparation, Arc::new(process)).unwrap();
                 assert_eq!((&its_report, part.train.examples().features().len()), (&report, own));
-                problem_on(part, link)
-            }));
-            problems.set(each.split_off(1)).unwrap();
-            let found = figures(&each[0]);
+                part
+            });
+            let found = figures(&first);
             let differing = (0..found.len()).find(|&k| found[k] != expected[k]);
             assert_eq!(differing, None, "{size} processes, {preparation:?}");
         }
