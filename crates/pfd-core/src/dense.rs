@@ -3,6 +3,7 @@
 //! faer is generic, so each crate that called it directly would spend seconds on compiling it again.
 
 use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::solvers::{DenseSolveCore, Llt, PartialPivLu, Solve};
 use faer::{Accum, Mat, MatMut, MatRef, Par, Side, c64};
 
@@ -20,6 +21,13 @@ pub fn product(a: MatRef<f64>, b: MatRef<f64>) -> Mat<f64> {
 #[inline(never)]
 pub fn add_product(sum: MatMut<f64>, factor: f64, a: MatRef<f64>, b: MatRef<f64>) {
     matmul(sum, Accum::Add, a, b, factor, Par::Seq);
+}
+
+/// The lower triangle of sum ← sum + AAᵀ.
+#[inline(never)]
+pub fn add_lower_gram(sum: MatMut<f64>, a: MatRef<f64>) {
+    let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    triangular::matmul(sum, lower, Accum::Add, a, whole, a.transpose(), whole, 1.0, Par::Seq);
 }
 
 /// A vector as a matrix of one column.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use faer::Mat;
-use pfd_core::dense::add_product;
+use pfd_core::dense::add_lower_gram;
 use pfd_core::vector::{add_scaled, dot, scaled};
 use pfd_core::{Operator, simd};
 
@@ -110,7 +110,7 @@ impl Strategic {
     }
 }
 
-/// A moment's matrix so far, and the rows that wait for their block to fill.
+/// The lower triangle of a moment's matrix so far, and the rows that wait for their block to fill.
 struct Gram {
     sum: Mat<f64>,
     block: Mat<f64>,
@@ -136,7 +136,7 @@ impl Gram {
 
     fn add_block(&mut self) {
         let columns = self.block.subcols(0, std::mem::take(&mut self.filled));
-        add_product(self.sum.as_mut(), 1.0, columns, columns.transpose());
+        add_lower_gram(self.sum.as_mut(), columns);
     }
 
     fn numbers(&self) -> Vec<f64> {
@@ -228,7 +228,7 @@ impl<'a> Moment<'a> {
         if gram.filled > 0 {
             gram.add_block();
         }
-        gram.sum
+        Mat::from_fn(self.shift.len(), self.shift.len(), |i, j| gram.sum[(i.max(j), i.min(j))])
     }
 
     fn diagonal(&self) -> Vec<f64> {

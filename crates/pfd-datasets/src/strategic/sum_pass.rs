@@ -2,7 +2,6 @@
 
 use pfd_core::kernel::{Descent, LANES, Ring};
 use pfd_core::simd::{Simd, Wide};
-use prefetch_index::prefetch_index;
 
 use super::inputs::{Inputs, Samples, is_inner};
 use super::strip::{Line, Pass, Strip, load, registers, store};
@@ -49,9 +48,8 @@ impl Sum<'_> {
         is_direct: bool,
         descent: Option<TileDescent>,
     ) {
-        let Inputs {
-            features, labels, theta, deployed, epsilon, movable, penalty, is_plain, ..
-        } = *self.inputs;
+        let Inputs { features, theta, deployed, epsilon, movable, penalty, is_plain, .. } =
+            *self.inputs;
         let Self {
             samples: Samples { each, picks, ahead }, earlier_pull, is_last, foresight, ..
         } = *self;
@@ -93,7 +91,6 @@ impl Sum<'_> {
                     for line in N / 2..N {
                         strip.fetch(features, ahead[sample], line);
                     }
-                    prefetch_index(labels, ahead[sample] as usize);
                     (
                         strip.of(features, picks[sample] as usize),
                         Wide::splat(simd, slopes[sample]),

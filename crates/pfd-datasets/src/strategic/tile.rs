@@ -45,8 +45,9 @@ impl<'a, S: Simd> Tile<'a, S> {
         // Wider registers take the link of more samples at once, and mostly come with a larger cache.
         let lines = if S::F64_LANES == LANES { MOST_LINES * 3 / 2 } else { MOST_LINES };
         let rows = lines * LANES / stride;
-        let part =
-            batch.min(rows.clamp(FEWEST_SAMPLES, MOST_SAMPLES).next_multiple_of(FEWEST_SAMPLES));
+        // Cutting a batch into parts costs more than overfilling that cache a little.
+        let part = batch
+            .min((2 * rows).clamp(FEWEST_SAMPLES, MOST_SAMPLES).next_multiple_of(FEWEST_SAMPLES));
         let most_agents = match batch {
             1 => (rows / 2).clamp(FEWEST_SAMPLES, MOST_SAMPLES),
             _ if part < batch => 1,
