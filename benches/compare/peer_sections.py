@@ -13,7 +13,7 @@ AGENTS = 25
 CAPTION = (
     "Million agent-steps a second, and how many times faster pfd is: in its iterations alone, and in the whole\n"
     "command of the stated length against the peer's bare loop. The first is the difference from a shorter run,\n"
-    "so it includes the later records. Both ‖θ̄‖ are from that shorter length."
+    "so it includes the later records. Both ‖θ̄‖ are from the peer's length, which for C is the stated one."
 )
 COLUMNS = ["pfd", "Peer", "Iterations alone", "Whole command", "Its iterations", "‖θ̄‖ of pfd", "of the peer"]
 
@@ -25,7 +25,9 @@ def cells(ours: Timing, theirs: dict[str, Any]) -> list[str]:
 
 
 def against_c(bench: Bench, ours: Timing, keys: Keys, command: Command, data: object) -> list[str]:
-    return cells(ours, *bench.race(ours, "spam.toml", keys, [[*command, ours.lengths[0], data]]))
+    # The best of some short turns would miss the noise of a shared machine, which a long turn of pfd cannot.
+    ours.compared = 1
+    return cells(ours, *bench.race(ours, "spam.toml", keys, [[*command, ours.lengths[1], data]]))
 
 
 def widths(bench: Bench) -> None:

@@ -51,8 +51,10 @@ class Timing:
     lengths: tuple[int, int]
     steps_per_iteration: int
     seconds: list[float]
-    # `summary.json`'s runs at the shorter length, which is the peers' too.
+    # `summary.json`'s runs at the peers' length.
     runs: list[dict[str, Any]]
+    # Which of the lengths that is. The shorter is for peers that would take minutes.
+    compared: int = 0
 
     @property
     def whole(self) -> float:
@@ -115,7 +117,9 @@ class Bench:
 
     def turn(self, timing: Timing, experiment: object, keys: Keys, threads: int = 1) -> None:
         for which in (1, 0):
-            seconds, timing.runs = self.run(experiment, keys | {"iterations": timing.lengths[which]}, threads)
+            seconds, runs = self.run(experiment, keys | {"iterations": timing.lengths[which]}, threads)
+            if which == timing.compared:
+                timing.runs = runs
             timing.seconds[which] = min(timing.seconds[which], seconds)
 
     def race(self, timing: Timing, experiment: str, keys: Keys, peers: Sequence[Command]) -> list[dict[str, Any]]:
