@@ -145,7 +145,7 @@ fn tanh<S: Simd, const N: usize>(simd: S, z: &mut [S::f64s; N]) {
     let [mut r, mut rounded, mut above, mut below] = [[Wide::splat(simd, 0.0); N]; 4];
     for i in 0..N {
         // From 20 on, tanh rounds to 1.
-        r[i].1 = simd.min_f64s(simd.abs_f64s(z[i]), simd.splat_f64s(20.0));
+        r[i].1 = simd.min_f64s(Wide(simd, z[i]).abs().1, simd.splat_f64s(20.0));
         rounded[i] = r[i].mul_add(Wide::splat(simd, 2.0 * LOG2_E), Wide::splat(simd, ROUNDER));
     }
     for i in 0..N {

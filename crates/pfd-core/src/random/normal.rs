@@ -99,7 +99,7 @@ impl Ziggurat {
         let pair = |lane: usize| &self.widths[bits[lane] as usize % LAYERS..].as_chunks().0[0];
         let [width, above] = Wide::unzip(simd, pair);
         let x = (Wide(simd, *draws).map_bits(two_to_four) - 3.0) * width;
-        let misses = !(Wide(simd, simd.abs_f64s(x.1)) - above).signs() % (1 << S::F64_LANES);
+        let misses = !(x.abs() - above).signs() % (1 << S::F64_LANES);
         if misses == 0 {
             return x;
         }

@@ -97,10 +97,10 @@ impl<S: Simd> Wide<S> {
         [Self::load(self.0, &even), Self::load(self.0, &odd)]
     }
 
-    /// The size of each lane.
+    /// The size of each lane. pulp's own may not be inlined, and then runs without the wide instructions.
     #[inline(always)]
     pub fn abs(self) -> Self {
-        Self(self.0, self.0.abs_f64s(self.1))
+        Self(self.0, self.0.and_f64s(self.1, self.0.splat_f64s(f64::from_bits(u64::MAX >> 1))))
     }
 
     /// `yes` in the lanes that are at least `least`, and `no` in the others and where it is NaN.
