@@ -55,8 +55,8 @@ impl WithSimd for Gradients<'_> {
             is_plain: problem.follows_theta(query) && problem.is_uniform,
             reacts: [negatives, positives - negatives],
         };
-        // Of 16 registers, a batch can hold 12 from one sample to the next.
         let is_single = batch == 1;
+        // Of 16 registers, a batch can hold 12 from one sample to the next.
         let longest =
             if S::REGISTER_COUNT < 32 && !(is_single && inputs.is_plain) { 6 } else { LONGEST };
         let link = Slopes {
