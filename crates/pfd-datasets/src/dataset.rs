@@ -338,14 +338,7 @@ impl Shards {
 
     /// The number of rows of each agent.
     pub fn sizes(&self) -> Vec<usize> {
-        self.each(0..self.agents()).map(|rows| rows.len()).collect()
-    }
-
-    /// [`Self::of`] for each of `agents`.
-    #[inline]
-    pub(crate) fn each(&self, agents: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let ends = &self.starts[agents.start + 1..=agents.end];
-        self.starts[agents].iter().zip(ends).map(|(&start, &end)| start..end)
+        (0..self.agents()).map(|agent| self.of(agent).len()).collect()
     }
 }
 

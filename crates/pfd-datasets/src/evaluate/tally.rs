@@ -81,11 +81,13 @@ impl<'a> Tally<'a> {
     }
 
     pub fn finish(mut self) -> Vec<Performance> {
-        self.add_log_losses();
         let Evaluation { prediction, is_quick, .. } = self.evaluation;
         let is_number = prediction == Prediction::Number;
         let has_two_classes = matches!(prediction, Prediction::Sign | Prediction::Threshold(_));
         let has_log_loss = !is_number && prediction != Prediction::Sign && !is_quick;
+        if has_log_loss {
+            self.add_log_losses();
+        }
         let of_subset = |(sums, auc): (&Sums, Mean)| {
             let mean = |applies, sum| match applies {
                 true => Mean { sum, weight: sums.weight },

@@ -63,11 +63,8 @@ impl KnownResponse for Strategic {
     fn risk_gradient(&self, agent: usize, theta: &[f64], deployed: &[f64], out: &mut [f64]) {
         self.gradient(agent..agent + 1, theta, deployed, out);
         let shift = self.moving(deployed);
-        let [pull, ..] = self.add_own(
-            &self.pass(Topic::Pull, agent..agent + 1, theta, &shift),
-            &mut [],
-            [0.0; 3],
-        );
+        let [pull, ..] =
+            self.sum(&self.pass(Topic::Pull, agent..agent + 1, theta, &shift), &mut []);
         add_scaled(out, pull, &self.moving(theta));
     }
 }
